@@ -1,0 +1,1 @@
+"""Sequential measurement from its definition. Start reading at `luders`."""

@@ -1,0 +1,49 @@
+"""ζ, the paper's measure of non-commutativity (Eq. 7)."""
+
+from typing import Any
+
+import numpy as np
+from autograd.extend import defjvp, defvjp, primitive
+
+from noe_ref.core import checks
+from noe_ref.core.autodiff import Array, anp, dagger, derivative_order
+
+
+def noncommutativity(observables: Any) -> Array:
+    """ζ = Σ_{i<j} |[Q_i, Q_j]|, the trace norm being the sum of the singular values.
+
+    Hermitian matrices of shape (..., N, d, d) give shape (...). Where a pair commutes ζ has a
+    corner, and that pair adds 0 to the gradient. Second derivatives are refused.
+
+    >>> from noe_ref.core.gates import X, Z
+    >>> float(noncommutativity([X, Z]))
+    4.0
+    """
+    q, _ = checks.hermitian(observables, "observables", ndim=None)
+    if q.ndim < 3:
+        raise ValueError(f"observables must be a list of square matrices, got shape {q.shape}")
+    if derivative_order(q) > 1:
+        raise ValueError("noncommutativity has a first derivative only; a second was asked for")
+    total = np.zeros(q.shape[:-3])[()]
+    for i in range(q.shape[-3] - 1):
+        products = q[..., i : i + 1, :, :] @ q[..., i + 1 :, :, :]
+        total = total + _trace_norm(1j * (products - dagger(products))).sum(axis=-1)
+    return total
+
+
+@primitive
+def _trace_norm(h: Array) -> Array:
+    """Σ |λ| of Hermitian matrices. Its differential is Tr(sign(H) dH)."""
+    return abs(np.linalg.eigvalsh(h)).sum(axis=-1)
+
+
+def _slope(h: Array) -> Array:
+    """sign(H) transposed, taking eigenvalues that are rounding error as zero."""
+    eigenvalues, vectors = np.linalg.eigh(h)
+    size = abs(eigenvalues)
+    signs = np.sign(eigenvalues) * (size > checks.DOUBLE.same * size.max(axis=-1, keepdims=True))
+    return np.conj(vectors * signs[..., None, :] @ dagger(vectors))
+
+
+defvjp(_trace_norm, lambda _, h: lambda g: g[..., None, None] * _slope(h))
+defjvp(_trace_norm, lambda g, _, h: anp.real(g * _slope(h)).sum(axis=(-1, -2)))

@@ -1,0 +1,193 @@
+"""A measurement: for each outcome, the operators that act on the state when it occurs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from noe_ref.core import checks, limits, spectral
+from noe_ref.core.autodiff import Array, anp, dagger, traced, value
+from noe_ref.core.states import Ensemble
+
+_PLUS_MINUS = np.array([1.0, -1.0])
+_PLUS_MINUS.flags.writeable = False
+
+
+class Measurement:
+    """Operators K[x, j] with Σ K†K = I. Outcome x takes ρ to Σ_j K[x, j] ρ K[x, j]†.
+
+    Build one with `from_observable`, `from_projectors` or `from_kraus`, which check their input.
+    `eigenvalues` holds each outcome's value for an observable, and is None otherwise.
+    """
+
+    def __init__(
+        self, rows: Array, eigenvalues: Array | None = None, bases: Array | None = None
+    ) -> None:
+        # K[x, j] = rows[..., j, x], or bases[x] @ rows[0, x] if there are bases. The factored
+        # form holds the d projectors of a non-degenerate observable in d² numbers, not d³.
+        self._rows, self._bases, self.eigenvalues = rows, bases, eigenvalues
+        self.batch_shape: tuple[int, ...] = rows.shape[:-4]
+        self.traced = traced(rows)
+        self.n_kraus, self.n_outcomes, _, self.dim = rows.shape[-4:]
+        self._matrix = rows.reshape((*rows.shape[:-3], -1, self.dim)).swapaxes(-1, -2)
+
+    @classmethod
+    def from_observable(cls, observable: Any, name: str = "observable") -> "Measurement":
+        """The Lüders measurement of a Hermitian matrix: an outcome for each distinct eigenvalue.
+
+        Eigenvalues descend. A matrix whose square is I always has the two outcomes +1 and -1, with
+        projectors (I ± Q)/2. `name` is what errors call the matrix.
+
+        >>> Measurement.from_observable(np.diag([5, 7, 5])).eigenvalues.tolist()
+        [7.0, 5.0]
+        """
+        q, precision = checks.hermitian(observable, name)
+        involution = spectral.as_involution(q, precision)
+        if involution is not None:
+            return cls(binary_projectors(involution)[None], _PLUS_MINUS)
+        eigenvalues, bases = spectral.eigenspaces(q, precision, name)
+        return cls(dagger(bases)[None], eigenvalues, bases)
+
+    @classmethod
+    def from_projectors(cls, projectors: Any) -> "Measurement":
+        """An outcome for each of the given orthogonal projectors, which must sum to I.
+
+        >>> Measurement.from_projectors([np.diag([1, 0, 1]), np.diag([0, 1, 0])]).n_outcomes
+        2
+        """
+        stack, precision = checks.square(projectors, "projectors", ndim=3)
+        for x, p in enumerate(value(stack)):
+            error = abs(dagger(p) @ p - p).max()  # P†P = P says both P† = P and P² = P
+            if error > precision.tolerance:
+                raise ValueError(
+                    f"projectors[{x}] must be Hermitian and equal its own square, but is off by "
+                    f"{error:.3g}; for other operators use Measurement.from_kraus"
+                )
+        _check_identity(value(stack).sum(axis=0), precision, "the sum of the projectors")
+        return cls(stack[None] * 1.0)
+
+    @classmethod
+    def from_kraus(cls, operators: Any) -> "Measurement":
+        """An instrument. Each outcome has one Kraus operator, or a list of several.
+
+        >>> reset = [[1, 0], [0, 0]], [[0, 1], [0, 0]]
+        >>> Measurement.from_kraus(reset).n_outcomes, Measurement.from_kraus([reset]).n_outcomes
+        (2, 1)
+        """
+        checked = [
+            checks.square(k, f"operators[{x}]", ndim=None)
+            for x, k in enumerate(_listed(operators, "operators"))
+        ]
+        dim = _common_dimension([k.shape[-1] for k, _ in checked], "operators")
+        groups = [k.reshape(-1, dim, dim) + 0j for k, _ in checked]
+        most = max(len(group) for group in groups)
+        padded = [anp.concatenate([k, np.zeros((most - len(k), dim, dim))]) for k in groups]
+        rows = anp.stack(padded, axis=1)
+        isometry = value(rows).reshape(-1, dim)
+        _check_identity(dagger(isometry) @ isometry, max(p for _, p in checked), "the sum of K†K")
+        return cls(rows)
+
+    @property
+    def operators(self) -> Array:
+        """K[x, j], with shape (..., n_outcomes, n_kraus, dim, dim). Projectors have n_kraus = 1."""
+        size = self.n_outcomes * self.n_kraus * self.dim**2
+        limits.AMPLITUDES.check(size, "writing out every operator", "use a smaller system")
+        rows = self._rows * 1.0 if self._bases is None else self._bases @ self._rows
+        return rows.swapaxes(-4, -3)
+
+    def amplitudes(self, ensemble: Ensemble) -> Array:
+        """What `apply` gives, or something cheaper with the same norms."""
+        *batch, rank, n_branches, dim = ensemble.kets.shape
+        images = ensemble.kets.reshape((*batch, 1, rank * n_branches, dim)) @ self._matrix
+        shape = (self.n_kraus * rank, n_branches * self.n_outcomes, -1)
+        return images.reshape(images.shape[:-3] + shape)
+
+    def apply(self, ensemble: Ensemble) -> Array:
+        """K[x, j] on every ket: shape (..., n_kraus · rank, n_branches · n_outcomes, dim)."""
+        images = self.amplitudes(ensemble)
+        if self._bases is None:
+            return images
+        by_outcome = images.reshape(-1, self.n_outcomes, images.shape[-1]).swapaxes(0, 1)
+        kets = (by_outcome @ self._bases.swapaxes(-1, -2)).swapaxes(0, 1)
+        return kets.reshape((*images.shape[:-1], self.dim))
+
+    def __repr__(self) -> str:
+        return f"<Measurement: {self.n_outcomes} outcomes, dimension {self.dim}>"
+
+
+def binary_projectors(q: Array) -> Array:
+    """(I + Q)/2 and (I - Q)/2: shape (..., d, d) to (..., 2, d, d)."""
+    return q[..., None, :, :] * (_PLUS_MINUS[:, None, None] / 2) + np.eye(q.shape[-1]) / 2
+
+
+def as_measurements(measurements: Any) -> list[Measurement]:
+    """Matrices and Measurements as Measurements of one dimension.
+
+    An array of shape (..., N, d, d) is a batch, and must hold ±1 observables.
+    """
+    items = _listed(measurements, "measurements")
+    is_array = isinstance(value(measurements), np.ndarray)
+    if is_array and measurements.ndim > 3:
+        batch = _binary_measurements(measurements)
+        if batch is None:
+            raise ValueError(
+                f"measurements has shape {measurements.shape}, so it is a batch, which must hold "
+                "±1 observables; for projectors or Kraus operators, build a Measurement"
+            )
+        return batch
+    if _small_and_alike(items):  # checking them together is several times faster
+        try:
+            together = _binary_measurements(measurements if is_array else np.array(items))
+        except (TypeError, ValueError):
+            together = None  # the check below names the matrix at fault
+        if together is not None:
+            return together
+    result = [
+        m if isinstance(m, Measurement) else Measurement.from_observable(m, f"measurements[{k}]")
+        for k, m in enumerate(items)
+    ]
+    _common_dimension([m.dim for m in result], "measurements")
+    return result
+
+
+def _small_and_alike(items: Sequence[Any]) -> bool:
+    plain = all(type(m) is np.ndarray and m.ndim == 2 for m in items)
+    return plain and items[0].size <= 1024 and len({(m.shape, m.dtype) for m in items}) == 1
+
+
+def _binary_measurements(stack: Array) -> list[Measurement] | None:
+    q = spectral.as_involution(*checks.hermitian(stack, "measurements", ndim=None))
+    if q is None:
+        return None
+    projectors = binary_projectors(q)
+    return [
+        Measurement(projectors[..., k : k + 1, :, :, :], _PLUS_MINUS) for k in range(q.shape[-3])
+    ]
+
+
+def _listed(items: Any, name: str) -> list[Any]:
+    if isinstance(items, str | dict | set) or not np.iterable(value(items)):
+        raise TypeError(f"{name} must be a list, got {type(items).__name__}; for one, write [it]")
+    listed = list(items)
+    if not listed:
+        raise ValueError(f"{name} must not be empty")
+    return listed
+
+
+def _common_dimension(dims: list[int], name: str) -> int:
+    for k, dim in enumerate(dims):
+        if dim != dims[0]:
+            raise ValueError(
+                f"{name} must share one dimension, but {name}[0] has {dims[0]} and {name}[{k}] "
+                f"has {dim}; extend the smaller with a Kronecker product by I"
+            )
+    return dims[0]
+
+
+def _check_identity(total: Array, precision: checks.Precision, what: str) -> None:
+    error = abs(total - np.eye(len(total))).max()
+    if error > precision.tolerance:
+        raise ValueError(
+            f"{what} must be the identity, but is off by {error:.3g}; "
+            "an outcome may be missing or counted twice"
+        )

@@ -1,0 +1,76 @@
+"""Orders of questions. `order[k]` is the question asked k-th; it may repeat or omit questions."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from noe_ref.core import checks, limits
+from noe_ref.core.autodiff import Array, Rng
+
+
+def as_order(order: Any, n_questions: int | None, name: str = "order") -> Array:
+    """One order as an index array. None asks each question once, in turn."""
+    if order is None and n_questions is not None:
+        return np.arange(n_questions)
+    array = checks.integers(order, name, n_questions)
+    if array.ndim != 1:
+        raise ValueError(f"{name} must be a flat list of question indices, got shape {array.shape}")
+    return array
+
+
+def as_orders(orders: Any, n_questions: int | None, name: str = "orders") -> Array:
+    """Orders of one length as an index array of shape (..., n_orders, length)."""
+    array = checks.integers(orders, name, n_questions)
+    if array.ndim < 2 or array.size == 0:
+        raise ValueError(
+            f"{name} must hold one or more orders, a row each, such as [[0, 1], [1, 0]]; "
+            f"got shape {array.shape}"
+        )
+    return array
+
+
+def all_orders(n_questions: int) -> Array:
+    """Every order that asks each question once: shape (N!, N), in lexicographic order.
+
+    >>> all_orders(2).tolist()
+    [[0, 1], [1, 0]]
+    """
+    n = checks.count(n_questions, "n_questions")
+    limits.ORDERS.check(
+        math.factorial(min(n, 200)),
+        f"every order of {n} questions ({n}!)",
+        "pass the orders that you want, such as random_orders(n_questions, 100)",
+    )
+    flat = itertools.chain.from_iterable(itertools.permutations(range(n)))
+    return np.fromiter(flat, np.intp, n * math.factorial(n)).reshape(-1, n)
+
+
+def random_orders(n_questions: int, n_orders: int, rng: Rng = None) -> Array:
+    """Distinct orders drawn uniformly, shape (n_orders, N), without listing all N! of them.
+
+    >>> sorted(random_orders(2, 2, rng=0).tolist())
+    [[0, 1], [1, 0]]
+    """
+    n, wanted = checks.count(n_questions, "n_questions"), checks.count(n_orders, "n_orders")
+    total, generator = math.factorial(min(n, 20)), np.random.default_rng(rng)
+    if wanted > total:
+        raise ValueError(f"n_orders is {wanted}, but {n} questions have only {total} orders")
+    limits.ANSWERS.check(wanted * n, f"{wanted} orders of {n} questions", "draw fewer orders")
+    if total <= 4 * wanted:
+        return all_orders(n)[generator.permutation(total)[:wanted]]
+    orders = np.empty((0, n), np.intp)
+    while len(orders) < wanted:
+        more = generator.permuted(np.broadcast_to(np.arange(n), (wanted, n)), axis=1)
+        orders, _ = distinct_rows(np.concatenate([orders, more]))
+    return orders[:wanted]
+
+
+def distinct_rows(rows: Array) -> tuple[Array, Array]:
+    """The distinct rows of an index table as they first appear, and each row's place among them."""
+    narrow = np.ascontiguousarray(rows, np.min_scalar_type(rows.max()))
+    keys = narrow.view(f"V{narrow.itemsize * rows.shape[1]}").ravel()
+    _, first, place = np.unique(keys, return_index=True, return_inverse=True)
+    by_appearance = np.argsort(first)
+    return rows[first[by_appearance]], np.argsort(by_appearance)[place]
