@@ -1,0 +1,1 @@
+"""What models learn from: tasks, the paper's artificial data sets, and published tables."""

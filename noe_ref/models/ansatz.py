@@ -1,0 +1,78 @@
+"""The paper's circuit as matrices, from explicit Kronecker products. This is the definition.
+
+V applies RX, RZ, RX to each of n qubits, and then XX to (0, 1), (1, 2), ... Its 4n - 1 angles are
+three for qubit 0 in the order applied, three for qubit 1, and so on, then the n - 1 couplers.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from noe_ref.core import checks
+from noe_ref.core.autodiff import Array, dagger
+from noe_ref.core.gates import X, Z, kron, rotation
+from noe_ref.core.measurement import binary_projectors
+from noe_ref.models.base import Shape
+from noe_ref.models.quantum import QuantumModel
+
+
+def unitary(angles: Array) -> Array:
+    """V = XX_{n-2,n-1} ... XX_{0,1} (R_0 ⊗ ... ⊗ R_{n-1}): shape (..., 4n - 1) to (..., 2^n, 2^n).
+
+    Gates on different qubits commute, so V grows a qubit at a time: V_k = (I ⊗ XX)(V_{k-1} ⊗ R_k).
+    """
+    *batch, n_angles = angles.shape
+    n = (n_angles + 1) // 4
+    a, b, c = (angles[..., k : 3 * n : 3] for k in range(3))
+    r = rotation(X, c) @ rotation(Z, b) @ rotation(X, a)
+    xx = rotation(kron(X, X), angles[..., 3 * n :])
+    v = r[..., 0, :, :]
+    for k in range(1, n):
+        dim = 2 ** (k + 1)
+        # I ⊗ XX is block diagonal: it multiplies each run of four rows by XX.
+        rows = kron(v, r[..., k, :, :]).reshape((*batch, dim // 4, 4, dim))
+        v = (xx[..., k - 1 : k, :, :] @ rows).reshape((*batch, dim, dim))
+    return v
+
+
+def observable(v: Array) -> Array:
+    """Q = V Z_0 V†. As Z_0 = 2 |0><0| ⊗ I - I, only the first half of V's columns is needed."""
+    dim = v.shape[-1]
+    plus = v[..., : dim // 2]
+    return (2 * plus) @ dagger(plus) - np.eye(dim)
+
+
+@dataclass(frozen=True)
+class LayeredModel(QuantumModel):
+    """The paper's block repeated: Q = V Z_0 V† with V = V_layers ... V_1.
+
+    Parameters have shape (N, layers · (4n - 1)), the block that acts first coming first.
+
+    >>> LayeredModel(n_questions=3, n_qubits=2, layers=2).shape
+    (3, 14)
+    """
+
+    n_questions: int
+    n_qubits: int
+    layers: int
+
+    def __post_init__(self) -> None:
+        checks.count_fields(self, n_questions=1, n_qubits=1, layers=1)
+
+    @property
+    def dim(self) -> int:  # type: ignore[override]
+        return 1 << self.n_qubits
+
+    @property
+    def shape(self) -> Shape:
+        return self.n_questions, self.layers * (4 * self.n_qubits - 1)
+
+    def _observables(self, params: Array) -> Array:
+        width = 4 * self.n_qubits - 1
+        v = unitary(params[..., :width])
+        for begin in range(width, params.shape[-1], width):
+            v = unitary(params[..., begin : begin + width]) @ v
+        return observable(v)
+
+    def _operators(self, params: Array) -> Array:
+        return binary_projectors(self._observables(params))

@@ -1,0 +1,153 @@
+"""The paper's model through its closed form, which is the fast path. `ansatz` is its definition.
+
+Every gate but qubit 0's rotations (a, b, c) and the first coupler φ cancels in V Z_0 V†, and X on
+qubit 1 is conserved, with value s = ±1 equally likely. Given s, a question is a spin measurement
+along an axis m(s), so the answers are an even mixture of two Markov chains:
+
+    t = c + sφ,   y = -sin a cos b,   z = cos a
+    m(s) = (sin a sin b,  y cos t - z sin t,  y sin t + z cos t)
+
+    P(x_1..x_N) = 1/2 Σ_s Π_k |x_{k-1} m_{k-1}(s) + x_k m_k(s)|² / 4,   x_0 = +1, m_0 = (0, 0, 1)
+
+Each factor, a *link*, equals (1 + x_{k-1} x_k m_{k-1}·m_k)/2, but keeps its digits when small.
+"""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from noe_ref.core import limits
+from noe_ref.core.autodiff import Array, anp, take, value
+from noe_ref.models.ansatz import LayeredModel
+from noe_ref.models.base import Plan, Shape, question_rows
+
+_START = np.array([[0.0, 0.0], [0.0, 0.0], [1.0, 1.0]])[None]
+_BOTH = np.array([1.0, -1.0])
+_FLIP = np.array([[0, 1], [1, 0]])  # by the previous answer and this one
+_SUM_AND_DIFFERENCE = np.array([[0.5, 0.5], [0.5, -0.5]])
+_TINY = 1e-150  # stands in for a link of zero under a logarithm; its square is still a float
+
+
+@dataclass(frozen=True, init=False)
+class PaperModel(LayeredModel):
+    """The model of Gili, Alonso and Schuld (2024): Q = V Z_0 V† on n qubits, by default n = N.
+
+    Parameters have shape (N, 4n - 1). `observables` and `measurements` come from Kronecker
+    products. Everything else comes from the closed form, and costs the same for any n.
+
+    >>> model = PaperModel(2)
+    >>> params = np.zeros(model.shape)
+    >>> params[1, 0] = np.pi / 3
+    >>> model.distribution(params, order=(0, 1)).round(12).tolist()
+    [0.75, 0.25, 0.0, 0.0]
+    """
+
+    layers: int = field(default=1, init=False, repr=False)
+
+    def __init__(self, n_questions: int, n_qubits: int | None = None) -> None:
+        super().__init__(n_questions, n_questions if n_qubits is None else n_qubits, 1)
+
+    def axes(self, params: Any) -> Array:
+        """The unit vectors m(s): shape (..., N, 2, 3), for s = +1 and then s = -1."""
+        params, batch = self.check(params)
+        return self._encode(params)[1:].swapaxes(-1, -2).reshape((*batch, self.n_questions, 2, 3))
+
+    def noncommutativity(self, params: Any, *, scaled: bool = False) -> Array:
+        """ζ = 2^n Σ_{i<j} Σ_s |m_i(s) × m_j(s)|. `scaled` divides it by 2^(n+1) for each pair."""
+        params, batch = self.check(params)
+        n, copies = self.n_questions, math.prod(batch)
+        pairs = math.comb(n, 2)
+        limits.PARAMETERS.check(copies * pairs, "ζ of every pair", "use fewer questions or trials")
+        if not scaled and self.n_qubits > 960:
+            raise ValueError(f"ζ on {self.n_qubits} qubits overflows a float; pass scaled=True")
+        m = self._encode(params)[1:].reshape(copies, n, 3, 2).swapaxes(0, 1)
+        first, second = np.triu_indices(n, 1)
+        total, step = np.zeros(copies), max(limits.BLOCK // copies, 1)
+        for k in range(0, pairs, step):
+            total = total + _sines(take(m, first[k : k + step]), take(m, second[k : k + step]))
+        return total.reshape(batch) * (0.5 / max(pairs, 1) if scaled else 2.0**self.n_qubits)
+
+    def _footprint(self) -> tuple[int, int]:
+        return 1, 12
+
+    def _encode(self, params: Array) -> Array:
+        """m_0, and then each trial's every question: shape (1 + trials · N, 3, 2), s last."""
+        angles = params.reshape(-1, 1, params.shape[-1])
+        t = angles[..., 2:3] * np.ones(2)
+        if self.n_qubits > 1:
+            t = t + angles[..., 3 * self.n_qubits, None] * _BOTH
+        a, b = angles[..., :1], angles[..., 1:2]
+        sin_a, z, sin_t, cos_t = anp.sin(a), anp.cos(a), anp.sin(t), anp.cos(t)
+        y = -sin_a * anp.cos(b)
+        x = sin_a * anp.sin(b) * np.ones(2)
+        m = anp.concatenate([x, y * cos_t - z * sin_t, y * sin_t + z * cos_t], axis=1)
+        return anp.concatenate([_START, m])
+
+    def _pairs(self, orders: Array, batch: Shape) -> tuple[Array, Array]:
+        """The (previous, current) rows of `_encode` that occur, and each question's pair."""
+        current = question_rows(orders, batch, self.n_questions) + 1
+        ends = np.zeros((2, *current.shape), np.intp)
+        ends[0, ..., 1:], ends[1] = current[..., :-1], current
+        ends = ends.reshape(2, -1)
+        if orders.shape[-2] == 1:
+            return ends, np.arange(current.size).reshape(current.shape)
+        rows = 1 + math.prod(batch) * self.n_questions
+        distinct, pair = np.unique(ends[0] * rows + ends[1], return_inverse=True)
+        return np.array(np.divmod(distinct, rows)), pair.reshape(current.shape)
+
+    def _plan_distributions(self, orders: Array, batch: Shape) -> Plan:
+        ends, pair = self._pairs(orders, batch)
+        *shape, length = pair.shape
+        flip_and_s = 2 * ends.shape[1] * _FLIP[:, :, None, None, None] + np.arange(2)[:, None]
+        index = 2 * pair.reshape(-1, length).T[:, None, None, None, None] + flip_and_s
+
+        def distributions(m: Array) -> Array:
+            links = _links(m, ends).ravel()
+            # tail[x, rest, s, order]: the chance of the rest of the answers, given the last was x.
+            tail = take(links, index[-1])
+            for k in reversed(range(length - 1)):
+                given = index[k] if k else index[k, :1]
+                tail = take(links, given) * tail.reshape((2, -1, *index.shape[-2:]))
+            chains = (tail if length > 1 else tail[0]).reshape((-1, *index.shape[-2:]))
+            return ((chains[:, 0] + chains[:, 1]) / 2).T.reshape((*shape, -1))
+
+        return distributions
+
+    def _plan_log_probability(self, orders: Array, answers: Array, batch: Shape) -> Plan:
+        ends, pair = self._pairs(orders, batch)
+        flips = np.diff(answers, axis=-1, prepend=0) != 0
+        index = np.moveaxis(pair + ends.shape[1] * flips, -1, 0).copy()
+
+        def log_probability(m: Array) -> Array:
+            links = _links(m, ends).reshape(-1, 2)
+            zero = value(links) == 0
+            chains = take(anp.log(links + _TINY * zero), index).sum(axis=0)
+            top = value(chains).max(axis=-1)
+            result = anp.log(anp.exp(chains - top[..., None]).sum(axis=-1) / 2) + top
+            if zero.any():
+                result = result + np.where(zero[index].any(axis=0).all(axis=-1), -np.inf, 0)
+            return result
+
+        return log_probability
+
+    def _draw(self, encoded: Array, orders: Array, shots: int, rng: np.random.Generator) -> Array:
+        ends, pair = self._pairs(orders, ())
+        chance_of_flip = _links(encoded, ends)[1][pair, rng.integers(2, size=(shots, 1))]
+        return np.logical_xor.accumulate(rng.random(chance_of_flip.shape) < chance_of_flip, axis=1)
+
+
+def _links(m: Array, ends: Array) -> Array:
+    """The chance that the answer stays, and that it flips: |m ± m'|²/4, shape (2, n_pairs, 2)."""
+    halves = (_SUM_AND_DIFFERENCE @ take(m, ends).reshape(2, -1)).reshape(2, -1, 3, 2)
+    return (halves * halves).sum(axis=2)
+
+
+def _sines(u: Array, v: Array) -> Array:
+    """Σ |u × v| over pairs and s, for shape (pairs, trials, 3, 2). Parallel axes have slope 0."""
+    ahead = [1, 2, 0]
+    cross = u * v[:, :, ahead] - u[:, :, ahead] * v
+    squares = (cross * cross).sum(axis=2)
+    zero = value(squares) == 0
+    return (anp.sqrt(squares + zero) * ~zero).sum(axis=(0, 2))
