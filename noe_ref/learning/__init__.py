@@ -1,0 +1,1 @@
+"""Losses, the paper's training recipe, and fitting to convergence."""

@@ -1,0 +1,85 @@
+"""Losses between distributions. Each takes two arrays (..., n_outcomes) and gives shape (...)."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from noe_ref.core import checks
+from noe_ref.core.autodiff import Array, anp, value
+from noe_ref.core.gates import kron
+
+Loss: TypeAlias = Callable[[Array, Array], Array]
+
+
+def lms(p: Any, target: Any) -> Array:
+    """Least mean squares (Eq. 8): Σ_x (p(x) - target(x))².
+
+    >>> float(lms([1, 0], [0.5, 0.5]))
+    0.5
+    """
+    p, target = _pair(p, target)
+    difference = p - target
+    return (difference * difference) @ np.ones(p.shape[-1])
+
+
+def nll(p: Any, target: Any) -> Array:
+    """Negative log-likelihood: -Σ_x target(x) log p(x), where 0 log 0 is 0.
+
+    >>> float(nll([0.5, 0.5, 0], [1, 0, 0]) / np.log(2))
+    1.0
+    """
+    p, target = _pair(p, target)
+    if value(p).min() < 0:
+        raise ValueError(f"p must not be negative, got {value(p).min():g}")
+    with np.errstate(divide="ignore"):
+        return -(target * anp.log(p + ((value(target) == 0) & (value(p) == 0)))).sum(axis=-1)
+
+
+def mmd(p: Any, target: Any, bandwidths: Sequence[float] = (0.5, 1.0, 2.0)) -> Array:
+    """Squared maximum mean discrepancy: Σ_xy d(x) K(x, y) d(y), where d = p - target.
+
+    K is exp(-h / 2σ²), averaged over the bandwidths σ, and h counts the yes/no answers in which x
+    and y differ. That is a Kronecker product over the answers, so no 2^N × 2^N matrix is built.
+
+    >>> float(mmd([1, 0], [0, 1], bandwidths=[1]) / (1 - np.exp(-0.5)))
+    2.0
+    """
+    p, target = _pair(p, target)
+    length, sigmas = p.shape[-1].bit_length() - 1, checks.reals(bandwidths, "bandwidths").ravel()
+    if p.shape[-1] != 2**length:
+        raise ValueError(f"mmd needs yes/no answers, so 2^N outcomes; got {p.shape[-1]}")
+    if not sigmas.size or sigmas.min() <= 0:
+        raise ValueError(f"bandwidths must be one or more positive numbers, got {bandwidths}")
+    difference, total = p - target, np.zeros(())
+    for sigma in sigmas:
+        one = np.exp((np.eye(2) - 1) / (2 * sigma**2))
+        smoothed = difference
+        for done in range(0, length, 5):  # five answers at a time, moving them to the far end
+            kernel = kron(*[one] * min(5, length - done))
+            blocks = smoothed.reshape((*difference.shape[:-1], len(kernel), -1))
+            smoothed = (blocks.swapaxes(-1, -2) @ kernel).reshape(difference.shape)
+        total = total + (difference * smoothed).sum(axis=-1)
+    return total / len(sigmas)
+
+
+LOSSES: dict[str, Loss] = {"lms": lms, "nll": nll, "mmd": mmd}
+
+
+def as_loss(loss: str | Loss) -> Loss:
+    """A loss by name, or a function like the named ones."""
+    if callable(loss):
+        return loss
+    if loss not in LOSSES:
+        raise ValueError(f"loss must be a function or one of {', '.join(LOSSES)}; got {loss!r}")
+    return LOSSES[loss]
+
+
+def _pair(p: Any, target: Any) -> tuple[Array, Array]:
+    p, target = checks.reals(p, "p"), checks.reals(target, "target")
+    if p.ndim == 0 or p.size == 0 or p.shape[-1:] != target.shape[-1:]:
+        raise ValueError(
+            f"p and target must list the same outcomes, got shapes {p.shape} and {target.shape}"
+        )
+    checks.batch_shape(p=p.shape[:-1], target=target.shape[:-1])
+    return p, target

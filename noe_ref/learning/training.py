@@ -1,0 +1,124 @@
+"""The paper's recipe: Adam on Eq. 9, the loss summed over the training orders."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from autograd import make_vjp
+from autograd.misc.optimizers import adam
+
+from noe_ref.core import checks, limits
+from noe_ref.core.autodiff import Array
+from noe_ref.core.orders import as_orders
+from noe_ref.data.tasks import Tasks
+from noe_ref.learning.losses import Loss, as_loss
+from noe_ref.models.base import Model, Plan, Shape
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Final parameters, and mean losses per order: shape (..., epochs + 1), the start first."""
+
+    params: Array
+    train_loss: Array
+    test_loss: Array | None
+
+    @property
+    def generalization_difference(self) -> Array:
+        """The test loss at the start less that at the end."""
+        if self.test_loss is None:
+            raise ValueError("this run had no test orders; pass test= to train")
+        return self.test_loss[..., 0] - self.test_loss[..., -1]
+
+    def __repr__(self) -> str:
+        losses = {"train": self.train_loss, "test": self.test_loss}
+        falls = ", ".join(
+            f"{name} loss {loss[..., 0].mean():.4g} to {loss[..., -1].mean():.4g}"
+            for name, loss in losses.items()
+            if loss is not None
+        )
+        return f"<Run: {self.train_loss.shape[-1] - 1} epochs, {falls}>"
+
+
+def train(
+    model: Model,
+    tasks: Tasks,
+    params: Any,
+    test: Tasks | None = None,
+    epochs: int = 150,
+    step_size: float = 0.1,
+    *,
+    loss: str | Loss = "lms",
+    penalty: Plan | None = None,
+    callback: Callable[[int, Array], object] | None = None,
+) -> Run:
+    """Train from `params` by Adam (β 0.9 and 0.999, ε 1e-8), a full-batch step an epoch.
+
+    Leading axes of `params` and `tasks` are independent trials, all run at once. `loss` is "lms",
+    "nll", "mmd" or a function like them. `penalty(params)`, one number a trial, is minimised along
+    with Eq. 9 but left out of the histories. `callback(epoch, params)` sees epochs 0 to `epochs`.
+
+    >>> import noe_ref as noe
+    >>> model = noe.PaperModel(2)
+    >>> run = train(model, noe.d1([0.1, 0.9]), model.init(rng=0, trials=3))
+    >>> run.train_loss.shape
+    (3, 151)
+    """
+    params, batch = model.check(params)
+    epochs, rate = checks.count(epochs, "epochs", least=0), checks.reals(step_size, "step_size")
+    if rate.ndim or rate <= 0:
+        raise ValueError(f"step_size must be a positive number, got {step_size}")
+    check_tasks(model, tasks, "tasks")
+    batch = checks.batch_shape(params=batch, tasks=tasks.batch_shape)
+    if test is not None:
+        check_tasks(model, test, "test")
+        batch = checks.batch_shape(params=batch, test=test.batch_shape)
+    limits.PARAMETERS.check(math.prod(batch) * epochs, "the history", "train for fewer epochs")
+    train_total = total_loss(model, tasks, batch, loss)
+    test_total = None if test is None else total_loss(model, test, batch, loss)
+    history = np.empty((2, *batch, epochs + 1))
+
+    def record(epoch: int, theta: Array, total: Array) -> None:
+        if not np.isfinite(total).all():
+            raise ValueError(
+                f"the loss is not finite at epoch {epoch}, as when the model gives probability 0 "
+                "to answers that occur; start from model.init(rng)"
+            )
+        history[0, ..., epoch] = total / len(tasks)
+        if test is not None and test_total is not None:
+            history[1, ..., epoch] = test_total(theta) / len(test)
+        if callback is not None:
+            callback(epoch, theta.copy())
+
+    def gradient(theta: Array, epoch: int) -> Array:
+        pull_back, total = make_vjp(train_total)(theta)
+        record(epoch, theta, total)
+        if penalty is None:
+            return pull_back(np.ones(batch))
+        return pull_back(np.ones(batch)) + make_vjp(penalty)(theta)[0](np.ones(batch))
+
+    start = np.broadcast_to(params, batch + model.shape)
+    final = adam(gradient, start, num_iters=epochs, step_size=rate)
+    record(epochs, final, train_total(final))
+    return Run(final, history[0], None if test is None else history[1])
+
+
+def total_loss(model: Model, tasks: Tasks, batch: Shape = (), loss: str | Loss = "lms") -> Plan:
+    """Eq. 9 as a function of parameters with leading axes `batch`: one number for each trial."""
+    predict, target, distance = (
+        model.predictor(tasks.orders, batch),
+        tasks.distributions,
+        as_loss(loss),
+    )
+    return lambda params: distance(predict(params), target).sum(axis=-1)
+
+
+def check_tasks(model: Model, tasks: Tasks, name: str) -> None:
+    """Raise unless `tasks` are Tasks that ask only the model's questions."""
+    if not isinstance(model, Model):
+        raise TypeError(f"model must be a Model such as PaperModel(2), got {type(model).__name__}")
+    if not isinstance(tasks, Tasks):
+        raise TypeError(f"{name} must be Tasks, such as noe.d1 gives; got {type(tasks).__name__}")
+    as_orders(tasks.orders, model.n_questions, f"{name}.orders, for {model},")
