@@ -1,0 +1,171 @@
+"""The laws hold of the reference, and each rejects a backend that breaks it."""
+
+import numpy as np
+import pytest
+from autograd import jacobian
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import noe_ref as noe
+from noe_ref import laws
+from noe_ref import strategies as some
+from noe_ref.core.gates import I, X, Y, Z
+
+DIMS = st.sampled_from((2, 4, 3, 5, 8, 1))
+
+
+def any_state(dim):
+    return some.states(dim) | some.density_matrices(dim)
+
+
+def any_measurement(dim):
+    return some.observables(dim, binary=False) | some.instruments(dim)
+
+
+def any_observable(dim):
+    return some.observables(dim) | some.observables(dim, binary=False)
+
+
+@st.composite
+def cases(draw, measurement, least=1):
+    dim, n = draw(DIMS), draw(st.integers(least, 3))
+    order = draw(some.orders(n).filter(lambda order: len(order) >= least))
+    return [draw(measurement(dim)) for _ in range(n)], order, draw(any_state(dim))
+
+
+@pytest.mark.parametrize("binary", [True, False])
+@given(DIMS, st.integers(2, 4), st.data())
+def test_commuting_observables_are_order_invariant(binary, dim, n, data):
+    family, state = (
+        data.draw(some.commuting_families(dim, n, binary=binary)),
+        data.draw(any_state(dim)),
+    )
+    for order in [*noe.all_orders(n), data.draw(some.orders(n))]:
+        laws.order_invariance(noe.distribution, family, order, state, atol=1e-14)
+
+
+@given(DIMS.filter(lambda dim: dim > 1), st.data())
+def test_a_pair_that_does_not_commute_shows_an_order_effect(dim, data):
+    u, (a, b) = data.draw(some.unitaries(dim)), [data.draw(some.observables(dim)) for _ in "ab"]
+    b = u @ b @ u.conj().T
+    commutator = np.linalg.norm(a @ b - b @ a, 2)
+    assume(commutator > 1e-9)
+    assert laws.order_effect_witness(a, b)[1] >= commutator / 8
+    laws.order_dependence(noe.distribution, a, b)
+
+
+@given(cases(any_measurement))
+def test_normalisation(case):
+    laws.normalisation(noe.distribution, *case, atol=1e-13)
+
+
+@given(cases(any_observable))
+def test_repeatability(case):
+    laws.repeatability(noe.distribution, *case, atol=1e-13)
+
+
+@given(cases(any_measurement, least=2))
+def test_causality(case):
+    laws.causality(noe.distribution, *case, atol=1e-13)
+
+
+@given(cases(some.observables, least=2))
+def test_qq_equality(case):
+    laws.qq_equality(noe.distribution, *case, atol=1e-13)
+
+
+@given(cases(any_observable), st.data())
+def test_unitary_covariance(case, data):
+    unitary = data.draw(some.unitaries(len(case[2])))
+    laws.unitary_covariance(noe.distribution, *case, unitary, atol=1e-13)
+
+
+@given(cases(any_measurement), st.floats(0, 1), st.data())
+def test_linearity(case, weight, data):
+    measurements, order, state = case
+    rho, sigma = (data.draw(some.density_matrices(len(state))) for _ in range(2))
+    laws.linearity(noe.distribution, measurements, order, rho, sigma, weight, atol=1e-13)
+
+
+def no_collapse(observables, order, state):
+    p = np.ones(1)
+    for k in order:
+        p = np.kron(p, noe.distribution(observables, [k], state))
+    return p
+
+
+def sorts_its_questions(observables, order, state):
+    return noe.as_asked(noe.distribution(observables, sorted(order), state), order)
+
+
+def reversed_bits(observables, order, state):
+    return noe.marginal(noe.distribution(observables, order, state), range(len(order))[::-1])
+
+
+def transposes(observables, order, state):
+    return noe.distribution([q.T for q in observables], order, state)
+
+
+def purifies(observables, order, rho):
+    return noe.distribution(observables, order, np.linalg.eigh(rho)[1][:, -1])
+
+
+def sticks_to_no(observables, order, state):
+    p = noe.distribution(observables, order, state)
+    return 0.9 * p + 0.1 * np.eye(len(p))[order[0]]
+
+
+KET, S = np.array([0.6, 0.8]), np.diag([1, 1j])
+MODEL = noe.PaperModel(2)
+
+
+@pytest.mark.parametrize(
+    ("law", "arguments", "message"),
+    [
+        (laws.normalisation, (lambda *_: [0.5, 0.5 + 1e-11], [Z], [0], KET), "sum to 1"),
+        (laws.normalisation, (lambda *_: [1.5, -0.5], [Z], [0], KET), "negative"),
+        (laws.normalisation, (lambda *_: [np.nan, 1], [Z], [0], KET), "finite"),
+        (laws.normalisation, (lambda *_: [1.0], [Z], [0], KET), "2 finite"),
+        (laws.order_invariance, (sticks_to_no, [Z, I], [1, 0], KET), "order"),
+        (laws.order_dependence, (sorts_its_questions, Z, X), "must show"),
+        (laws.repeatability, (no_collapse, [Z], [0], KET), "repeat"),
+        (laws.causality, (reversed_bits, [Z, X], [0, 1], KET), "alone"),
+        (laws.qq_equality, (sticks_to_no, [Z, X], [0, 1], KET), "QQ"),
+        (laws.unitary_covariance, (transposes, [X], [0], KET, S), "basis"),
+        (laws.linearity, (purifies, [Z], [0], np.diag([1, 0]), np.diag([0, 1])), "linear"),
+        (
+            laws.model_definition,
+            (lambda p, order: MODEL.distribution(p * 1.0005, order), MODEL, MODEL.init(0), [0, 1]),
+            "definition",
+        ),
+        (laws.gradient_consistency, (np.sin, lambda x: 1.0005 * np.cos(x), 0.3), "derivatives"),
+        (laws.gradient_consistency, (np.sin, lambda x: np.nan, 0.3), "derivatives"),
+        (laws.gradient_consistency, (np.sin, lambda x: [np.cos(x)], 0.3), "shape"),
+    ],
+)
+def test_each_law_rejects_a_backend_that_breaks_it(law, arguments, message):
+    with pytest.raises(AssertionError, match=message):
+        law(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("law", "arguments", "message"),
+    [
+        (laws.order_invariance, ([1e-9 * X, 1e-9 * Z], [1, 0], KET), "commuting"),
+        (laws.order_dependence, (Z, -Z), "does not commute"),
+        (laws.causality, ([Z], [0], KET), "two or more"),
+        (laws.qq_equality, ([Z], [0], KET), "two or more"),
+        (laws.qq_equality, ([Z, 2 * I], [0, 1], KET), "two outcomes"),
+        (laws.unitary_covariance, ([Y], [0], KET, 2 * I), "U†U"),
+    ],
+)
+def test_a_law_that_does_not_apply_says_so(law, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        law(noe.distribution, *arguments)
+
+
+def test_the_gradient_law_accepts_a_right_jacobian():
+    def p(params):
+        return MODEL.distribution(params, (1, 0))
+
+    assert laws.gradient_consistency(p, jacobian(p), MODEL.init(0)) is None
