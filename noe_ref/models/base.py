@@ -51,7 +51,7 @@ class Model(ABC):
     def _draw(self, encoded: Array, orders: Array, shots: int, rng: np.random.Generator) -> Array:
         """Answers (shots, L) from one set of parameters. `orders` has one row, or one a shot."""
 
-    def _footprint(self) -> tuple[int, int]:
+    def footprint(self) -> tuple[int, int]:
         """About how many numbers the plans hold for one outcome, and for one answer."""
         return 2, 8
 
@@ -60,6 +60,15 @@ class Model(ABC):
         shape = self.shape if trials is None else (checks.count(trials, "trials"), *self.shape)
         limits.PARAMETERS.check(math.prod(shape), f"{self}", "use a smaller model or batch")
         return np.random.default_rng(rng).uniform(-np.pi, np.pi, shape)
+
+    def starts(self, tasks: Any, rng: np.random.Generator, n: int) -> Array:
+        """Up to `n` sets of parameters from which `fit` descends. A model may use the tasks."""
+        return self.init(rng, n)
+
+    @property
+    def effective(self) -> Array:
+        """Which parameters can change a distribution: booleans of the parameters' shape."""
+        return np.ones(self.shape, bool)
 
     def distribution(self, params: Any, order: Any = None) -> Array:
         """The joint distribution of the answers to one order, as asked: shape (..., 2^L)."""
@@ -106,7 +115,7 @@ class Model(ABC):
             )
         generator, length = np.random.default_rng(rng), orders.shape[-1]
         answers = np.empty((*batch, shots, length), np.intp)
-        piece = max(_PIECE // (length * (self._footprint()[1] if orders.ndim == 2 else 1)), 256)
+        piece = max(_PIECE // (length * (self.footprint()[1] if orders.ndim == 2 else 1)), 256)
         for trial in np.ndindex(batch):
             encoded = self._encode(value(params)[trial])
             for rows in (slice(begin, begin + piece) for begin in range(0, shots, piece)):
@@ -132,7 +141,7 @@ class Model(ABC):
         """`distributions` of checked orders, as a function of checked parameters, for loops."""
         n_orders, length = orders.shape[-2:]
         copies = math.prod(checks.batch_shape(params=batch, orders=orders.shape[:-2]))
-        per_outcome, per_answer = self._footprint()
+        per_outcome, per_answer = self.footprint()
         what = f"{copies * n_orders} distribution(s) of {length} answers"
         fix = "use sample or log_probability, which never list the outcomes"
         limits.PROBABILITIES.check(copies * n_orders * 2**length, what, fix)
@@ -151,7 +160,7 @@ class Model(ABC):
         def plan(rows: slice) -> Plan:
             return self._plan_log_probability(orders[..., rows, :], answers[..., rows, :], batch)
 
-        return self._in_pieces(plan, n_rows, copies * length * self._footprint()[1], -1)
+        return self._in_pieces(plan, n_rows, copies * length * self.footprint()[1], -1)
 
     def _in_pieces(self, plan: Callable[[slice], Plan], n_rows: int, size: int, axis: int) -> Plan:
         """One plan for each run of rows, where a row holds `size` numbers, joined along `axis`."""

@@ -69,7 +69,12 @@ class PaperModel(LayeredModel):
             total = total + _sines(take(m, first[k : k + step]), take(m, second[k : k + step]))
         return total.reshape(batch) * (0.5 / max(pairs, 1) if scaled else 2.0**self.n_qubits)
 
-    def _footprint(self) -> tuple[int, int]:
+    @property
+    def effective(self) -> Array:
+        columns = np.arange(self.shape[1])
+        return np.broadcast_to((columns < 3) | (columns == 3 * self.n_qubits), self.shape)
+
+    def footprint(self) -> tuple[int, int]:
         return 1, 12
 
     def _encode(self, params: Array) -> Array:

@@ -55,7 +55,7 @@ class QuantumModel(Model):
         limits.AMPLITUDES.check(2 * math.prod(params.shape[:-1]) * self.dim**2, what, fix)
         return params
 
-    def _footprint(self) -> tuple[int, int]:
+    def footprint(self) -> tuple[int, int]:
         return self.dim, 2 * self.dim**2
 
     def _encode(self, params: Array) -> Array:
