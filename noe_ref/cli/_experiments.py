@@ -1,0 +1,72 @@
+"""What `reproduce` and `study` share: their options, and writing a result with its figure."""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from noe_ref.experiments import Result, report
+from noe_ref.extras import MissingExtraError
+from noe_ref.storage import refuse_existing, write_files
+
+LEGEND = "x ± y is a mean over trials with its 95% interval, from which the verdict follows."
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, default=Path("results"), metavar="DIR", help="default: %(default)s")
+    add("--trials", type=int, default=15, metavar="N", help="default: %(default)s")
+    add("--epochs", type=int, default=150, metavar="N", help="default: %(default)s")
+    add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
+    add("--no-figures", action="store_true", help="write the JSON only")
+    add("--overwrite", action="store_true", help="replace results that are already there")
+
+
+def settings(args: argparse.Namespace) -> dict[str, Any]:
+    return {"trials": args.trials, "epochs": args.epochs, "seed": args.seed}
+
+
+class Output:
+    """The files of the named experiments. Making one checks that they can be written."""
+
+    def __init__(self, args: argparse.Namespace, names: Iterable[str]) -> None:
+        self.folder, self.overwrite = args.out, args.overwrite
+        self.paths = [self.folder / f"{x}.{end}" for x in names for end in ("json", "pdf", "png")]
+        refuse_existing(self.paths, self.overwrite)
+        nearest = next(path for path in (self.folder, *self.folder.parents) if path.exists())
+        try:
+            tempfile.TemporaryFile(dir=nearest).close()
+        except OSError as error:
+            raise OSError(
+                f"cannot write in {nearest}: {error.strerror}; choose another --out"
+            ) from None
+        self.figures = not args.no_figures
+
+    def write(self, results: list[Result]) -> None:
+        """Write all the files or none, and then print the reports."""
+        files = {self.folder / f"{result.name}.json": result.encode() for result in results}
+        if self.figures:
+            try:
+                files |= self._figures(results)
+            except MissingExtraError as error:
+                print(f"noe-ref: no figures: {error}", file=sys.stderr)
+        write_files(files, self.overwrite)
+        for path in set(self.paths) - set(files):  # a figure of the result that was just replaced
+            if self.overwrite:
+                path.unlink(missing_ok=True)
+        written = ", ".join(sorted(path.name for path in files))
+        print(*map(report, results), f"{LEGEND}\nWrote to {self.folder}: {written}", sep="\n\n")
+
+    def _figures(self, results: list[Result]) -> dict[Path, bytes]:
+        from noe_ref.plots.experiments import draw
+        from noe_ref.plots.style import render
+
+        files = {}
+        for result in results:
+            figure = draw(result)
+            for end in ("png", "pdf"):
+                files[self.folder / f"{result.name}.{end}"] = render(figure, end)
+                figure.set_layout_engine("none")  # the layout is found once
+        return files

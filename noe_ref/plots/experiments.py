@@ -1,0 +1,20 @@
+"""The figure of an experiment's result."""
+
+from matplotlib.figure import Figure
+
+from noe_ref.experiments import Result
+from noe_ref.plots import paper
+
+_DRAW = {"fig2": paper.fig2, "fig3": paper.fig3, "fig4": paper.fig4}
+
+
+def draw(result: Result) -> Figure:
+    """The figure that `noe-ref reproduce` or `noe-ref study` writes, 7 inches wide.
+
+    >>> from noe_ref.experiments import run
+    >>> len(draw(run("fig3", trials=2, epochs=2)).axes)
+    3
+    """
+    if result.name not in _DRAW:
+        raise ValueError(f"result must be that of {', '.join(_DRAW)}; got {result.name!r}")
+    return _DRAW[result.name](result)

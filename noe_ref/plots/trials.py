@@ -1,0 +1,59 @@
+"""Means over trials, with their spread. Samples have the trials on their first axis."""
+
+from string import ascii_lowercase
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from noe_ref.core.autodiff import Array
+from noe_ref.experiments.verdicts import margin
+from noe_ref.plots.style import COLOURS
+
+WIDTH = 7.0  # inches: a journal's two columns
+
+CONTROLS: dict[str, dict[str, Any]] = {
+    "uniform": {"label": "uniform", "color": COLOURS[7], "linestyle": ":"},
+    "mean_as_asked": {"label": "training mean, as asked", "color": COLOURS[6], "linestyle": "--"},
+    "mean_by_question": {
+        "label": "training mean, by question",
+        "color": COLOURS[2],
+        "linestyle": "-.",
+    },
+}
+
+
+def curve(ax: Axes, samples: Array, alpha: float = 0.15, **style: Any) -> None:
+    """The mean by epoch of a quantity that is never negative, ± one standard deviation."""
+    mean, spread = samples.mean(axis=0), samples.std(axis=0, ddof=len(samples) > 1)
+    epochs, low = np.arange(len(mean)), np.maximum(mean - spread, 0)
+    (line,) = ax.plot(epochs, mean, **style)
+    ax.fill_between(epochs, low, mean + spread, color=line.get_color(), alpha=alpha, linewidth=0)
+    ax.set_xlim(0, epochs[-1])
+
+
+def points(ax: Axes, x: Any, samples: Array, **style: Any) -> None:
+    """The mean at each x, with its 95% interval."""
+    style = {"marker": "o", "markersize": 3.2, "elinewidth": 0.7, "capsize": 1.5} | style
+    ax.errorbar(x, samples.mean(axis=0), bars(samples), **style)
+
+
+def bars(samples: Array) -> Array | None:
+    return margin(samples) if len(samples) > 1 else None
+
+
+def titles(axes: Any, texts: list[str]) -> None:
+    """Letter the panels, and name them."""
+    for ax, letter, text in zip(np.ravel(axes), ascii_lowercase, texts, strict=False):
+        ax.set_title(f"({letter}) {text}", loc="left", y=1)  # a fixed y is faster to draw
+
+
+def legend_below(figure: Figure, axes: list[Axes], columns: int) -> None:
+    """One legend for what the given panels show."""
+    entries = {
+        label: handle
+        for ax in axes
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
