@@ -5,6 +5,7 @@
 [0.5, 0.5, 0.0, 0.0]
 """
 
+from noe_ref.core.circuits.circuit import Circuit
 from noe_ref.core.commutators import noncommutativity
 from noe_ref.core.gates import kron, pauli, rotation
 from noe_ref.core.measurement import Measurement
@@ -26,6 +27,7 @@ from noe_ref.learning.losses import lms, mmd, nll
 from noe_ref.learning.training import Run, train
 from noe_ref.models.ansatz import LayeredModel
 from noe_ref.models.base import Model
+from noe_ref.models.classical import MarkovModel, OrderFreeModel, RepetitionModel, SaturatedModel
 from noe_ref.models.general import InstrumentModel, ProjectiveModel
 from noe_ref.models.paper import PaperModel
 
@@ -33,15 +35,20 @@ __version__ = "0.1.0"
 
 __all__ = [
     "PUBLISHED",
+    "Circuit",
     "Fit",
     "ImpossibleOutcomeError",
     "InstrumentModel",
     "LayeredModel",
+    "MarkovModel",
     "Measurement",
     "Model",
+    "OrderFreeModel",
     "PaperModel",
     "ProjectiveModel",
+    "RepetitionModel",
     "Run",
+    "SaturatedModel",
     "Tasks",
     "all_answers",
     "all_orders",
