@@ -5,39 +5,44 @@ three for qubit 0 in the order applied, three for qubit 1, and so on, then the n
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from noe_ref.core import checks
 from noe_ref.core.autodiff import Array, dagger
+from noe_ref.core.circuits.circuit import Circuit
 from noe_ref.core.gates import X, Z, kron, rotation
 from noe_ref.core.measurement import binary_projectors
+from noe_ref.core.orders import as_order
 from noe_ref.models.base import Shape
+from noe_ref.models.circuits import ansatz_circuit
 from noe_ref.models.quantum import QuantumModel
 
 
-def unitary(angles: Array) -> Array:
+def unitary(angles: Array, half: bool = False) -> Array:
     """V = XX_{n-2,n-1} ... XX_{0,1} (R_0 ⊗ ... ⊗ R_{n-1}): shape (..., 4n - 1) to (..., 2^n, 2^n).
 
     Gates on different qubits commute, so V grows a qubit at a time: V_k = (I ⊗ XX)(V_{k-1} ⊗ R_k).
+    With `half`, only the first half of the columns is built: those where qubit 0 is |0>.
     """
     *batch, n_angles = angles.shape
     n = (n_angles + 1) // 4
     a, b, c = (angles[..., k : 3 * n : 3] for k in range(3))
     r = rotation(X, c) @ rotation(Z, b) @ rotation(X, a)
     xx = rotation(kron(X, X), angles[..., 3 * n :])
-    v = r[..., 0, :, :]
+    v = r[..., 0, :, : 1 if half else 2]
     for k in range(1, n):
         dim = 2 ** (k + 1)
         # I ⊗ XX is block diagonal: it multiplies each run of four rows by XX.
-        rows = kron(v, r[..., k, :, :]).reshape((*batch, dim // 4, 4, dim))
-        v = (xx[..., k - 1 : k, :, :] @ rows).reshape((*batch, dim, dim))
+        rows = kron(v, r[..., k, :, :]).reshape((*batch, dim // 4, 4, -1))
+        v = (xx[..., k - 1 : k, :, :] @ rows).reshape((*batch, dim, -1))
     return v
 
 
 def observable(v: Array) -> Array:
     """Q = V Z_0 V†. As Z_0 = 2 |0><0| ⊗ I - I, only the first half of V's columns is needed."""
-    dim = v.shape[-1]
+    dim = v.shape[-2]
     plus = v[..., : dim // 2]
     return (2 * plus) @ dagger(plus) - np.eye(dim)
 
@@ -67,9 +72,20 @@ class LayeredModel(QuantumModel):
     def shape(self) -> Shape:
         return self.n_questions, self.layers * (4 * self.n_qubits - 1)
 
+    def circuit(self, params: Any, order: Any = None, ancillas: bool = False) -> Circuit:
+        """The gates for one order: for each question V†, a measurement of qubit 0, and V.
+
+        With `ancillas`, a CX copies each answer to a qubit of its own, and those are measured last.
+
+        >>> LayeredModel(1, 1, 1).circuit([[1, 2, 3]])
+        Circuit(1).rx(-3.0, 0).rz(-2.0, 0).rx(-1.0, 0).measure(0).rx(1.0, 0).rz(2.0, 0).rx(3.0, 0)
+        """
+        asked = as_order(order, self.n_questions)
+        return ansatz_circuit(self.check(params)[0], asked, self.n_qubits, ancillas)
+
     def _observables(self, params: Array) -> Array:
         width = 4 * self.n_qubits - 1
-        v = unitary(params[..., :width])
+        v = unitary(params[..., :width], half=True)
         for begin in range(width, params.shape[-1], width):
             v = unitary(params[..., begin : begin + width]) @ v
         return observable(v)

@@ -5,6 +5,7 @@ tiny angles, degeneracy, unequal ranks, rescaling, Y terms, repeats, impossible 
 shrink towards basis states, Pauli strings and zero angles.
 """
 
+from noe_ref.strategies.circuits import circuits
 from noe_ref.strategies.matrices import (
     commuting_families,
     density_matrices,
@@ -17,6 +18,7 @@ from noe_ref.strategies.scalars import angles, orders, parameters, scales
 
 __all__ = [
     "angles",
+    "circuits",
     "commuting_families",
     "density_matrices",
     "instruments",

@@ -1,0 +1,1 @@
+"""Circuits with mid-circuit measurement: what they hold, how they run, and their OpenQASM."""

@@ -1,0 +1,34 @@
+"""The paper's circuit as gates: each question is V†, a measurement of qubit 0, and V."""
+
+from collections.abc import Iterator
+
+from noe_ref.core.autodiff import Array
+from noe_ref.core.circuits.builder import OPERATIONS
+from noe_ref.core.circuits.circuit import Circuit
+from noe_ref.core.circuits.operations import Operation
+
+
+def ansatz_circuit(params: Array, order: Array, n_qubits: int, ancillas: bool) -> Circuit:
+    """The circuit of checked parameters (..., N, layers · (4n - 1)) for one order.
+
+    With `ancillas`, the k-th answer is copied by a CX to qubit n + k, and those are read last.
+    """
+    size = len(order) * (2 * params.shape[-1] + 1 + ancillas)
+    OPERATIONS.check(size, "this circuit", "use fewer questions, qubits or layers")
+    operations = []
+    for k, question in enumerate(order.tolist()):
+        v = list(_gates(params[..., question, :], n_qubits))
+        operations += [gate._replace(angle=-gate.angle) for gate in reversed(v)]
+        read = Operation("cx", (0, n_qubits + k)) if ancillas else Operation("measure", (0,))
+        operations += [read, *v]
+    extra = range(n_qubits, n_qubits + len(order) * ancillas)
+    return Circuit(extra.stop, operations + [Operation("measure", (q,)) for q in extra])
+
+
+def _gates(angles: Array, n_qubits: int) -> Iterator[Operation]:
+    block: list[tuple[str, tuple[int, ...]]]
+    block = [(name, (q,)) for q in range(n_qubits) for name in ("rx", "rz", "rx")]
+    block += [("rxx", (q, q + 1)) for q in range(n_qubits - 1)]
+    for k in range(angles.shape[-1]):
+        name, qubits = block[k % len(block)]
+        yield Operation(name, qubits, angles[..., k])
