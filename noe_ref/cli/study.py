@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=int,
         default=min(os.cpu_count() or 1, 4),
         metavar="N",
-        help="processes, at most one a core; the numbers do not depend on it (default: %(default)s)",
+        help="processes, at most one a core (default: %(default)s)",
     )
 
 

@@ -14,12 +14,13 @@ from noe_ref.experiments.generalization import FIG3, FIG4
 from noe_ref.experiments.results import Result
 from noe_ref.experiments.running import Experiment, Table
 from noe_ref.experiments.strength import FIG2
+from noe_ref.experiments.studies import cause, data, models, scale, small
 from noe_ref.experiments.verdicts import Finding
 
 __all__ = ["FIGURES", "STUDIES", "Experiment", "Finding", "Result", "findings", "report", "run"]
 
 FIGURES = {each.name: each for each in (FIG2, FIG3, FIG4)}
-STUDIES = {each.name: each for each in ()}
+STUDIES = {each.STUDY.name: each.STUDY for each in (scale, models, small, cause, data)}
 
 
 def run(name: str, **settings: Any) -> Result:

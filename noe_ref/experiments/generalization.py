@@ -10,7 +10,7 @@ from noe_ref.data.tasks import Tasks
 from noe_ref.experiments.recipes import controls, scores, split_orders
 from noe_ref.experiments.results import Result
 from noe_ref.experiments.running import Condition, Experiment, Purpose, Table, Trials, Values
-from noe_ref.experiments.verdicts import Finding, estimate, means, no_trend, positive, slope
+from noe_ref.experiments.verdicts import Finding, estimate, lower, means, no_trend, positive, slope
 from noe_ref.learning.training import train
 from noe_ref.models.paper import PaperModel
 
@@ -83,14 +83,8 @@ def _beats_controls(result: Result) -> list[Finding]:
         for n in result.levels("n_questions"):
             ours, theirs = (final(result, x, n)[:, -1] for x in ("test_loss", name))
             most = result.levels("n_train", n_questions=n)[-1]
-            found.append(
-                Finding(
-                    f"Control, N = {n} with {most} orders: the model beats {description}",
-                    f"test loss {ours.mean():.4f} against {theirs.mean():.4f}; "
-                    f"lead {estimate(theirs - ours)}",
-                    positive(theirs - ours),
-                )
-            )
+            claim = f"Control, N = {n} with {most} orders: the model beats {description}"
+            found.append(lower(claim, ours, theirs))
     return found
 
 
@@ -113,11 +107,7 @@ def findings_fig4(result: Result) -> list[Finding]:
         *_generalizes(result),
         Finding("For N = 4, more training orders lower the test loss", course4, positive(-trend4)),
         Finding("For N = 5 there is no clear trend", course5, no_trend(trend5)),
-        Finding(
-            "The test loss is lower for N = 5 than for N = 4",
-            f"{five.mean():.4f} against {four.mean():.4f}; lead {estimate(four - five)}",
-            positive(four - five),
-        ),
+        lower("The test loss is lower for N = 5 than for N = 4", five, four),
         Finding(
             "Control: it is lower also as a share of the uniform distribution's loss",
             f"median share {np.median(shares[1]):.2f} against {np.median(shares[0]):.2f}; "

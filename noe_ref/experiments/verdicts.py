@@ -79,6 +79,22 @@ def estimate(samples: Array) -> str:
     return f"{mean:.{digits}f} ± {error:.{digits}f}"
 
 
+def lower(claim: str, ours: Array, theirs: Array, factor: float = 1) -> Finding:
+    """The claim that our loss is lower than theirs, by more than `factor`, trial for trial.
+
+    >>> lower("We win", np.array([1.0, 2.0]), np.array([3.0, 4.1]))[1:]
+    ('test loss 1.5 against 3.55; lead 2.05 ± 0.64, ahead in 2 of 2 trials', 'holds')
+    """
+    losses = " against ".join(f"{round(x.mean(), 20):.3g}" for x in (ours, theirs))
+    ahead = f"ahead in {(ours < theirs).sum()} of {len(ours)} trials"
+    lead = (
+        f"lead {estimate(theirs - ours)}"
+        if factor == 1
+        else f"{theirs.mean() / ours.mean():.3g}× below"
+    )
+    return Finding(claim, f"test loss {losses}; {lead}, {ahead}", positive(theirs - factor * ours))
+
+
 def means(samples: Array, spec: str = ".2g") -> str:
     """The mean over trials of each column of (trials, n), as a list."""
     return ", ".join(f"{x:{spec}}" for x in samples.mean(axis=0))

@@ -3,9 +3,18 @@
 from matplotlib.figure import Figure
 
 from noe_ref.experiments import Result
-from noe_ref.plots import paper
+from noe_ref.plots import paper, studies
 
-_DRAW = {"fig2": paper.fig2, "fig3": paper.fig3, "fig4": paper.fig4}
+_DRAW = {
+    "fig2": paper.fig2,
+    "fig3": paper.fig3,
+    "fig4": paper.fig4,
+    "scale": studies.scale,
+    "models": studies.models,
+    "small": studies.small,
+    "cause": studies.cause,
+    "data": studies.data,
+}
 
 
 def draw(result: Result) -> Figure:

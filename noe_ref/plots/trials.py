@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
 
 from noe_ref.core.autodiff import Array
 from noe_ref.experiments.verdicts import margin
@@ -35,12 +37,21 @@ def curve(ax: Axes, samples: Array, alpha: float = 0.15, **style: Any) -> None:
 
 def points(ax: Axes, x: Any, samples: Array, **style: Any) -> None:
     """The mean at each x, with its 95% interval."""
-    style = {"marker": "o", "markersize": 3.2, "elinewidth": 0.7, "capsize": 1.5} | style
-    ax.errorbar(x, samples.mean(axis=0), bars(samples), **style)
+    usual: dict[str, Any] = {"marker": "o", "markersize": 3.2, "elinewidth": 0.7, "capsize": 1.5}
+    ax.errorbar(x, samples.mean(axis=0), bars(samples), **usual | style)
 
 
 def bars(samples: Array) -> Array | None:
     return margin(samples) if len(samples) > 1 else None
+
+
+def logarithmic(axis: Axis) -> None:
+    """Plain numbers on a logarithmic axis: 10⁻², 10⁻¹, 1, 10."""
+    raised = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+    axis.set_major_formatter(
+        lambda x, _: f"{x:g}" if x >= 1 else "10" + f"{np.log10(x):.0f}".translate(raised)
+    )
+    axis.set_minor_locator(NullLocator())
 
 
 def titles(axes: Any, texts: list[str]) -> None:

@@ -1,0 +1,1 @@
+"""The five open questions with which the paper ends, a module each."""

@@ -1,0 +1,98 @@
+"""Study 4: is non-commutativity the cause? N = 4 in 16 dimensions, with ζ taken away by degrees.
+
+A projective model is trained on loss per order + weight · scaled ζ. Beside it stands a model of
+the same dimension that commutes by construction, and as a control, data with no order effect.
+"""
+
+import numpy as np
+
+from noe_ref.core.autodiff import Array
+from noe_ref.data.artificial import d1, d2
+from noe_ref.data.tasks import Tasks
+from noe_ref.experiments.recipes import scores, split_orders
+from noe_ref.experiments.results import Result
+from noe_ref.experiments.running import Condition, Experiment, Table, Trials, Values
+from noe_ref.experiments.studies.optimising import build, chosen, mean_loss, path, starts
+from noe_ref.experiments.verdicts import Finding, lower, means, positive
+from noe_ref.learning.training import train
+from noe_ref.models.quantum import QuantumModel
+
+N = 4
+WEIGHTS = [0, 0.003, 0.01, 0.03, 0.1, 0.3, 1]
+FREE = "projective, d = 16"
+
+
+def measure(trials: Trials, data: str, model: str, weights: list[float]) -> Values:
+    """Losses and scaled ζ at each weight: shape (trials, weights). Weights rise from 0, in turn."""
+    learner, truth = build(model, N), scores(trials, N)
+    orders = split_orders(trials, N, 12, 8, 4)
+    tasks, test, validation = (d1(truth, x) if data == "D1" else d2(truth, 0, x) for x in orders)
+    ends = list(path(learner, tasks, starts(trials, learner, tasks)[0], trials.epochs))
+    for weight in weights[1:]:
+        ends.append(_penalised(learner, tasks, ends[-1], weight, trials.epochs))
+    params, parts = np.array(ends), {"train": tasks, "validation": validation, "test": test}
+    losses = {f"{name}_loss": mean_loss(learner, each, params).T for name, each in parts.items()}
+    return {**losses, "scaled_zeta": learner.noncommutativity(params, scaled=True).T}
+
+
+def _penalised(
+    model: QuantumModel, tasks: Tasks, params: Array, weight: float, epochs: int
+) -> Array:
+    """Adam with a falling step. L-BFGS stalls at ζ's corners, wherever part of a pair commutes."""
+
+    def penalty(params: Array) -> Array:
+        return weight * len(tasks) * model.noncommutativity(params, scaled=True)
+
+    for step_size in (0.3, 0.03, 0.003):
+        params = train(model, tasks, params, None, epochs // 2, step_size, penalty=penalty).params
+    return params
+
+
+def table(result: Result) -> Table:
+    rows = [["Data", "Model", "Weight", "Scaled ζ", "Training", "Test"]]
+    for labels, values in result.cells:
+        zeta, seen, unseen = (
+            values[x].mean(axis=0) for x in ("scaled_zeta", "train_loss", "test_loss")
+        )
+        for k, weight in enumerate(labels["weights"]):
+            numbers = f"{weight:g}", f"{zeta[k]:.3f}", f"{seen[k]:.5f}", f"{unseen[k]:.5f}"
+            rows.append([labels["data"], labels["model"], *numbers])
+    return rows
+
+
+def findings(result: Result) -> list[Finding]:
+    def beats_commuting(claim: str, data: str, model: str) -> Finding:
+        test, by = (
+            result.get(x, data=data, model=model).T for x in ("test_loss", "validation_loss")
+        )
+        ours, theirs = chosen(test, by), result.get("test_loss", data=data, model="commuting")[:, 0]
+        return lower(claim, ours, theirs)
+
+    test, zeta = (result.get(x, data="D1", model=FREE) for x in ("test_loss", "scaled_zeta"))
+    return [
+        beats_commuting(
+            "On D1, free projectors beat commuting ones of equal dimension", "D1", FREE
+        ),
+        beats_commuting("On D1, so does the paper's model", "D1", "paper"),
+        beats_commuting(
+            "Control: free projectors also win with no order effect", "order-free", FREE
+        ),
+        Finding(
+            "On D1, taking ζ away from the free projectors raises the test loss",
+            f"scaled ζ {means(zeta[:, [0, -1]])}; test loss {means(test[:, [0, -1]])}",
+            positive(test[:, -1] - test[:, 0], zeta[:, 0] - zeta[:, -1]),
+        ),
+    ]
+
+
+STUDY = Experiment(
+    "cause",
+    "Is non-commutativity the cause?",
+    [
+        Condition(measure, {"data": data, "model": model, "weights": weights})
+        for data in ("D1", "order-free")
+        for model, weights in ((FREE, WEIGHTS), ("paper", WEIGHTS), ("commuting", [0]))
+    ],
+    table,
+    findings,
+)

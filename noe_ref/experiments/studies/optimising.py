@@ -1,0 +1,100 @@
+"""What the studies share: models by name, and optimising all of a batch's trials at once."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from autograd import make_vjp
+
+from noe_ref.core.autodiff import Array
+from noe_ref.data.tasks import Tasks
+from noe_ref.experiments.running import Purpose, Trials
+from noe_ref.learning.descent import descend
+from noe_ref.learning.training import total_loss
+from noe_ref.models.ansatz import LayeredModel
+from noe_ref.models.base import Model, Plan
+from noe_ref.models.classical import MarkovModel, OrderFreeModel, RepetitionModel
+from noe_ref.models.commuting import CommutingModel
+from noe_ref.models.general import InstrumentModel, ProjectiveModel
+from noe_ref.models.paper import PaperModel
+
+_MODELS: dict[str, Callable[..., Model]] = {
+    "paper": lambda n: PaperModel(n, n_qubits=2),  # the distributions of any number of qubits
+    "layered": LayeredModel,
+    "projective": ProjectiveModel,
+    "instrument": InstrumentModel,
+    "commuting": CommutingModel,
+    "order-free": OrderFreeModel,
+    "repetition": RepetitionModel,
+    "Markov": MarkovModel,
+}
+
+
+def build(name: str, n_questions: int) -> Any:
+    """The model that a label names: a kind, and its constructor's arguments after `n_questions`.
+
+    >>> build("layered, 2 qubits, 4 layers", 5)
+    LayeredModel(n_questions=5, n_qubits=2, layers=4)
+    """
+    return _MODELS[name.split(",")[0]](n_questions, *map(int, re.findall(r"\d+", name)))
+
+
+def starts(trials: Trials, model: Model, tasks: Tasks, restarts: int = 1) -> Array:
+    """Up to `restarts` of the model's own starts for each trial: (restarts, trials, *shape)."""
+    rows = len(trials.numbers), len(tasks)
+    tables = (np.broadcast_to(x, rows + x.shape[-1:]) for x in (tasks.orders, tasks.distributions))
+    each = zip(*tables, trials.generators(Purpose.START), strict=True)
+    found = [model.starts(Tasks(o, p, tasks.questions), rng, restarts) for o, p, rng in each]
+    return np.stack(found, axis=1)
+
+
+def mean_loss(model: Model, tasks: Tasks, params: Array) -> Array:
+    """The LMS loss per order of each set of parameters. Their last batch axis is the trials."""
+    return total_loss(model, tasks, model.check(params)[1])(params) / len(tasks)
+
+
+def minimise(loss: Plan, params: Array, batch: tuple[int, ...], steps: int) -> Array:
+    """`steps` evaluations of L-BFGS on each of a batch of problems, which `loss` keeps apart."""
+
+    def evaluate(x: Array) -> tuple[Array, Array]:
+        with np.errstate(all="ignore"):  # a trial step may land where the loss is infinite
+            pull_back, f = make_vjp(loss)(x.reshape(params.shape))
+            return f.ravel(), pull_back(np.ones(batch)).reshape(x.shape)
+
+    return descend(evaluate, params.reshape(np.prod(batch), -1), steps, 1e-13)[0].reshape(
+        params.shape
+    )
+
+
+def path(
+    model: Model,
+    tasks: Tasks,
+    params: Array,
+    steps: int,
+    weights: Sequence[float] = (0,),
+    penalty: Plan | None = None,
+) -> Array:
+    """Minimise Eq. 9 + weight · penalty for each weight in turn, each from where the last ended.
+
+    The ends are stacked along a new first axis.
+    """
+    batch, ends = model.check(params)[1], [params]
+    misfit = total_loss(model, tasks, batch)
+
+    def penalised(weight: float) -> Plan:
+        return lambda p: misfit(p) + weight * penalty(p) if weight and penalty else misfit(p)
+
+    for weight in weights:
+        ends.append(minimise(penalised(weight), ends[-1], batch, steps))
+    return np.stack(ends[1:])
+
+
+def chosen(values: Array, by: Array) -> Array:
+    """For each trial (the last axis), the value of the candidate whose `by` is lowest.
+
+    >>> chosen(np.array([[1, 2], [3, 4]]), by=np.array([[0, 9], [9, 0]])).tolist()
+    [1, 4]
+    """
+    trials = by.shape[-1]
+    return values.reshape(-1, trials)[by.reshape(-1, trials).argmin(axis=0), np.arange(trials)]

@@ -1,0 +1,114 @@
+"""Study 3: does the bias work when the order effect is small?
+
+ζ after training mostly reflects the start. This study looks for the least ζ that fits the data.
+`ProjectiveModel(2, 4)` can fit any order-free table while commuting, and the data obey the QQ
+equality, so that an exact fit can exist.
+"""
+
+import numpy as np
+
+from noe_ref.core.autodiff import Array
+from noe_ref.data.artificial import d1, d2, order_effect
+from noe_ref.data.tasks import Tasks
+from noe_ref.experiments.results import Result
+from noe_ref.experiments.running import Condition, Experiment, Table, Trials, Values
+from noe_ref.experiments.studies.optimising import chosen, mean_loss, path, starts
+from noe_ref.experiments.verdicts import Finding, estimate, fact, positive, slope
+from noe_ref.learning.training import train
+from noe_ref.models.general import ProjectiveModel
+
+MODEL = ProjectiveModel(2, 4)
+FIT = 1e-7  # the LMS loss per order that counts as a fit
+WEIGHTS = [0, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5]  # of ζ beside Eq. 9, in turn
+RESTARTS = 4
+
+
+def targets(data: str, shift: float) -> Tasks:
+    """Data with q = 0, in which coming second moves a question's share of yes by `shift`."""
+    return d1([0.5 - shift, 0.5 + shift]) if data == "D1" else d2([0.3, 0.5], boost=shift / 0.3)
+
+
+def measure(trials: Trials, data: str, shift: float) -> Values:
+    tasks = targets(data, shift)
+    start = starts(trials, MODEL, tasks, RESTARTS)
+    ends = path(MODEL, tasks, start, trials.epochs, WEIGHTS, MODEL.noncommutativity)
+    loss, zeta = mean_loss(MODEL, tasks, ends), MODEL.noncommutativity(ends)
+    rank = np.where(loss <= FIT, zeta, 2 * MODEL.dim + loss)  # failing a fit, the closest one
+    trained = train(MODEL, tasks, start[0], epochs=trials.epochs).params
+    return {
+        "strength": np.full(len(trained), order_effect(tasks)),
+        "least_zeta": chosen(zeta, by=rank),
+        "loss": chosen(loss, by=rank),
+        "starting_zeta": MODEL.noncommutativity(start[0]),
+        "trained_zeta": MODEL.noncommutativity(trained),
+    }
+
+
+def bound(shift: Array) -> Array:
+    """ζ ≥ 8 · shift for any exact fit.
+
+    Asking A first moves B's share by |<ABA - B>| / 4, which is at most a quarter of the largest
+    singular value of [A, B]. That value occurs twice in the trace norm.
+    """
+    return 8 * shift
+
+
+def table(result: Result) -> Table:
+    rows = [["Data", "Shift", "Strength", "Trials that fit", "Least ζ", "Bound", "ζ after Adam"]]
+    for labels, values in result.cells:
+        shift, fits = labels["shift"], (values["loss"] <= FIT).sum()
+        rows.append(
+            [
+                labels["data"],
+                f"{shift:g}",
+                f"{values['strength'][0]:.2g}",
+                str(fits),
+                f"{values['least_zeta'].mean():.3f}",
+                f"{bound(shift):.3f}",
+                estimate(values["trained_zeta"]),
+            ]
+        )
+    return rows
+
+
+def findings(result: Result) -> list[Finding]:
+    loss = np.array([values["loss"] for _, values in result.cells])
+    fitted = f"{(loss <= FIT).sum()} of {loss.size} reach a loss of {FIT:g} per order"
+    found = [Finding("Every trial fits its data", fitted, fact(loss.max() <= FIT))]
+    for data in result.levels("data"):
+        strength, least, trained = (
+            result.sweep(x, "shift", data=data) for x in ("strength", "least_zeta", "trained_zeta")
+        )
+        power = slope(np.log(strength[0, 1:]), np.log(least[:, 1:] + FIT))
+        weakest = f"at strength {strength[0, 1]:.1g}"
+        found += [
+            Finding(
+                f"On {data}, even the weakest effect needs more ζ than no effect",
+                f"least ζ {least[:, 1].mean():.4f} {weakest}, and {least[:, 0].mean():.4f} at 0",
+                positive(least[:, 1] - least[:, 0]),
+            ),
+            Finding(
+                f"On {data}, the least ζ grows at every step in strength",
+                f"as strength to the power {power.mean():.2f}",
+                positive(np.diff(least)),
+            ),
+            Finding(
+                f"On {data}, the paper's training ends within twice the ζ that a weak effect needs",
+                f"ζ {estimate(trained[:, 1])} {weakest}, and {estimate(trained[:, 0])} at 0",
+                positive(2 * least[:, 1] - trained[:, 1]),
+            ),
+        ]
+    return found
+
+
+STUDY = Experiment(
+    "small",
+    "Does the bias work when the order effect is small?",
+    [
+        Condition(measure, {"data": data, "shift": shift})
+        for data in ("D1", "D2")
+        for shift in (0, 0.003, 0.01, 0.03, 0.1, 0.25)
+    ],
+    table,
+    findings,
+)
