@@ -132,7 +132,8 @@ class OrderFreeModel(ClassicalModel):
             padded = np.concatenate([np.zeros_like(kinds[:, :1]), part], axis=1)  # never empty
             distinct, row = distinct_rows(padded.reshape(len(padded), -1))
             index = _trial_rows(row.reshape(orders.shape[:-1]), batch, len(distinct))
-            sides.append((distinct.reshape(-1, *padded.shape[1:]).transpose(1, 2, 0), index))
+            distinct = distinct.reshape(-1, *padded.shape[1:]).astype(np.intp)
+            sides.append((distinct.transpose(1, 2, 0), index))
 
         def weights(chance: Array, distinct: Array) -> Array:
             each = [reduce(operator.mul, [take(chance, k) for k in asked]) for asked in distinct]

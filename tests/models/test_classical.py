@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
-from autograd import jacobian
+from autograd import grad, jacobian
 
 import noe_ref as noe
 from tests.support import assert_close, finite_differences
@@ -65,6 +65,13 @@ def test_batches_of_parameters_and_orders_agree_with_single_calls(model):
     assert_close(np.sum(single, axis=-1), np.ones((2, 3)))
     logs = model.log_probability(params, orders[0, 1], noe.all_answers([2] * 3))
     assert_close(np.exp(logs[0]), single[0][1])
+
+
+@each_model
+def test_a_large_batch_has_each_trials_gradient(model):
+    slope = grad(lambda params: model.log_probability(params, [2, 0, 1], [1, 1, 0]).sum())
+    params = model.init(0, 200)
+    assert_close(slope(params)[-1], slope(params[-1]), 1e-12)
 
 
 @each_model
