@@ -38,9 +38,14 @@ def derivative_order(x: Any) -> int:
     return 1 + derivative_order(x._value) if isinstance(x, Box) else 0
 
 
+def numpy_for(x: object) -> Any:
+    """`anp` if `x` is traced, and otherwise NumPy itself, whose calls cost half as much."""
+    return anp if isinstance(x, Box) else np
+
+
 def dagger(matrix: Array) -> Array:
     """The conjugate transpose over the last two axes."""
-    return anp.conj(matrix.swapaxes(-1, -2))
+    return numpy_for(matrix).conj(matrix.swapaxes(-1, -2))
 
 
 @primitive

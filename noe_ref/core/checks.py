@@ -24,7 +24,7 @@ SINGLE = Precision(tolerance=1e-5, same=3e-6, distinct=1e-4)
 def numbers(x: Any, name: str) -> tuple[Array, Precision]:
     """`x` as a finite float64 or complex128 array, and the precision in which it came."""
     try:
-        array = _assemble(x)
+        array = as_array(x)
     except ValueError:
         raise ValueError(f"{name} must be rectangular, but its rows differ in length") from None
     plain = np.asarray(value(array))
@@ -33,7 +33,7 @@ def numbers(x: Any, name: str) -> tuple[Array, Precision]:
         raise TypeError(f"{name} must be an array of numbers, got {_describe(x)}")
     if kind in "biu" and traced(array):
         raise TypeError(f"{name} holds integers, which have no gradient; use astype(float)")
-    if not np.isfinite(plain).all():
+    if np.count_nonzero(np.isfinite(plain)) < plain.size:
         raise ValueError(f"{name} must be finite, but holds NaN or infinity")
     if plain.dtype.char in "dD":
         return array, DOUBLE
@@ -42,10 +42,12 @@ def numbers(x: Any, name: str) -> tuple[Array, Precision]:
     return array, SINGLE if plain.dtype.char in "efF" else DOUBLE
 
 
-def _assemble(x: Any) -> Array:
+def as_array(x: Any) -> Array:
     """Nested lists as one array, keeping the derivatives of any traced entries."""
+    if type(x) is np.ndarray:
+        return x
     if isinstance(value(x), list | tuple) and _holds_traced(x):
-        parts = [_assemble(part) for part in x]
+        parts = [as_array(part) for part in x]
         # Autograd would hand a complex gradient to a real part of a complex stack.
         unit = 1 + 0j if any(np.iscomplexobj(value(part)) for part in parts) else 1
         return anp.stack([part * unit for part in parts])
@@ -64,7 +66,7 @@ def _describe(x: object) -> str:
 def reals(x: Any, name: str) -> Array:
     """`x` as a finite float64 array."""
     array, _ = numbers(x, name)
-    if np.iscomplexobj(value(array)):
+    if array.dtype.kind == "c":
         raise TypeError(f"{name} must be real, got complex numbers")
     return array
 
@@ -79,7 +81,8 @@ def integers(x: Any, name: str, below: int | None = None) -> Array:
         return array.astype(np.intp)
     if array.dtype.kind not in "iu":
         raise TypeError(f"{name} must hold integers, got {_describe(x)}")
-    low, high = array.min(), array.max()
+    ends = array.ravel().tolist() if array.size < 32 else [array.min(), array.max()]
+    low, high = min(ends), max(ends)
     if low < 0:
         raise ValueError(f"{name} holds the negative index {low}; indices count up from 0")
     if below is not None and high >= below:
@@ -114,7 +117,7 @@ def count_fields(instance: object, **least: int) -> None:
 def square(x: Any, name: str, ndim: int | None = 2) -> tuple[Array, Precision]:
     """`x` as square matrices on its last two axes. `ndim=None` allows any leading axes."""
     array, precision = numbers(x, name)
-    shape = np.shape(value(array))
+    shape = array.shape
     if len(shape) < 2 or ndim not in (None, len(shape)) or shape[-1] != shape[-2] or 0 in shape:
         wanted = "a square matrix" if ndim == 2 else "a list of square matrices"
         raise ValueError(f"{name} must be {wanted}, got shape {shape}")
@@ -126,9 +129,9 @@ def hermitian(x: Any, name: str, ndim: int | None = 2) -> tuple[Array, Precision
     """`x` as Hermitian matrices, each judged against its own largest entry."""
     array, precision = square(x, name, ndim)
     plain = value(array)
-    skew = plain - plain.swapaxes(-1, -2).conj()
-    if skew.any():
-        error, scale = (abs(m).max(axis=(-1, -2)) for m in (skew, plain))
+    mirror = plain.swapaxes(-1, -2).conj()
+    if np.count_nonzero(plain != mirror):
+        error, scale = (abs(m).max(axis=(-1, -2)) for m in (plain - mirror, plain))
         if (error > precision.tolerance * scale).any():
             raise ValueError(
                 f"{name} must be Hermitian, but differs from its conjugate transpose by "
@@ -136,7 +139,7 @@ def hermitian(x: Any, name: str, ndim: int | None = 2) -> tuple[Array, Precision
             )
     elif not traced(array):
         return array, precision
-    return (array + dagger(array)) / 2, precision
+    return (array + (dagger(array) if traced(array) else mirror)) * 0.5, precision
 
 
 def probabilities(x: Any, name: str) -> Array:

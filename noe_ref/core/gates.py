@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from noe_ref.core import limits
-from noe_ref.core.autodiff import Array, anp
+from noe_ref.core import checks, limits
+from noe_ref.core.autodiff import Array, numpy_for, value
 
 
 def _constant(rows: Any) -> Array:
@@ -22,7 +22,7 @@ Z = _constant([[1, 0], [0, -1]])
 PAULIS = {"I": I, "X": X, "Y": Y, "Z": Z}
 
 
-def kron(*factors: Array) -> Array:
+def kron(*factors: Any) -> Array:
     """A ⊗ B ⊗ ..., over any leading batch axes.
 
     (A ⊗ B)[i k, j l] = A[i, j] B[k, l]. Autograd's own `kron` has a wrong gradient for batches.
@@ -35,7 +35,13 @@ def kron(*factors: Array) -> Array:
         blocks = a[..., :, None, :, None] * b[..., None, :, None, :]
         return blocks.reshape((*blocks.shape[:-4], a.shape[-2] * b.shape[-2], -1))
 
-    return reduce(pair, factors)
+    matrices, size = [checks.as_array(factor) for factor in factors], 1.0
+    for matrix in matrices:
+        if matrix.ndim < 2:
+            raise ValueError(f"the factors of kron must be matrices, got shape {matrix.shape}")
+        size *= matrix.shape[-2] * matrix.shape[-1]
+    limits.AMPLITUDES.check(size, "this Kronecker product", "use fewer factors")
+    return reduce(pair, matrices)
 
 
 def parse_pauli(string: str) -> tuple[int, str]:
@@ -62,11 +68,15 @@ def pauli(string: str) -> Array:
     return kron(np.array([[sign]]), *(PAULIS[letter] for letter in letters))
 
 
-def rotation(generator: Array, angle: Any) -> Array:
+def rotation(generator: Any, angle: Any) -> Array:
     """R_P(t) = cos(t/2) I - i sin(t/2) P, for P² = I. Angles of shape (...) give (..., d, d).
 
     >>> rotation(Y, np.pi).real.round().tolist()
     [[0.0, -1.0], [1.0, 0.0]]
     """
-    half = anp.reshape(angle / 2, (*anp.shape(angle), 1, 1))
-    return anp.cos(half) * np.eye(len(generator)) + anp.sin(half) * (-1j * generator)
+    p, precision = checks.square(generator, "generator")
+    identity, angle = np.eye(len(p)), checks.reals(angle, "angle")
+    if abs(value(p @ p) - identity).max() > precision.tolerance:
+        raise ValueError("generator must square to the identity, as a Pauli string does")
+    xp, half = numpy_for(angle), angle.reshape((*angle.shape, 1, 1)) / 2
+    return xp.cos(half) * identity + xp.sin(half) * (-1j * p)

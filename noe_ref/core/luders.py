@@ -4,7 +4,6 @@ Branches are never normalised. The squared norm of a branch is then its joint pr
 impossible branch is a zero vector, whose derivatives exist like any other's.
 """
 
-import math
 from collections.abc import Sequence
 from functools import reduce
 from typing import Protocol
@@ -73,8 +72,9 @@ def check_size(
 ) -> None:
     """Refuse `copies` runs of the steps if their branches have more amplitudes than `limit`."""
     rank, _, dim = ensemble.kets.shape[-3:]
-    outcomes = copies * math.prod([float(step.n_outcomes) for step in steps])
-    final_rank = min(rank * math.prod([float(step.n_kraus) for step in steps]), 2 * dim)
+    outcomes, final_rank = float(copies), rank
+    for step in steps:
+        outcomes, final_rank = outcomes * step.n_outcomes, min(final_rank * step.n_kraus, 2 * dim)
     what, fix = f"every outcome of {len(steps)} steps", "ask fewer questions, or use sample"
     limits.PROBABILITIES.check(outcomes, what, fix)
     limit.check(outcomes * final_rank * dim, what, fix)

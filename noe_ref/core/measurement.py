@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from noe_ref.core import checks, limits, spectral
-from noe_ref.core.autodiff import Array, anp, dagger, traced, value
+from noe_ref.core.autodiff import Array, anp, dagger, numpy_for, traced, value
 from noe_ref.core.states import Ensemble
 
 _PLUS_MINUS = np.array([1.0, -1.0])
@@ -20,33 +20,26 @@ class Measurement:
     `eigenvalues` holds each outcome's value for an observable, and is None otherwise.
     """
 
-    def __init__(
-        self, rows: Array, eigenvalues: Array | None = None, bases: Array | None = None
-    ) -> None:
-        # K[x, j] = rows[..., j, x], or bases[x] @ rows[0, x] if there are bases. The factored
-        # form holds the d projectors of a non-degenerate observable in d² numbers, not d³.
-        self._rows, self._bases, self.eigenvalues = rows, bases, eigenvalues
-        self.batch_shape: tuple[int, ...] = rows.shape[:-4]
-        self.traced = traced(rows)
-        self.n_kraus, self.n_outcomes, _, self.dim = rows.shape[-4:]
-        self._matrix = rows.reshape((*rows.shape[:-3], -1, self.dim)).swapaxes(-1, -2)
+    eigenvalues: Array | None = None
+
+    def __init__(self, kraus: Array) -> None:
+        """From unchecked operators of shape (..., n_kraus, n_outcomes, dim, dim)."""
+        self._array = kraus
+        self.batch_shape: tuple[int, ...] = kraus.shape[:-4]
+        self.n_kraus, self.n_outcomes, _, self.dim = kraus.shape[-4:]
 
     @classmethod
-    def from_observable(cls, observable: Any, name: str = "observable") -> "Measurement":
+    def from_observable(cls, observable: Any) -> "Measurement":
         """The Lüders measurement of a Hermitian matrix: an outcome for each distinct eigenvalue.
 
         Eigenvalues descend. A matrix whose square is I always has the two outcomes +1 and -1, with
-        projectors (I ± Q)/2. `name` is what errors call the matrix.
+        projectors (I ± Q)/2.
 
         >>> Measurement.from_observable(np.diag([5, 7, 5])).eigenvalues.tolist()
         [7.0, 5.0]
         """
-        q, precision = checks.hermitian(observable, name)
-        involution = spectral.as_involution(q, precision)
-        if involution is not None:
-            return cls(binary_projectors(involution)[None], _PLUS_MINUS)
-        eigenvalues, bases = spectral.eigenspaces(q, precision, name)
-        return cls(dagger(bases)[None], eigenvalues, bases)
+        q, precision = checks.hermitian(observable, "observable")
+        return _observable(q * 1, precision, "observable")
 
     @classmethod
     def from_projectors(cls, projectors: Any) -> "Measurement":
@@ -92,27 +85,79 @@ class Measurement:
         """K[x, j], with shape (..., n_outcomes, n_kraus, dim, dim). Projectors have n_kraus = 1."""
         size = self.n_outcomes * self.n_kraus * self.dim**2
         limits.AMPLITUDES.check(size, "writing out every operator", "use a smaller system")
-        rows = self._rows * 1.0 if self._bases is None else self._bases @ self._rows
-        return rows.swapaxes(-4, -3)
+        return self._written_out().swapaxes(-4, -3)
 
-    def amplitudes(self, ensemble: Ensemble) -> Array:
-        """What `apply` gives, or something cheaper with the same norms."""
-        *batch, rank, n_branches, dim = ensemble.kets.shape
-        images = ensemble.kets.reshape((*batch, 1, rank * n_branches, dim)) @ self._matrix
-        shape = (self.n_kraus * rank, n_branches * self.n_outcomes, -1)
-        return images.reshape(images.shape[:-3] + shape)
+    @property
+    def traced(self) -> bool:
+        """Whether Autograd is differentiating through the operators."""
+        return traced(self._array)
 
     def apply(self, ensemble: Ensemble) -> Array:
         """K[x, j] on every ket: shape (..., n_kraus · rank, n_branches · n_outcomes, dim)."""
-        images = self.amplitudes(ensemble)
-        if self._bases is None:
-            return images
-        by_outcome = images.reshape(-1, self.n_outcomes, images.shape[-1]).swapaxes(0, 1)
-        kets = (by_outcome @ self._bases.swapaxes(-1, -2)).swapaxes(0, 1)
-        return kets.reshape((*images.shape[:-1], self.dim))
+        *batch, rank, n_branches, dim = ensemble.kets.shape
+        stacked = self._array.reshape((*self.batch_shape, self.n_kraus, -1, dim))
+        kets = ensemble.kets.reshape((*batch, 1, rank * n_branches, dim))
+        images = kets @ stacked.swapaxes(-1, -2)
+        shape = (self.n_kraus * rank, n_branches * self.n_outcomes, -1)
+        return images.reshape(images.shape[:-3] + shape)
+
+    def amplitudes(self, ensemble: Ensemble) -> Array:
+        """What `apply` gives, or something cheaper with the same norms."""
+        return self.apply(ensemble)
+
+    def _written_out(self) -> Array:
+        return self._array * 1
 
     def __repr__(self) -> str:
         return f"<Measurement: {self.n_outcomes} outcomes, dimension {self.dim}>"
+
+
+class BinaryObservable(Measurement):
+    """An observable with Q² = I. Its branches (ψ ± Qψ)/2 take one product, and not two."""
+
+    eigenvalues = _PLUS_MINUS
+    n_kraus, n_outcomes = 1, 2
+
+    def __init__(self, q: Array) -> None:
+        """From unchecked observables of shape (..., dim, dim)."""
+        self._array, self.batch_shape, self.dim = q, q.shape[:-2], q.shape[-1]
+
+    def apply(self, ensemble: Ensemble) -> Array:
+        *batch, rank, _, dim = ensemble.kets.shape
+        half = ensemble.kets.reshape((*batch, -1, dim)) * 0.5
+        image = half @ self._array.swapaxes(-1, -2)
+        both = numpy_for(image).concatenate([half + image, half - image], axis=-1)
+        return both.reshape((*both.shape[:-2], rank, -1, dim))
+
+    def _written_out(self) -> Array:
+        return binary_projectors(self._array)[..., None, :, :, :]
+
+
+class _Eigenspaces(Measurement):
+    """Projectors B B† held as their bases B: d² numbers for a non-degenerate matrix, and not d³."""
+
+    def __init__(self, eigenvalues: Array, bases: Array) -> None:
+        super().__init__(dagger(bases)[None])
+        self.eigenvalues, self._bases = eigenvalues, bases
+
+    def amplitudes(self, ensemble: Ensemble) -> Array:
+        return super().apply(ensemble)
+
+    def apply(self, ensemble: Ensemble) -> Array:
+        coordinates = self.amplitudes(ensemble)
+        by_outcome = coordinates.reshape(-1, self.n_outcomes, coordinates.shape[-1]).swapaxes(0, 1)
+        kets = (by_outcome @ self._bases.swapaxes(-1, -2)).swapaxes(0, 1)
+        return kets.reshape((*coordinates.shape[:-1], self.dim))
+
+    def _written_out(self) -> Array:
+        return self._bases @ self._array
+
+
+def _observable(q: Array, precision: checks.Precision, name: str) -> Measurement:
+    involution = spectral.as_involution(q, precision)
+    if involution is not None:
+        return BinaryObservable(involution)
+    return _Eigenspaces(*spectral.eigenspaces(q, precision, name))
 
 
 def binary_projectors(q: Array) -> Array:
@@ -128,7 +173,7 @@ def as_measurements(measurements: Any) -> list[Measurement]:
     items = _listed(measurements, "measurements")
     is_array = isinstance(value(measurements), np.ndarray)
     if is_array and measurements.ndim > 3:
-        batch = _binary_measurements(measurements)
+        batch = _binary_measurements(*checks.hermitian(measurements, "measurements", ndim=None))
         if batch is None:
             raise ValueError(
                 f"measurements has shape {measurements.shape}, so it is a batch, which must hold "
@@ -137,32 +182,32 @@ def as_measurements(measurements: Any) -> list[Measurement]:
         return batch
     if _small_and_alike(items):  # checking them together is several times faster
         try:
-            together = _binary_measurements(measurements if is_array else np.array(items))
+            stack, precision = checks.hermitian(np.array(items), "measurements", ndim=3)
         except (TypeError, ValueError):
-            together = None  # the check below names the matrix at fault
-        if together is not None:
-            return together
-    result = [
-        m if isinstance(m, Measurement) else Measurement.from_observable(m, f"measurements[{k}]")
-        for k, m in enumerate(items)
-    ]
+            pass  # the check below names the matrix at fault
+        else:
+            return _binary_measurements(stack, precision) or [
+                _observable(q, precision, f"measurements[{k}]") for k, q in enumerate(stack)
+            ]
+    result = [_as_measurement(item, f"measurements[{k}]") for k, item in enumerate(items)]
     _common_dimension([m.dim for m in result], "measurements")
     return result
 
 
+def _as_measurement(item: Any, name: str) -> Measurement:
+    return (
+        item if isinstance(item, Measurement) else _observable(*checks.hermitian(item, name), name)
+    )
+
+
 def _small_and_alike(items: Sequence[Any]) -> bool:
-    plain = all(type(m) is np.ndarray and m.ndim == 2 for m in items)
-    return plain and items[0].size <= 1024 and len({(m.shape, m.dtype) for m in items}) == 1
+    kinds = {(m.shape, m.dtype) if type(m) is np.ndarray else None for m in items}
+    return len(kinds) == 1 and None not in kinds and items[0].ndim == 2 and items[0].size <= 1024
 
 
-def _binary_measurements(stack: Array) -> list[Measurement] | None:
-    q = spectral.as_involution(*checks.hermitian(stack, "measurements", ndim=None))
-    if q is None:
-        return None
-    projectors = binary_projectors(q)
-    return [
-        Measurement(projectors[..., k : k + 1, :, :, :], _PLUS_MINUS) for k in range(q.shape[-3])
-    ]
+def _binary_measurements(stack: Array, precision: checks.Precision) -> list[Measurement] | None:
+    q = spectral.as_involution(stack, precision)
+    return None if q is None else [BinaryObservable(q[..., k, :, :]) for k in range(q.shape[-3])]
 
 
 def _listed(items: Any, name: str) -> list[Any]:

@@ -37,14 +37,18 @@ def all_orders(n_questions: int) -> Array:
     >>> all_orders(2).tolist()
     [[0, 1], [1, 0]]
     """
+    total = count_orders(n_questions)
+    flat = itertools.chain.from_iterable(itertools.permutations(range(n_questions)))
+    return np.fromiter(flat, np.intp, n_questions * total).reshape(total, -1)
+
+
+def count_orders(n_questions: int) -> int:
+    """N!, if that many orders can be listed."""
     n = checks.count(n_questions, "n_questions")
-    limits.ORDERS.check(
-        math.factorial(min(n, 200)),
-        f"every order of {n} questions ({n}!)",
-        "pass the orders that you want, such as random_orders(n_questions, 100)",
-    )
-    flat = itertools.chain.from_iterable(itertools.permutations(range(n)))
-    return np.fromiter(flat, np.intp, n * math.factorial(n)).reshape(-1, n)
+    total = math.factorial(min(n, 200))
+    fix = "pass the orders that you want, such as random_orders(n_questions, 100)"
+    limits.ORDERS.check(total, f"every order of {n} questions ({n}!)", fix)
+    return total
 
 
 def random_orders(n_questions: int, n_orders: int, rng: Rng = None) -> Array:
@@ -65,6 +69,15 @@ def random_orders(n_questions: int, n_orders: int, rng: Rng = None) -> Array:
         more = generator.permuted(np.broadcast_to(np.arange(n), (wanted, n)), axis=1)
         orders, _ = distinct_rows(np.concatenate([orders, more]))
     return orders[:wanted]
+
+
+def distinct_integers(codes: Array, bound: int) -> tuple[Array, Array]:
+    """The distinct values of a flat array of indices below `bound`, and each index's place."""
+    if bound > 16 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    present = np.zeros(bound, bool)
+    present[codes] = True
+    return present.nonzero()[0], (present.cumsum() - 1)[codes]
 
 
 def distinct_rows(rows: Array) -> tuple[Array, Array]:

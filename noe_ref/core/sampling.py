@@ -1,5 +1,6 @@
 """Drawing outcomes one measurement at a time, so that the outcomes are never enumerated."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from noe_ref.core import checks, limits, luders
 from noe_ref.core.autodiff import Array, Rng
+from noe_ref.core.orders import distinct_integers
 from noe_ref.core.states import Ensemble
 
 
@@ -21,8 +23,11 @@ def as_shots(shots: Any, length: int) -> int:
 def draw(start: Ensemble, steps: Sequence[luders.Step], shots: int, rng: Rng) -> Array:
     """Outcomes of the steps, shape (shots, len(steps))."""
     generator = np.random.default_rng(rng)
-    widest = max((step.n_outcomes * step.n_kraus for step in steps), default=1)
-    piece = max(16 * limits.BLOCK // (widest * start.kets.shape[-1]), 1)
+    rank, _, dim = start.kets.shape
+    splits = [float(step.n_outcomes * step.n_kraus) for step in steps]
+    # Shots run in pieces that bound the kets held: one a shot, unless there are fewer branches.
+    few_branches = rank * math.prod(splits) * dim <= 16 * limits.BLOCK
+    piece = max(int(16 * limits.BLOCK / max([rank, *splits]) / (1 if few_branches else dim)), 1)
     outcomes = np.empty((shots, len(steps)), np.intp)
     for begin in range(0, shots, piece):
         _fill(outcomes[begin : begin + piece], start, steps, generator)
@@ -56,6 +61,5 @@ def choose(options: Array, ket_of_shot: Array, rng: np.random.Generator) -> tupl
     cumulative = weights.reshape(options.shape[:2]).cumsum(axis=1).T
     thresholds = (cumulative[:-1] / cumulative[-1]).take(ket_of_shot, axis=1)
     choice = (rng.random(len(ket_of_shot)) >= thresholds).sum(axis=0)
-    picked = ket_of_shot * options.shape[1] + choice
-    used = np.bincount(picked, minlength=len(flat)) > 0
-    return flat[used] / np.sqrt(weights[used, None]), (used.cumsum() - 1)[picked], choice
+    used, place = distinct_integers(ket_of_shot * options.shape[1] + choice, len(flat))
+    return flat[used] / np.sqrt(weights[used, None]), place, choice

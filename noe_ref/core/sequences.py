@@ -102,10 +102,10 @@ def set_up(measurements: Any, order: Any, state: Any) -> tuple[Ensemble, list[Me
 
 
 def _check_size(start: Ensemble, steps: list[Measurement], limit: limits.Limit) -> None:
-    if traced(start.kets) or any(step.traced for step in steps):
-        limit = limits.TRACED
-    copies = max((math.prod(step.batch_shape) for step in steps), default=1)
-    luders.check_size(start, steps, limit, copies)
+    copies, is_traced = 1, traced(start.kets)
+    for step in steps:
+        copies, is_traced = max(copies, math.prod(step.batch_shape)), is_traced or step.traced
+    luders.check_size(start, steps, limits.TRACED if is_traced else limit, copies)
 
 
 def _leaves_density_matrices(steps: list[Measurement], state: Any) -> bool:

@@ -14,16 +14,15 @@ from noe_ref.core.autodiff import Array, anp, dagger, derivative_order, value
 from noe_ref.core.checks import Precision
 
 _ROUNDING = 1e-14
+_SMALL = 16
 
 
 def as_involution(q: Array, precision: Precision) -> Array | None:
     """Hermitian matrices (..., d, d) with Q² = I to rounding, or None if any is not one."""
     plain = value(q)
-    if abs(plain[..., 0, :]).max() > 2:  # also keeps Q² from overflowing
-        return None
     probe = _probe(q.shape[-1])
     with np.errstate(over="ignore", invalid="ignore"):
-        error = abs(plain @ (plain @ probe) - probe).max()
+        error = abs(plain @ (plain if q.shape[-1] <= _SMALL else plain @ probe) - probe).max()
     if not error <= 2 * precision.same:
         return None
     # Newton-Schulz steps towards sign(Q): each doubles the digits, and the derivatives, right.
@@ -36,7 +35,7 @@ def as_involution(q: Array, precision: Precision) -> Array | None:
 @functools.lru_cache(maxsize=16)
 def _probe(dim: int) -> Array:
     """Columns on which to test Q² = I: all when that is cheap, else generic ones, in O(d²)."""
-    if dim <= 16:
+    if dim <= _SMALL:
         return np.eye(dim)
     return np.random.default_rng(0).uniform(-1, 1, (dim, 4))
 
@@ -49,6 +48,8 @@ def eigenspaces(q: Array, precision: Precision, name: str) -> tuple[Array, Array
     ascending, vectors = np.linalg.eigh(value(q))
     spectrum, vectors = ascending[::-1], vectors[:, ::-1]
     outcome = _group(spectrum, precision, name)
+    if outcome[-1] == len(q) - 1:  # no eigenvalue is repeated
+        return spectrum, _follow(vectors, q, spectrum).T[:, :, None]
     ranks = np.bincount(outcome)
     eigenvalues = np.bincount(outcome, spectrum / ranks[outcome])
     limits.AMPLITUDES.check(
@@ -63,16 +64,16 @@ def eigenspaces(q: Array, precision: Precision, name: str) -> tuple[Array, Array
 
 def _group(spectrum: Array, precision: Precision, name: str) -> Array:
     """The outcome of each of the descending eigenvalues."""
-    gaps = -np.diff(spectrum / (abs(spectrum).max() or 1.0))
-    unclear = np.flatnonzero((gaps > precision.same) & (gaps < precision.distinct))
-    if unclear.size:
-        k = unclear[0]
+    scaled = spectrum / (max(spectrum[0], -spectrum[-1]) or 1.0)
+    gaps = scaled[:-1] - scaled[1:]
+    apart = gaps > precision.same
+    for k in (apart & (gaps < precision.distinct)).nonzero()[0]:
         raise ValueError(
             f"{name} has the eigenvalues {spectrum[k]:.17g} and {spectrum[k + 1]:.17g}, whose gap "
             "is too small to call one outcome or two; pass the projectors that you mean, with "
             "Measurement.from_projectors"
         )
-    return np.concatenate([[0], np.cumsum(gaps > precision.same)])
+    return np.concatenate([[0], apart.cumsum()])
 
 
 def _follow(vectors: Array, q: Array, spectrum: Array) -> Array:

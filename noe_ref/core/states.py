@@ -21,7 +21,11 @@ class Ensemble(NamedTuple):
 
     def probabilities(self) -> Array:
         """Tr ρ of each branch: shape (..., n_branches)."""
-        squares = anp.real(self.kets * anp.conj(self.kets)) @ np.ones(self.kets.shape[-1])
+        kets = self.kets
+        if traced(kets):
+            squares = anp.real(kets * anp.conj(kets)).sum(axis=-1)
+        else:  # the same sum in one pass, which Autograd cannot follow
+            squares = np.vecdot(kets, kets).real
         return squares.sum(axis=-2) if self.signs is None else self.signs @ squares
 
     def density_matrices(self) -> Array:
@@ -74,7 +78,7 @@ def prepare(state: Any, dim: int) -> Ensemble:
         ket[..., 0] = 1
         return Ensemble(ket)
     array, precision = checks.numbers(state, "state")
-    shape = np.shape(value(array))
+    shape = array.shape
     if shape in ((dim,), (dim, 1)):
         norm = np.vdot(value(array), value(array)).real
         if abs(norm - 1) > precision.tolerance:

@@ -1,12 +1,13 @@
 """The paper's data sets D1 and D2, and the strength of an order effect."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array, anp, take, value
-from noe_ref.core.orders import all_orders, as_orders
+from noe_ref.core.orders import all_orders, as_orders, count_orders
 from noe_ref.core.outcomes import independent
 from noe_ref.data.tasks import Tasks
 
@@ -40,7 +41,7 @@ def d2(base: Any, boost: Any, orders: Any = None) -> Tasks:
     boost = checks.reals(boost, "boost")
     if np.min(value(boost)) < -1:
         raise ValueError(f"boost must be at least -1, got {np.min(value(boost)):g}")
-    _check_size(checks.batch_shape(base=own.shape[:-2], boost=boost.shape), orders)
+    _check_size(checks.batch_shape(base=own.shape[:-2], boost=boost.shape) + own.shape[-2:])
     primed = np.diff(orders, axis=-1, prepend=-1) < 0
     yes = own * (1 + anp.reshape(boost, (*boost.shape, 1, 1)) * primed)
     return _independent_answers(orders, anp.minimum(yes, 1.0), n)
@@ -69,15 +70,19 @@ def _as_asked(chances: Any, name: str, orders: Any) -> tuple[Array, Array, int]:
     if chances.ndim == 0 or chances.size == 0:
         raise ValueError(f"{name} must have an entry for each question, got shape {chances.shape}")
     *batch, n = chances.shape
+    if orders is None:
+        _check_size((*batch, count_orders(n), n))
     orders = all_orders(n) if orders is None else as_orders(orders, n)
-    _check_size(checks.batch_shape(orders=orders.shape[:-2], **{name: tuple(batch)}), orders)
+    together = checks.batch_shape(orders=orders.shape[:-2], **{name: tuple(batch)})
+    _check_size(together + orders.shape[-2:])
     trials = np.arange(0, chances.size, n).reshape(*batch, 1, 1)
     return orders, take(chances.ravel(), trials + orders), n
 
 
-def _check_size(batch: tuple[int, ...], orders: Array) -> None:
-    n_orders, length = orders.shape[-2:]
-    size = int(np.prod(batch)) * n_orders * 2**length
+def _check_size(shape: tuple[int, ...]) -> None:
+    """Refuse the distributions of orders of this shape if they are too many."""
+    *batch, n_orders, length = shape
+    size = math.prod(batch) * n_orders * 2**length
     what = f"{n_orders} orders of {length} questions"
     limits.PROBABILITIES.check(size, what, "pass fewer orders, or fewer questions")
 

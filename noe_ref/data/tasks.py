@@ -69,7 +69,7 @@ class Tasks:
         >>> Tasks.from_answers([[0, 1], [0, 1], [1, 0]], [[0, 1], [0, 1], [1, 1]]).counts.tolist()
         [[0, 2, 0, 0], [0, 0, 0, 1]]
         """
-        return _AnsweredTasks(orders, answers, questions, counts)
+        return AnsweredTasks(orders, answers, questions, counts)
 
     @property
     def distributions(self) -> Array:
@@ -213,7 +213,7 @@ class CountedTasks(Tasks):
         return f"{self.totals.sum():,} respondents"
 
 
-class _AnsweredTasks(CountedTasks):
+class AnsweredTasks(CountedTasks):
     """Counted tasks that hold their responses, and build the table only when it is read."""
 
     def __init__(
@@ -264,7 +264,7 @@ class _AnsweredTasks(CountedTasks):
         place[self._rows(rows)] = np.arange(len(rows))
         order, answers, counts = self.responses
         cells = np.argsort(place[order], kind="stable")[(place[order] < 0).sum() :]
-        return _AnsweredTasks(
+        return AnsweredTasks(
             self.orders[order[cells]], answers[cells], self.questions, counts[cells]
         )
 

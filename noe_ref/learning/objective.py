@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from noe_ref.core.autodiff import anp
+from noe_ref.core.autodiff import Array, anp, value
+from noe_ref.core.outcomes import NEGLIGIBLE
 from noe_ref.data.tasks import CountedTasks, Tasks
 from noe_ref.learning.training import total_loss
 from noe_ref.models.base import Model, Plan, Shape
@@ -23,7 +24,13 @@ def objective(model: Model, tasks: Tasks, batch: Shape = ()) -> Plan:
     predict, empty = model.predictor(tasks.orders, batch), tasks.counts == 0
     shares = 2 * tasks.counts / tasks.totals.sum(axis=-1)[..., None, None]
     saturated = np.log(tasks.distributions + empty)
-    return lambda params: ((saturated - anp.log(predict(params) + empty)) * shares).sum((-2, -1))
+
+    def deviance(params: Array) -> Array:
+        p = predict(params)
+        possible = value(p) > NEGLIGIBLE
+        return ((saturated - anp.log(p * possible + empty)) * shares).sum((-2, -1))
+
+    return deviance
 
 
 def cost(model: Model, tasks: Tasks) -> int:

@@ -66,11 +66,11 @@ def train(
     >>> run.train_loss.shape
     (3, 151)
     """
+    check_tasks(model, tasks, "tasks")
     params, batch = model.check(params)
     epochs, rate = checks.count(epochs, "epochs", least=0), checks.reals(step_size, "step_size")
     if rate.ndim or rate <= 0:
         raise ValueError(f"step_size must be a positive number, got {step_size}")
-    check_tasks(model, tasks, "tasks")
     batch = checks.batch_shape(params=batch, tasks=tasks.batch_shape)
     if test is not None:
         check_tasks(model, test, "test")
@@ -99,7 +99,7 @@ def train(
             return pull_back(np.ones(batch))
         return pull_back(np.ones(batch)) + make_vjp(penalty)(theta)[0](np.ones(batch))
 
-    start = np.broadcast_to(params, batch + model.shape)
+    start = np.broadcast_to(params, batch + model.shape).copy()
     final = adam(gradient, start, num_iters=epochs, step_size=rate)
     record(epochs, final, train_total(final))
     return Run(final, history[0], None if test is None else history[1])

@@ -19,13 +19,19 @@ from typing import Any
 import numpy as np
 
 from noe_ref.core import limits
-from noe_ref.core.autodiff import Array, anp, take, value
+from noe_ref.core.autodiff import Array, anp, numpy_for, take, value
+from noe_ref.core.orders import distinct_integers
 from noe_ref.models.ansatz import LayeredModel
 from noe_ref.models.base import Plan, Shape, question_rows
 
 _START = np.array([[0.0, 0.0], [0.0, 0.0], [1.0, 1.0]])[None]
-_BOTH = np.array([1.0, -1.0])
-_FLIP = np.array([[0, 1], [1, 0]])  # by the previous answer and this one
+# The angles (a, b, c, φ) to a, b and t, each for s = +1 and for s = -1.
+_ANGLES = np.array(
+    [[1.0, 1, 0, 0, 0, 0], [0, 0, 1, 1, 0, 0], [0, 0, 0, 0, 1, 1], [0, 0, 0, 0, 1, -1]]
+)
+_EVEN = np.array([0.5, 0.5])  # the chances of s
+_S = np.array([[0], [1]])
+_FLIP = np.array([[0, 1], [1, 0]]).reshape(2, 2, 1, 1, 1)  # by the previous answer and this one
 _SUM_AND_DIFFERENCE = np.array([[0.5, 0.5], [0.5, -0.5]])
 _TINY = 1e-150  # stands in for a link of zero under a logarithm; its square is still a float
 
@@ -71,27 +77,29 @@ class PaperModel(LayeredModel):
 
     @property
     def effective(self) -> Array:
-        columns = np.arange(self.shape[1])
-        return np.broadcast_to((columns < 3) | (columns == 3 * self.n_qubits), self.shape)
+        return np.broadcast_to(np.isin(np.arange(self.shape[1]), self._columns()), self.shape)
+
+    def _columns(self) -> list[int]:
+        """Where a, b, c and φ stand among a question's angles. One qubit has no φ."""
+        return [0, 1, 2, 3 * self.n_qubits] if self.n_qubits > 1 else [0, 1, 2]
 
     def footprint(self) -> tuple[int, int]:
         return 1, 12
 
     def _encode(self, params: Array) -> Array:
         """m_0, and then each trial's every question: shape (1 + trials · N, 3, 2), s last."""
-        angles = params.reshape(-1, 1, params.shape[-1])
-        t = angles[..., 2:3] * np.ones(2)
-        if self.n_qubits > 1:
-            t = t + angles[..., 3 * self.n_qubits, None] * _BOTH
-        a, b = angles[..., :1], angles[..., 1:2]
-        sin_a, z, sin_t, cos_t = anp.sin(a), anp.cos(a), anp.sin(t), anp.cos(t)
-        y = -sin_a * anp.cos(b)
-        x = sin_a * anp.sin(b) * np.ones(2)
-        m = anp.concatenate([x, y * cos_t - z * sin_t, y * sin_t + z * cos_t], axis=1)
-        return anp.concatenate([_START, m])
+        xp, columns = numpy_for(params), self._columns()
+        angles = params[..., columns] @ _ANGLES[: len(columns)]
+        a_b_t = angles.reshape(-1, 3, 1, 2).swapaxes(0, 1)
+        (sin_a, sin_b, sin_t), (z, cos_b, cos_t) = xp.sin(a_b_t), xp.cos(a_b_t)
+        y = -sin_a * cos_b
+        m = xp.concatenate([sin_a * sin_b, y * cos_t - z * sin_t, y * sin_t + z * cos_t], axis=1)
+        return xp.concatenate([_START, m])
 
     def _pairs(self, orders: Array, batch: Shape) -> tuple[Array, Array]:
         """The (previous, current) rows of `_encode` that occur, and each question's pair."""
+        if orders.strides[-2] == 0:  # one order, broadcast to all respondents
+            orders = orders[..., :1, :]
         current = question_rows(orders, batch, self.n_questions) + 1
         ends = np.zeros((2, *current.shape), np.intp)
         ends[0, ..., 1:], ends[1] = current[..., :-1], current
@@ -99,24 +107,27 @@ class PaperModel(LayeredModel):
         if orders.shape[-2] == 1:
             return ends, np.arange(current.size).reshape(current.shape)
         rows = 1 + math.prod(batch) * self.n_questions
-        distinct, pair = np.unique(ends[0] * rows + ends[1], return_inverse=True)
+        distinct, pair = distinct_integers(ends[0] * rows + ends[1], rows**2)
         return np.array(np.divmod(distinct, rows)), pair.reshape(current.shape)
 
     def _plan_distributions(self, orders: Array, batch: Shape) -> Plan:
-        ends, pair = self._pairs(orders, batch)
+        ends, pair = self._pairs(np.ascontiguousarray(orders), batch)
         *shape, length = pair.shape
-        flip_and_s = 2 * ends.shape[1] * _FLIP[:, :, None, None, None] + np.arange(2)[:, None]
-        index = 2 * pair.reshape(-1, length).T[:, None, None, None, None] + flip_and_s
+        # index[k, previous answer, answer, 1, s, order] picks the links of the k-th question.
+        index = 2 * pair.reshape(-1, length).T[:, None, None, None, None] + _S
+        index = index + 2 * ends.shape[1] * _FLIP
+        middle = length // 2 if length > 7 else length
+        first, second = [index[0, :1], *index[1:middle]], index[middle:]
 
         def distributions(m: Array) -> Array:
             links = _links(m, ends).ravel()
-            # tail[x, rest, s, order]: the chance of the rest of the answers, given the last was x.
-            tail = take(links, index[-1])
-            for k in reversed(range(length - 1)):
-                given = index[k] if k else index[k, :1]
-                tail = take(links, given) * tail.reshape((2, -1, *index.shape[-2:]))
-            chains = (tail if length > 1 else tail[0]).reshape((-1, *index.shape[-2:]))
-            return ((chains[:, 0] + chains[:, 1]) / 2).T.reshape((*shape, -1))
+            head = _chain(links, first).reshape(2**middle, 2, -1)
+            if middle == length:
+                return (_EVEN @ head).T.reshape((*shape, -1))
+            # Two half chains meet in a product over s, so only the result is 2^L long.
+            rows = anp.transpose(head, (2, 0, 1)).reshape(-1, 2 ** (middle - 1), 2, 1, 2)
+            columns = anp.transpose(_chain(links, second), (3, 0, 2, 1))[:, None]
+            return (rows @ (columns * _EVEN[:, None])).reshape((*shape, -1))
 
         return distributions
 
@@ -147,6 +158,15 @@ def _links(m: Array, ends: Array) -> Array:
     """The chance that the answer stays, and that it flips: |m ± m'|²/4, shape (2, n_pairs, 2)."""
     halves = (_SUM_AND_DIFFERENCE @ take(m, ends).reshape(2, -1)).reshape(2, -1, 3, 2)
     return (halves * halves).sum(axis=2)
+
+
+def _chain(links: Array, index: Any) -> Array:
+    """The chance of each run of answers, given the one before it: (before, run, s, order)."""
+    tail = take(links, index[-1])
+    s_and_order = tail.shape[-2:]
+    for earlier in index[-2::-1]:
+        tail = take(links, earlier) * tail.reshape((2, -1, *s_and_order))
+    return tail.reshape((len(tail), -1, *s_and_order))
 
 
 def _sines(u: Array, v: Array) -> Array:

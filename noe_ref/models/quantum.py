@@ -10,6 +10,7 @@ from noe_ref.core import limits, luders, sampling
 from noe_ref.core.autodiff import Array, anp, dagger, take, value
 from noe_ref.core.commutators import noncommutativity
 from noe_ref.core.measurement import Measurement
+from noe_ref.core.outcomes import NEGLIGIBLE
 from noe_ref.core.states import Ensemble, prepare
 from noe_ref.models.base import Model, Plan, Shape, question_rows
 
@@ -75,6 +76,7 @@ class QuantumModel(Model):
             for rows in given:  # only the outcome that was seen, rescaled against underflow
                 kets = luders.branch(ensemble, Measurement(take(k, rows))).kets
                 p = Ensemble(value(kets)).probabilities()
+                p = p * (p > NEGLIGIBLE)
                 with np.errstate(divide="ignore"):
                     log_scale = log_scale + np.log(p)
                 ensemble = Ensemble(kets / np.sqrt(p + (p == 0))[..., None, None])
