@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from scipy.optimize import rosen, rosen_der
+from scipy.stats import chi2_contingency
+
+import noe_ref as noe
+from noe_ref.learning.descent import descend
+from noe_ref.learning.fitting import refit
+from tests.support import assert_close
+
+POLL = noe.load("clinton-gore")
+
+
+def g_squared(table):
+    return chi2_contingency(table, correction=False, lambda_="log-likelihood").statistic
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_papers_model_on_clinton_gore(seed):
+    best = noe.fit(noe.PaperModel(2), POLL, rng=seed)
+    p = best.model.distributions(best.params, POLL.orders)
+    assert best.converged
+    assert_close(best.deviance, 4.67, atol=0.005)
+    assert_close(best.deviance, 2 * (POLL.counts * np.log(POLL.distributions / p)).sum(), 1e-10)
+    assert_close(best.log_likelihood, (POLL.counts * np.log(p)).sum(), atol=1e-10)
+    assert (np.diff(best.optima_losses) >= 0).all()
+
+
+@pytest.mark.parametrize("name", noe.PUBLISHED)
+def test_projectors_miss_only_what_the_qq_equality_forbids(name):
+    tasks = noe.load(name)
+    bound = g_squared(tasks.counts @ [[1, 0], [0, 1], [0, 1], [1, 0]])
+    assert_close(noe.fit(noe.ProjectiveModel(2, 4), tasks, rng=0).deviance, bound, atol=1e-4)
+
+
+def test_exact_tasks_are_fitted_by_lms_down_to_the_qq_floor():
+    best = noe.fit(noe.ProjectiveModel(2, 4), noe.d1([0.3, 0.5]), rng=0)
+    assert (best.deviance, best.log_likelihood, best.converged) == (None, None, True)
+    assert_close(best.loss, (0.2 * 0.2) ** 2 / 2, atol=1e-9)
+
+
+def test_respondents_with_orders_of_their_own_recover_the_model():
+    model, rng = noe.PaperModel(20), np.random.default_rng(0)
+    truth, orders = model.init(rng), noe.random_orders(20, 1500, rng)
+    answers = model.sample(truth, orders, 1500, rng)
+    best = noe.fit(model, noe.Tasks.from_answers(orders[:1000], answers[:1000]), rng)
+    scores = [model.log_probability(p, orders, answers) for p in (best.params, truth)]
+    gains = [score[1000:].mean() + 20 * np.log(2) for score in scores]
+    assert gains[0] > 0.95 * gains[1]
+    assert_close(best.log_likelihood, scores[0][:1000].sum(), atol=1e-7)
+
+
+def test_empty_cells_and_a_given_start():
+    model = noe.InstrumentModel(1, 1)
+    best = noe.fit(
+        model, noe.Tasks.from_counts([[0, 0]], [[3, 0, 0, 1]], "asked"), start=[[1, 0, 1, 0]]
+    )
+    assert_close(model.distribution(best.params), [0.75, 0.25], atol=1e-6)
+    assert len(best.optima) == 1
+
+
+def test_a_seed_repeats_a_fit_and_a_penalty_is_not_in_the_loss():
+    model = noe.PaperModel(2)
+    fits = [
+        noe.fit(model, POLL, 1, restarts=4, penalty=lambda p: (p * p).sum((-2, -1))) for _ in "ab"
+    ]
+    assert_close(fits[0].params, fits[1].params, atol=0)
+    assert abs(fits[0].params[~model.effective]).max() < 1e-3
+    assert_close(fits[0].optima_losses[0] - fits[0].loss, (fits[0].params ** 2).sum())
+
+
+def test_refit_gives_each_replicate_its_own_optimum():
+    model, tasks = (
+        noe.InstrumentModel(1, 1),
+        noe.Tasks.from_counts([[0]], [[[1, 3]], [[9, 1]]], "asked"),
+    )
+    params = refit(model, tasks, model.init(0))
+    assert_close(model.distribution(params), [[0.25, 0.75], [0.9, 0.1]], atol=2e-3)
+
+
+def test_descent_solves_rosenbrock_from_every_start():
+    starts = np.random.default_rng(0).uniform(-2, 2, (20, 2))
+    x, f = descend(lambda x: (rosen(x.T), np.array([rosen_der(p) for p in x])), starts, 300, 1e-20)
+    assert_close(x, np.ones((20, 2)), atol=1e-7)
+    assert f.max() < 1e-15
+
+
+@pytest.mark.parametrize("model", [noe.PaperModel(1), noe.ProjectiveModel(1, 2)], ids=repr)
+def test_answers_that_the_model_forbids_are_named(model):
+    with pytest.raises(ValueError, match="probability 0"):
+        noe.fit(model, noe.Tasks.from_counts([[0, 0]], [[3, 1, 1, 3]], "asked"), rng=0)
+
+
+def test_batches_go_to_refit_and_single_tables_to_fit():
+    model = noe.PaperModel(2)
+    with pytest.raises(ValueError, match="use refit"):
+        noe.fit(model, noe.d1([[0.1, 0.2]] * 2))
+    with pytest.raises(ValueError, match="one batch axis"):
+        refit(model, POLL, model.init(0))

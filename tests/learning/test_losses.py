@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from autograd import grad
+from scipy.stats import entropy
+
+import noe_ref as noe
+from noe_ref import laws
+from tests.support import assert_close
+
+P, Q = np.random.default_rng(0).dirichlet(np.ones(128), (2, 3))
+
+
+def test_lms_and_nll():
+    assert_close(noe.lms(P, Q[0]), np.linalg.norm(P - Q[0], axis=1) ** 2)
+    assert_close(noe.nll(P, Q), entropy(Q, axis=1) + entropy(Q, P, axis=1))
+
+
+def test_nll_at_zero():
+    assert noe.nll([1, 0], [0.5, 0.5]) == np.inf
+    assert_close(grad(noe.nll)(np.array([1.0, 0.0]), [1, 0]), [-1, 0])
+
+
+def test_mmd_against_the_whole_kernel():
+    bits = noe.all_answers([2] * 7)
+    hamming = (bits[:, None] != bits).sum(axis=-1)
+    kernel = np.mean([np.exp(-hamming / (2 * s**2)) for s in (0.5, 1, 2)], axis=0)
+    assert_close(noe.mmd(P, Q), np.einsum("tx,xy,ty->t", P - Q, kernel, P - Q))
+
+
+@pytest.mark.parametrize("loss", [noe.lms, noe.nll, noe.mmd])
+def test_gradients(loss):
+    def f(p):
+        return loss(p, [0.5, 0, 0.2, 0.3])
+
+    laws.gradient_consistency(f, grad(f), [0.2, 0.2, 0.3, 0.3])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: noe.lms([1, 0], [1]), "same outcomes"),
+        (lambda: noe.lms(P, Q[:2]), "must broadcast"),
+        (lambda: noe.nll([2, -1], [1, 0]), "negative"),
+        (lambda: noe.mmd([1, 0, 0], [1, 0, 0]), r"2\^N outcomes"),
+        (lambda: noe.mmd(P, Q, [0]), "positive"),
+    ],
+)
+def test_bad_input(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
