@@ -76,7 +76,9 @@ def fit(
     return Fit(model, optima[0].copy(), loss, deviance, log_likelihood, converged, optima, losses)
 
 
-def refit(model: Model, tasks: Tasks, start: Any, penalty: Plan | None = None) -> Array:
+def refit(
+    model: Model, tasks: Tasks, start: Any, penalty: Plan | None = None, steps: int = 500
+) -> Array:
     """The optimum nearest `start` for each of a batch of tasks, such as bootstrap replicates.
 
     `tasks` has one batch axis, and `start` is one set of parameters, or one for each replicate.
@@ -89,7 +91,7 @@ def refit(model: Model, tasks: Tasks, start: Any, penalty: Plan | None = None) -
             f"got batch shapes {tasks.batch_shape} and {batch}"
         )
     starts = np.broadcast_to(start, tasks.batch_shape + model.shape)
-    return _descend(model, tasks, starts, penalty, 500, 100 * _tolerance(tasks))[0]
+    return _descend(model, tasks, starts, penalty, steps, 100 * _tolerance(tasks))[0]
 
 
 def _starts(model: Model, tasks: Tasks, rng: Rng, restarts: int | None, start: Any) -> Array:
@@ -148,16 +150,16 @@ def _polish(
     free, end = _free(model, penalty), start[0].copy()
     evaluate = _evaluator(model, tasks, start, penalty)
 
-    def scaled(x: Array) -> tuple[float, Array]:
+    def single(x: Array) -> tuple[float, Array]:
         f, g = evaluate(x[None])
         return f[0], g[0]
 
     options = {"ftol": tolerance, "gtol": 1e-9, "maxiter": 2000, "maxcor": 30}
-    result = minimize(scaled, end[free], jac=True, method="L-BFGS-B", options=options)
+    result = minimize(single, end[free], jac=True, method="L-BFGS-B", options=options)
     if not np.isfinite(result.fun):
         raise ValueError(
             f"{model} gives probability 0 to answers that occur, such as two different answers to "
             "a question asked twice running; try InstrumentModel, or another start"
         )
     end[free] = result.x
-    return end, result.fun, result.status != 1 and abs(result.jac).max() < 1e-3
+    return end, result.fun, bool(result.status != 1 and abs(result.jac).max() < 1e-3)
