@@ -1,4 +1,4 @@
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 settings.register_profile(
     "seeded",
@@ -9,4 +9,10 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=2000)
+settings.register_profile(
+    "no-shrinking",  # for mutation testing, which also runs each test more than once in a process
+    settings.get_profile("seeded"),
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
 settings.load_profile("seeded")
