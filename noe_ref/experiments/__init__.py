@@ -17,7 +17,17 @@ from noe_ref.experiments.strength import FIG2
 from noe_ref.experiments.studies import cause, data, models, scale, small
 from noe_ref.experiments.verdicts import Finding
 
-__all__ = ["FIGURES", "STUDIES", "Experiment", "Finding", "Result", "findings", "report", "run"]
+__all__ = [
+    "FIGURES",
+    "STUDIES",
+    "Experiment",
+    "Finding",
+    "Result",
+    "findings",
+    "markdown",
+    "report",
+    "run",
+]
 
 FIGURES = {each.name: each for each in (FIG2, FIG3, FIG4)}
 STUDIES = {each.STUDY.name: each.STUDY for each in (scale, models, small, cause, data)}

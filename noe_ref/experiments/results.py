@@ -77,6 +77,8 @@ class Result:
         """Read a file that `save`, `noe-ref reproduce` or `noe-ref study` wrote."""
         with FORMAT.open(path) as file:
             seeds = [[checks.count(x, "seeds", 0) for x in pair] for pair in file["seeds"]]
+            if not seeds or any(len(pair) != 2 for pair in seeds):
+                raise ValueError("seeds must hold a pair [seed, trial] for each trial")
             cells = [
                 Cell(dict(cell["labels"]), _columns(cell["values"], len(seeds)))
                 for cell in file["cells"]

@@ -90,7 +90,7 @@ def lower(claim: str, ours: Array, theirs: Array, factor: float = 1) -> Finding:
     lead = (
         f"lead {estimate(theirs - ours)}"
         if factor == 1
-        else f"{theirs.mean() / ours.mean():.3g}× below"
+        else f"{theirs.mean() / ours.mean():,.1f}× below"
     )
     return Finding(claim, f"test loss {losses}; {lead}, {ahead}", positive(theirs - factor * ours))
 

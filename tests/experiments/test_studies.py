@@ -1,0 +1,157 @@
+import numpy as np
+import pytest
+from autograd import grad
+
+import noe_ref as noe
+from noe_ref.experiments import FIGURES, STUDIES, Result, findings, report, run
+from noe_ref.experiments.results import Cell
+from noe_ref.experiments.running import Trials
+from noe_ref.experiments.studies import cause, data, models, scale, small
+from noe_ref.experiments.studies.qq import qq_floor
+from noe_ref.models.classical import MarkovModel, OrderFreeModel
+from noe_ref.models.commuting import CommutingModel
+from noe_ref.plots.experiments import draw
+from noe_ref.plots.style import render
+from tests.support import assert_close, finite_differences
+
+TWO = Trials(seed=1, numbers=range(2), epochs=150)
+
+
+@pytest.mark.parametrize("name", [*FIGURES, *STUDIES])
+def test_each_experiment_is_stored_reported_and_drawn(name, tmp_path):
+    result = run(name, trials=1, epochs=1)
+    result.save(tmp_path / "result.json")
+    loaded = Result.load(tmp_path / "result.json")
+    assert report(loaded) == report(result)
+    assert "nan" not in report(loaded).split()
+    assert "unclear" in {finding.verdict for finding in findings(loaded)}  # one trial: no interval
+    assert b"mathdefault" not in render(draw(loaded), "svg")
+
+
+def test_the_qq_floor_of_two_questions():
+    q = (0.2 - 0.7) * (1 - 0.2 - 0.7)
+    assert_close(qq_floor(noe.d1([0.2, 0.7]).distributions), q**2 / 4)
+
+
+def test_the_qq_floor_is_zero_for_projectors_only():
+    def floor(model):
+        return qq_floor(model.distributions(model.init(0), noe.all_orders(4)))
+
+    assert floor(noe.ProjectiveModel(4, 6)) < 1e-25
+    assert floor(noe.InstrumentModel(4, 2)) > 1e-4
+
+
+def test_the_qq_floor_is_the_distance_to_all_that_projectors_span():
+    model, orders, table = (
+        noe.ProjectiveModel(3, 8),
+        noe.all_orders(3),
+        noe.d1([0.1, 0.4, 0.8]).distributions,
+    )
+    span = model.distributions(model.init(0, 200), orders).reshape(200, -1).T
+    residual = table.ravel() - span @ np.linalg.lstsq(span, table.ravel(), rcond=1e-10)[0]
+    assert_close(qq_floor(table), residual @ residual / 6, 1e-12)
+
+
+def test_the_commuting_model_is_the_order_free_table_of_its_first_row():
+    model, orders = CommutingModel(3), noe.all_orders(3)
+    params = model.init(0, 2)
+    u = np.linalg.qr(params[..., ::2] + 1j * params[..., 1::2])[0]
+    assert_close(
+        model.distributions(params, orders), OrderFreeModel(3).distributions(abs(u[:, 0]), orders)
+    )
+    assert_close(model.noncommutativity(params), np.zeros(2), 1e-12)
+    with pytest.raises(ValueError, match="OrderFreeModel"):
+        CommutingModel(9)
+
+
+def test_the_commuting_model_has_the_right_gradient():
+    model = CommutingModel(2)
+
+    def chance(params):
+        return model.distribution(params, (1, 0))[1]
+
+    assert_close(grad(chance)(model.init(0)), finite_differences(chance, model.init(0)), 1e-10)
+
+
+def test_d1_as_a_markov_chain():
+    scores = np.array([0.1, 0.4, 0.8])
+    got = MarkovModel(3).distributions(scale.d1_as_markov(scores), noe.all_orders(3))
+    assert_close(got, noe.d1(scores).distributions)
+
+
+def test_a_hidden_model_is_learnt_from_many_orders_and_not_from_one():
+    one, many = (scale.measure_sampled(TWO, scale.HIDDEN, 10, k, 4) for k in (1, 64))
+    assert_close(one["true_gain"], many["true_gain"], atol=0)  # the same held-out respondents
+    assert (many["gain"] > 0.9 * many["true_gain"]).all()
+    assert (one["gain"] < 0.5 * one["true_gain"]).all()
+
+
+def test_orders_needed_are_those_from_which_on_the_fit_is_good():
+    def needed(*gains):
+        labels = {"data": scale.HIDDEN, "n_questions": 10}
+        cells = [
+            Cell(labels | {"n_train": 2**k}, {"gain": np.array([gain]), "true_gain": np.ones(1)})
+            for k, gain in enumerate(gains)
+        ]
+        return scale.needed(Result("scale", 1, [[0, 0]], cells), scale.HIDDEN, 10)
+
+    assert (needed(0.95, 0.5, 0.92, 0.99), needed(0.1, 0.8)) == (4, None)
+
+
+def test_spread_of_z_and_x():
+    # Each of the four projectors is |Z - X|² / 16 = 1/4 from its mean.
+    assert_close(
+        models.spread(noe.ProjectiveModel(2, 2), np.array([[1.0, 0, 0, 0], [1, 0, 1, 0]])), 1.0
+    )
+
+
+def test_validation_and_not_test_orders_choose_the_model():
+    def cell(model, validation, test):
+        values = {"validation_loss": np.array(validation), "test_loss": np.array(test)}
+        return Cell({"model": model, "n_train": 20}, values)
+
+    result = Result(
+        "models", 1, [[0, 0], [0, 1]], [cell("a", [1, 4], [9, 5]), cell("b", [2, 3], [7, 8])]
+    )
+    assert models.best(result, "test_loss", ["a", "b"], 20).tolist() == [9, 8]
+
+
+def test_a_shared_instrument_predicts_unseen_orders():
+    ours, paper = (
+        models.measure(TWO, name, 20, sharing)["test_loss"]
+        for name, sharing in ((models.INSTRUMENTS[0], models.SHARING), ("paper", [0]))
+    )
+    assert (4 * ours < paper).all()
+
+
+@pytest.mark.parametrize("name", ["D1", "D2"])
+def test_small_effects_obey_qq_and_have_the_stated_shift(name):
+    tasks = small.targets(name, 0.1)
+    assert qq_floor(tasks.distributions) < 1e-30
+    first, second = noe.marginal(tasks.by_question(), 0)[:, 1]
+    assert_close(second - first, 0.1)
+
+
+def test_the_bound_holds_for_random_projectors():
+    params = small.MODEL.init(0, 500)
+    first, second = (
+        noe.marginal(small.MODEL.distribution(params, x), k)[:, 1]
+        for k, x in enumerate([(0, 1), (1, 0)])
+    )
+    assert (small.bound(abs(second - first)) <= small.MODEL.noncommutativity(params)).all()
+
+
+def test_the_least_zeta_is_near_its_bound_and_fits():
+    values = small.measure(Trials(1, range(1), 150), "D1", 0.01)
+    assert values["loss"][0] <= small.FIT
+    assert small.bound(0.01) < values["least_zeta"][0] < 2.1 * small.bound(0.01)
+
+
+def test_the_commuting_model_finds_order_free_data_and_a_penalty_lowers_zeta():
+    assert cause.measure(TWO, "order-free", "commuting", [0])["test_loss"].max() < 1e-8
+    zeta = cause.measure(Trials(1, range(2), 40), "D1", "paper", [0, 3])["scaled_zeta"]
+    assert (zeta[:, 1] < 0.1 * zeta[:, 0]).all()
+
+
+def test_a_hidden_projective_model_is_recovered():
+    assert data.measure(TWO, "hidden projective", data.HIDDEN)["test_loss"].max() < 1e-8
