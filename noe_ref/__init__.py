@@ -5,6 +5,9 @@
 [0.5, 0.5, 0.0, 0.0]
 """
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from noe_ref.core.circuits.circuit import Circuit
 from noe_ref.core.commutators import noncommutativity
 from noe_ref.core.gates import kron, pauli, rotation
@@ -31,6 +34,32 @@ from noe_ref.models.classical import MarkovModel, OrderFreeModel, RepetitionMode
 from noe_ref.models.general import InstrumentModel, ProjectiveModel
 from noe_ref.models.paper import PaperModel
 
+if TYPE_CHECKING:
+    from noe_ref.derivations import explain
+    from noe_ref.survey.analysis import analyse
+    from noe_ref.survey.comparison import compare
+    from noe_ref.survey.measures import bootstrap, flip_rate, identifiable
+    from noe_ref.survey.qq import qq_tests
+    from noe_ref.survey.reading import read_survey
+    from noe_ref.survey.saved import load_fit, save_fit
+    from noe_ref.survey.significance import order_effect_test, question_tests
+
+#: Names that are imported on first use, and their modules.
+_LAZY = {
+    "explain": "derivations",
+    "analyse": "survey.analysis",
+    "bootstrap": "survey.measures",
+    "compare": "survey.comparison",
+    "flip_rate": "survey.measures",
+    "identifiable": "survey.measures",
+    "load_fit": "survey.saved",
+    "order_effect_test": "survey.significance",
+    "qq_tests": "survey.qq",
+    "question_tests": "survey.significance",
+    "read_survey": "survey.reading",
+    "save_fit": "survey.saved",
+}
+
 __version__ = "0.1.0"
 
 __all__ = [
@@ -52,26 +81,48 @@ __all__ = [
     "Tasks",
     "all_answers",
     "all_orders",
+    "analyse",
     "as_asked",
+    "bootstrap",
     "branches",
     "by_question",
     "collapse",
+    "compare",
     "conditional",
     "d1",
     "d2",
     "distribution",
+    "explain",
     "fit",
+    "flip_rate",
+    "identifiable",
     "kron",
     "lms",
     "load",
+    "load_fit",
     "marginal",
     "mmd",
     "nll",
     "noncommutativity",
     "order_effect",
+    "order_effect_test",
     "pauli",
+    "qq_tests",
+    "question_tests",
     "random_orders",
+    "read_survey",
     "rotation",
     "sample",
+    "save_fit",
     "train",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'noe_ref' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"noe_ref.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_LAZY})

@@ -1,0 +1,170 @@
+"""Observables, states and orders as typed on the command line.
+
+Text is matched against the small grammar here and is never evaluated, by Python or by SymPy.
+"""
+
+import re
+import unicodedata
+from fractions import Fraction
+from functools import reduce
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from noe_ref.core import gates
+from noe_ref.core.autodiff import Array
+from noe_ref.derivations.case import DIMENSION, LETTERS, TOO_LARGE
+from noe_ref.extras import require
+
+#: A sum of rational multiples of units, each "" (for 1), "pi", "i" or a symbol's name.
+Sum: TypeAlias = dict[str, Fraction]
+
+GREEK = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθκλμνρστφχψω"
+}
+# Not x, y, z or i, which are Paulis, nor e, which could be an exponent.
+_SYMBOL = f"(?:{'|'.join(GREEK.values())}|[a-df-hj-w])[0-9]?"
+_TERM = (
+    r"([+-])((?:[0-9]{{1,20}}(?:\.[0-9]{{0,20}})?|\.[0-9]{{1,20}})(?:e[+-]?[0-9]{{1,2}})?)?"
+    r"(?:(?<=[0-9.])\*(?=[a-z]))?({})?(?:/([1-9][0-9]{{0,8}}))?(?=[+-]|\Z)"
+)
+_ANGLE, _AMPLITUDE = (re.compile(_TERM.format(units)) for units in (f"pi|deg|{_SYMBOL}", "i"))
+_SPELLED_OUT = str.maketrans({**GREEK, "π": "pi", "°": "deg", "−": "-"})
+_MOST_TERMS = 4
+_KETS = {"0": "1,0", "1": "0,1", "+": "1,1", "-": "1,-1", "r": "1,i", "l": "1,-i"}
+
+
+class Reader:
+    """Turns text into arrays: of floats, or if `exact`, of SymPy expressions."""
+
+    def __init__(self, exact: bool) -> None:
+        self.exact = exact
+        self._math = require("sympy", "symbolic", "working exactly") if exact else np
+
+    def observable(self, text: str) -> Array:
+        """A Pauli string; t for cos t Z + sin t X; or t,f for the axis at polar angles t and f.
+
+        >>> Reader(exact=False).observable("60deg").real.round(3).tolist()
+        [[0.5, 0.866], [0.866, -0.5]]
+        """
+        if is_pauli(text):
+            DIMENSION.check(2.0 ** min(len(gates.parse_pauli(text)[1]), 1000), "explain", TOO_LARGE)
+            return self._array(gates.pauli(text))
+        t, f = self._direction(text)
+        sin, cos = self._math.sin, self._math.cos
+        x, y, z = (self._array(gates.PAULIS[letter]) for letter in "XYZ")
+        return x * (sin(t) * cos(f)) + y * (sin(t) * sin(f)) + z * cos(t)
+
+    def state(self, text: str, dim: int) -> Array:
+        """A letter of 01+-rl for each qubit; amplitudes, up to a factor; angle=t,f; or mixed.
+
+        >>> Reader(exact=False).state("3,4i", dim=2).round(12).tolist()
+        [(0.6+0j), 0.8j]
+        """
+        text = text.strip().replace("−", "-")
+        if text == "mixed":
+            return self._array(np.eye(dim)) / dim
+        if text.startswith("angle="):
+            t, f = self._direction(text.removeprefix("angle="))
+            phase = self._math.exp(self._value({"i": Fraction(1)}) * f)
+            return np.array([self._math.cos(t / 2), phase * self._math.sin(t / 2)])
+        if text and set(text) <= set(_KETS):
+            DIMENSION.check(2.0 ** min(len(text), 1000), "explain", TOO_LARGE)
+            return reduce(np.kron, (self.state(_KETS[letter], 2) for letter in text))
+        DIMENSION.check(text.count(",") + 1, "explain", TOO_LARGE)
+        sums = [_sum(part, _AMPLITUDE) for part in text.split(",")]
+        square = sum(c * c for terms in sums for c in (terms or {}).values())
+        if len(sums) < 2 or None in sums or square == 0:
+            raise ValueError(
+                "a state is a letter of 01+-rl for each qubit, amplitudes such as 3,4i that are "
+                f"not all 0, angle=pi/3, or mixed; got {_quoted(text)}"
+            )
+        norm = self._math.sqrt(self._value({"": Fraction(square)}))
+        return np.array([self._value(terms or {}) for terms in sums]) / norm
+
+    def angles(self, text: str) -> list[Any]:
+        """Angles with commas between them."""
+        return [self._value(terms) for terms in _angles(text)]
+
+    def _direction(self, text: str) -> list[Any]:
+        angles = self.angles(text)
+        if len(angles) > 2:
+            raise ValueError(f"a direction has one angle or two; got {_quoted(text)}")
+        return [*angles, 0][:2]
+
+    def _value(self, terms: Sum) -> Any:
+        if not self.exact:
+            return sum(float(c) * {"": 1, "pi": np.pi, "i": 1j}[u] for u, c in terms.items())
+        sympy = self._math
+        units = {"": 1, "pi": sympy.pi, "i": sympy.I}
+        return sum(
+            sympy.Rational(c.numerator, c.denominator) * units.get(u, sympy.Symbol(u, real=True))
+            for u, c in terms.items()
+        )
+
+    def _array(self, whole: Array) -> Array:
+        """A matrix of whole numbers and multiples of i, in this reader's kind of number."""
+        entries = [{"": Fraction(z.real), "i": Fraction(z.imag)} for z in whole.flat]
+        return np.array([*map(self._value, entries)]).reshape(whole.shape)
+
+
+def is_pauli(text: str) -> bool:
+    """Whether an observable is given as a Pauli string, and not as angles."""
+    return re.fullmatch(r"\s*[-+−]?[IXYZixyz]+\s*", text) is not None
+
+
+def holds_symbols(observables: list[str], state: str | None) -> bool:
+    """Whether any of the angles in the observables or the state is a symbol."""
+    texts = [text for text in observables if not is_pauli(text)]
+    if state is not None and state.strip().startswith("angle="):
+        texts.append(state.strip().removeprefix("angle="))
+    return any(set(terms) - {"", "pi"} for text in texts for terms in _angles(text))
+
+
+def order(text: str, n_questions: int) -> list[int]:
+    """An order given as letters, or as numbers with commas.
+
+    >>> order("BAB", 2), order("1,0", 2)
+    ([1, 0, 1], [1, 0])
+    """
+    names = {name: k for k, letter in enumerate(LETTERS[:n_questions]) for name in (letter, f"{k}")}
+    parts = [part.strip() for part in (text.split(",") if "," in text else text.strip())]
+    if not parts or not all(part.upper() in names for part in parts):
+        raise ValueError(
+            f"an order lists questions by their letters ({', '.join(LETTERS[:n_questions])}) "
+            f"or their numbers from 0; got {_quoted(text)}"
+        )
+    return [names[part.upper()] for part in parts]
+
+
+def _angles(text: str) -> list[Sum]:
+    sums = [_sum(part, _ANGLE) for part in text.split(",")]
+    if None in sums:
+        raise ValueError(
+            "expected a Pauli string such as -ZX, or angles such as 0.3, 2pi/3, 60deg, t or "
+            f"theta/2+pi/4; got {_quoted(text)}"
+        )
+    return [terms for terms in sums if terms is not None]
+
+
+def _sum(text: str, term: re.Pattern[str]) -> Sum | None:
+    """The sum of a few terms such as -2pi/3, or None if the text is not one."""
+    text = re.sub(r" ?([-+*/]) ?", r"\1", text.strip().translate(_SPELLED_OUT))
+    rest, total = text if text[:1] in ("+", "-") else f"+{text}", Sum()
+    for _ in range(_MOST_TERMS):
+        match = term.match(rest)
+        if match is None or not (match[2] or match[3]):
+            return None
+        sign, number, unit, divisor = match.groups("")
+        size = Fraction(sign + (number or "1")) / int(divisor or 1)
+        unit, size = ("pi", size / 180) if unit == "deg" else (unit, size)
+        total[unit] = total.get(unit, Fraction(0)) + size
+        rest = rest[match.end() :]
+        if not rest:
+            return total
+    return None
+
+
+def _quoted(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:37] + "...")

@@ -1,0 +1,79 @@
+"""`noe-ref explain`."""
+
+import shlex
+import sys
+
+import pytest
+
+import noe_ref as noe
+from noe_ref.cli import main
+from noe_ref.core.gates import X, Z
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    return lambda line: (main(["explain", *shlex.split(line)]), *capsys.readouterr())
+
+
+def test_prints_what_the_function_gives(run):
+    expected = noe.explain([-Z, X], [(1, 0), (0, 1)], [0.6, -0.8])
+    assert run("-Z pi/2 --order BA --both --state 3,-4") == (0, f"{expected}\n", "")
+    assert run("-Z X --order 1,0 --order ab --state 3,-4 --format latex")[1].strip() == (
+        expected.latex()
+    )
+
+
+def test_values_may_begin_with_a_minus(run):
+    assert "ψ = (1/2, 1/2, -1/2, -1/2)" in run("-XZ --state -+ --exact")[1]
+    assert "-√3/2" in run("-pi/3 --exact")[1]
+
+
+def test_the_papers_questions(run):
+    # With only a and φ, the axes m(±1) have z = cos(a ± φ): here 0 and cos(π/6).
+    assert f"+1  {(1 + 3**0.5 / 4) / 2:.4g}\n" in run("pi/3,0,0,pi/6")[1]
+
+
+def test_files_are_written_once(run, tmp_path):
+    assert run("X Z --out steps.md") == (0, "Wrote steps.md\n", "")
+    status, _, error = run("Z X --tree tree.svg --out steps.md")
+    assert (status, "already exists" in error) == (2, True)
+    assert (tmp_path / "steps.md").read_text("utf-8") == noe.explain([X, Z]).markdown() + "\n"
+    assert run("Z X --out steps.md --overwrite --format text")[0] == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["steps.md"]
+    assert (tmp_path / "steps.md").read_text("utf-8") == f"{noe.explain([Z, X])}\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("Z XX", "share one dimension"),
+        ("Z Q", "expected a Pauli string"),
+        ("ZZZZ", "too large to read"),
+        ("Z X --order AC", "by their letters (A, B)"),
+        ("Z X --order AB --order BA --both", "two orders at most"),
+        ("Z --state 0,0", "not all 0"),
+        ("Z --state 01", "dimension 2"),
+        ("t,0,0,0", "worked in decimals"),
+        ("1,0,0,0 ZZ", "on their own"),
+        ("Z --tree tree.jpg", "must end in"),
+        ("Z --tree a.svg --bloch ./a.svg", "same file name"),
+        ("Z X --tree tree.svg --bars bars.svg", "needs two orders"),
+        ("Z Y --projection plane.svg", "real plane"),
+        ("t Z --projection plane.svg", "give each symbol a value"),
+        ("ZZ --bloch sphere.svg", "on a qubit"),
+        ("I --bloch sphere.svg", "unit vectors"),
+        ("Z --circuit circuit.svg", "the paper's questions"),
+    ],
+)
+def test_bad_input_gives_one_line_and_no_file(run, tmp_path, line, message):
+    status, printed, error = run(line)
+    assert (status, printed, error.count("\n")) == (2, "", 1)
+    assert message in error
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_only_exact_work_needs_sympy(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sympy", None)
+    assert run("pi/3 Z")[0] == 0
+    assert "pip install" in run("t Z")[2]

@@ -1,0 +1,134 @@
+"""`noe.explain` with SymPy input."""
+
+import numpy as np
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sympy import I, Matrix, Rational, cos, exp, pi, sin, sqrt
+
+import noe_ref as noe
+from noe_ref.derivations.trigonometry import simplify
+from tests.support import assert_close
+
+t, f, p = sympy.symbols("t f p")
+X, Y, Z = Matrix([[0, 1], [1, 0]]), Matrix([[0, -I], [I, 0]]), sympy.diag(1, -1)
+TILTED = cos(t) * Z + sin(t) * X
+SPIN_X = Matrix([[0, 1, 0], [1, 0, 1], [0, 1, 0]]) / sqrt(2)
+BOTH = [(0, 1), (1, 0)]
+
+
+def at_a_point(x):
+    array = np.array(x, object)
+    values = [complex(sympy.S(entry).subs({t: 4.1, f: 0.7, p: 0.3})) for entry in array.flat]
+    return np.reshape(values, array.shape)
+
+
+def test_a_symbolic_angle():
+    explanation = noe.explain([TILTED, Z])
+    assert explanation.distribution.tolist() == [
+        (1 + cos(t)) ** 2 / 4,
+        sin(t) ** 2 / 4,
+        (1 - cos(t)) ** 2 / 4,
+        sin(t) ** 2 / 4,
+    ]
+    assert explanation.steps[0][0].state.tolist() == [cos(t / 2), sin(t / 2)]
+    assert "(1 + cos(t))²/4" in str(explanation)
+    assert r"\frac{\left(1 + \cos {t}\right)^{2}}{4}" in explanation.latex()
+
+
+@pytest.mark.parametrize(
+    ("measurements", "state"),
+    [
+        ([sin(t) * (cos(f) * X + sin(f) * Y) + cos(t) * Z, X], None),
+        ([Y, Z], [sqrt(p), exp(I * t) * sqrt(1 - p)]),
+        ([Y, Z], Matrix([[p, I / 4], [-I / 4, 1 - p]])),
+        ([SPIN_X, sympy.diag(5, 5, 0)], [0, Rational(3, 5), 4 * I / 5]),
+        ([TILTED.subs(t, pi / 4), Y], [sqrt(3) / 2, -I / 2]),
+        ([Z + p * X, Z], None),
+    ],
+)
+def test_every_step_agrees_with_floating_point(measurements, state):
+    exact = noe.explain(measurements, BOTH, state)
+    rounded = noe.explain(list(at_a_point(measurements)), BOTH, state and at_a_point(state))
+    assert_close(at_a_point(exact.by_question), rounded.by_question)
+    for a, b in zip(sum(exact.steps, []), sum(rounded.steps, []), strict=True):  # noqa: RUF017
+        assert_close(at_a_point(a.amplitude), b.amplitude)
+        assert (a.state is None) == (b.state is None)
+        if a.state is not None:
+            overlap = np.vdot(b.state, at_a_point(a.state))
+            assert_close(at_a_point(a.state), b.state * overlap / abs(overlap))
+            assert_close(at_a_point(a.conditional), b.conditional)
+    assert "." not in "".join(line for line in str(exact).splitlines() if line.startswith("  "))
+
+
+def test_a_branch_that_is_impossible_for_every_angle():
+    again = noe.explain([TILTED], (0, 0)).steps[-1]
+    assert [branch.conditional for branch in again] == [1, 0, 0, 1]
+    assert again[1].state is None
+
+
+def test_short_floats_are_read_as_written_and_long_ones_give_floats():
+    mixed_input = noe.explain([noe.pauli("X"), Z], state=[0.6, 0.8])
+    assert mixed_input.distribution.tolist() == [Rational(n, 100) for n in (49, 49, 1, 1)]
+    rounded = noe.explain([TILTED.subs(t, 0.3), noe.Measurement.from_observable(np.diag([1, -1]))])
+    assert rounded.distribution.dtype == float
+    assert_close(rounded.distribution[0], (1 + np.cos(0.3)) ** 2 / 4)
+
+
+@pytest.mark.parametrize("name", ["θ", "theta", r"\theta"])
+def test_greek_symbols(name):
+    assert r"\cos {\theta}" in noe.explain([TILTED.subs(t, sympy.Symbol(name))]).latex()
+
+
+@pytest.mark.parametrize(
+    ("measurement", "state", "message"),
+    [
+        (Matrix([[0, I * t], [I * t, 0]]), None, "Hermitian"),
+        (Z, [cos(t), cos(t)], "normalised"),
+        (Z, sympy.diag(2, -1), "positive semidefinite"),
+        (Z, Matrix([[p, t], [0, 1 - p]]), "Hermitian"),
+        (Z, [cos(t), sin(t), 0], "dimension 2"),
+        (Matrix([[1, 0]]), None, "square"),
+        ([[t, 0], [0]], None, "rectangular"),
+        ([[t, 0], [0, "1"]], None, "numbers"),
+        (t * Z, None, "order that holds for every value"),
+        (Matrix([[1, 1, 0], [1, 0, 1], [0, 1, 0]]), None, "square roots"),
+        (TILTED, [2**-0.5, 2**-0.5], "rounded numbers"),
+        (sympy.diag(sympy.nan, 1), None, "holds nan"),
+        (Matrix([[0, t], [t.conjugate(), 0]]), None, "real symbols"),
+        (Z * sqrt(t + I), None, "real roots"),
+        (Z * (1 + t) ** 1000, None, "limit is 100"),
+        (Z * sum(sympy.symbols("a:q")), None, "limit is 16"),
+        (TILTED.subs(t, sympy.Symbol("z", complex=True)), None, "must be real"),
+        (TILTED.subs(t, sympy.Symbol(r"\input{x}")), None, "symbol's name"),
+        (TILTED.subs(t, sympy.Symbol("a|$<b>")), None, "symbol's name"),
+    ],
+)
+def test_bad_input(measurement, state, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        noe.explain([measurement], state=state)
+
+
+def test_formulas_too_long_to_read_are_refused():
+    with pytest.raises(ValueError, match="terms, and the limit is 300"):
+        simplify(sum(sympy.symbols("a:g")) ** 5)
+
+
+def test_zeros_that_rest_on_a_relation_among_roots():
+    assert simplify(sqrt(3 + 2 * sqrt(2)) - sqrt(2) - 1) == 0
+    assert simplify(sin(Rational(1, 10**15)) ** 2) != 0
+
+
+angles = st.sampled_from([t, t / 2, 2 * t, f, t - f, pi / 7, t + pi / 3, Rational(3, 10)])
+waves = st.builds(
+    lambda wave, u: wave(u), st.sampled_from([sin, cos, lambda u: exp(I * u)]), angles
+)
+factors = st.builds(sympy.Add, waves, st.one_of(waves, st.sampled_from([0, 1, -1, I, sqrt(2), p])))
+
+
+@settings(max_examples=25)
+@given(factors, factors, st.sampled_from([1, 2 + cos(t), sin(t / 2)]))
+def test_simplifying_keeps_the_value(a, b, divisor):
+    expression = sympy.expand(a * b) / divisor
+    assert_close(at_a_point(simplify(expression)), at_a_point(expression), 1e-13)
