@@ -35,9 +35,8 @@ def as_questions(sheet: Sheet, questions: Any) -> Questions:
     pairs = questions.items() if isinstance(questions, Mapping) else ((q, q) for q in questions)
     found: Questions = {}
     for name, columns in pairs:
-        if name == columns and len(sheet.places.get(key(name), [])) > 1:
-            places = sheet.places[key(name)]  # a question asked twice, under one heading
-        else:
+        places = [k for k in sheet.places.get(key(name), []) if sheet.names[k] == name]
+        if name != columns or len(places) < 2:  # else it was asked twice, under one heading
             places = [
                 sheet.place(each, "check questions= (--questions)") for each in listed(columns)
             ]

@@ -1,0 +1,265 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import noe_ref as noe
+
+# Three people: each tuple is an order, the answers as asked, and how many gave them.
+PEOPLE = {("AB", "10"): 2, ("BA", "10"): 1}
+PLAIN = "order,A,B\nA>B,yes,no\nA>B,yes,no\nB>A,no,yes\n"
+IMPORT_IDS = ",".join(['"{""ImportId"":""x""}"'] * 3)
+
+
+def tally(survey):
+    return {
+        ("".join(survey.questions[q] for q in survey.orders[k]), "".join(map(str, said))): n
+        for k, said, n in zip(*survey.responses, strict=True)
+    }
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("survey") / "poll.csv"
+
+    def read(content, **options):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return noe.read_survey(path, **options)
+
+    return read
+
+
+def lines(text):
+    return text.replace(" / ", "\n") + "\n"
+
+
+LAYOUTS = {
+    "respondents": (PLAIN, {}),
+    "counts": ("order,A,B,count / A>B,1,0,2 / B>A,0,1,1 / B>A,1,1,0", {}),
+    "named counts": ("order,A,B,N / A>B,1,0,2.0 / B>A,0,1,1", {"count": "n"}),
+    "semicolons": (PLAIN.replace(",", ";"), {}),
+    "title, blank rows and spaces": (
+        'Poll on order; 2024 / order,the order asked /  /  Order , A ,B, / ,,, / a > b, YES ," No" '
+        "/ A>B,y,n /  / B>A,FALSE,True",
+        {},
+    ),
+    "joined files": ("order,A,B / A>B,1,0 / order,A,B / A>B,1,0 / B>A,0,1", {}),
+    "a total": ("order,A,B,count / A>B,1,0,2 / B>A,0,1,1 / Total,,,3", {}),
+    "letters": ("order,A,B / AB,1,0 / AB,1,0 / BA,0,1", {}),
+    "words": ("order,A,B / A then B,1,0 / A then B,1,0 / B then A,0,1", {}),
+    "portuguese": ("order,A,B / A>B,SIM,NÃO / A>B,sim,não / B>A,NÃO,SIM", {}),
+    "own words": (PLAIN.replace("yes", "for").replace("no", "against"), {"yes": "for"}),
+    "qualtrics, two header rows": (
+        "DO,A,B / Display Order,Do you?,Did you? / A|Intro|B,1,0 / Intro|A|B,1,0 / B|A|Intro,0,1",
+        {"order": "DO"},
+    ),
+    "qualtrics, blocks": (
+        f"DO,A,B / x,y,z / {IMPORT_IDS} / FL_1|FL_2,1,0 / FL_1|FL_2,1,0 / FL_2|FL_1,0,1",
+        {"order": "DO", "questions": {"FL_1": "A", "FL_2": "B"}},
+    ),
+    "positions": (
+        "A,B,pA,pB / 1,0,2,5 / 1,0,1,2.0 / 0,1,10,9",
+        {"questions": ["A", "B"], "positions": ["pA", "pB"]},
+    ),
+    "positions by name": (
+        "A,B,pA,pB / 1,0,0,1 / 1,0,0,1 / 0,1,1,0",
+        {"positions": {"A": "pA", "B": "pB"}},
+    ),
+    "form column": (
+        "form,A,B / 1,1,2 / 1,1,2 / 2,2,1",
+        {"order": "form", "forms": {1: "A>B", 2: ["B", "A"]}, "yes": 1, "no": 2},
+    ),
+    "columns for each form": (
+        "A1,B1,B2,A2 / 1,0,, / 1,0,, / ,,1,0",
+        {"questions": {"A": ["A1", "A2"], "B": ["B1", "B2"]}, "forms": ["A1,B1", "B2,A2"]},
+    ),
+    "wide, as asked": ("order,yy,yn,ny,nn / A>B,0,2,0,0 / B>A,0,1,0,0", {"layout": "asked"}),
+    "wide, by question": ("order,yy,yn,ny,nn / A>B,0,2,0,0 / B>A,0,0,1,0", {"layout": "question"}),
+    "a row a study": (
+        "study,AyBy,AyBn,AnBy,AnBn,ByAy,ByAn,BnAy,BnAn / 1,9,9,9,9,9,9,9,9 / 2,0,2,0,0,0,1,0,0",
+        {"where": {"study": 2}},
+    ),
+    "weights waived": (
+        "order,A,B,weight / A>B,1,0,.5 / A>B,1,0,2 / B>A,0,1,1",
+        {"unweighted": True},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_every_layout_gives_the_same_people(read, name):
+    content, options = LAYOUTS[name]
+    survey = read(lines(content), **options)
+    renamed = {
+        (o.replace("FL_1", "A").replace("FL_2", "B"), x): n for (o, x), n in tally(survey).items()
+    }
+    assert renamed == PEOPLE
+    assert not survey.left_out
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(read, encoding):
+    text = "order\tSaúde\tPaís\r\nSaúde>País\tSIM\tNÃO\r\nPaís>Saúde\tNÃO\tSIM\r\n"
+    assert tally(read(text.encode(encoding))) == {("SaúdePaís", "10"): 1, ("PaísSaúde", "10"): 1}
+
+
+def test_another_encoding_is_named(read):
+    text = "order,A,B\nA>B,да,нет\nB>A,нет,да\n".encode("cp1251")
+    assert read(text, yes="да", encoding="windows-1251").totals.tolist() == [1, 1]
+
+
+def test_workbooks(tmp_path):
+    path, frame = tmp_path / "poll.xlsx", pd.DataFrame([r.split(",") for r in PLAIN.split()])
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame([["About"]]).to_excel(book, sheet_name="Cover")
+        frame.to_excel(book, sheet_name="One", startrow=2, header=False, index=False)
+    assert tally(noe.read_survey(path)) == PEOPLE
+    with pd.ExcelWriter(path, mode="a") as book:
+        frame[:2].to_excel(book, sheet_name="Two", header=False, index=False)
+    with pytest.raises(ValueError, match="choose with sheet="):
+        noe.read_survey(path)
+    assert tally(noe.read_survey(path, sheet="two")) == {("AB", "10"): 1}
+
+
+def test_a_frame_is_read_and_left_alone():
+    orders = [["A", "B"], ("A", "B"), ["B", "A"], ["B", "A"]]
+    frame = pd.DataFrame({"order": orders, "A": [1, 1, 0, np.nan], "B": [False, False, True, True]})
+    before = frame.copy()
+    survey = noe.read_survey(frame)
+    assert (tally(survey), survey.left_out) == (PEOPLE, {"no answer to A": 1})
+    pd.testing.assert_frame_equal(frame, before)
+
+
+def test_jspsych_orders_are_the_inverse_of_positions(read):
+    listed = read('order,A,B,C\n"[2,0,1]",1,0,0\n', questions=["A", "B", "C"])
+    placed = read("A,B,C,a,b,c\n1,0,0,2,0,1\n", questions=list("ABC"), positions=["a", "b", "c"])
+    assert tally(listed) == {("CAB", "010"): 1}
+    assert tally(placed) == {("BCA", "001"): 1}
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [
+        ("A", {}),
+        ("A_2", {}),
+        ("A.1", {}),
+        ("again", {"questions": {"A": ["A", "again"], "B": "B"}}),
+    ],
+)
+def test_a_question_asked_twice(read, header, options):
+    survey = read(f"order,A,B,{header}\nA>B>A,1,1,0\nB>A>A,0,1,1\n", **options)
+    assert tally(survey) == {("ABA", "110"): 1, ("BAA", "101"): 1}
+
+
+def test_a_question_first_named_far_down_is_read(read):
+    survey = read("order,A,B,Z\n" + "A>B,1,0,\n" * 600 + "Z>A,0,,1\n")
+    assert tally(survey) == {("AB", "10"): 600, ("ZA", "10"): 1}
+
+
+def test_everyone_left_out_is_counted_once(read):
+    rows = "A>B,1,2,20 / A>B,9,2,3 / B>A,,9,4 / ,1,1,5 / A,1,,6 / B>A,1,1,7"
+    survey = read(lines(f"order,A,B,count / {rows}"), yes=1, no=2)
+    assert survey.totals.tolist() == [20, 7]
+    assert survey.left_out == {
+        "no order recorded": 5,
+        "no answer to A": 4,
+        "neither yes nor no to A ('9')": 3,
+        "not asked 2 questions, as the rest were": 6,
+    }
+
+
+POSITIONS = {"questions": ["A", "B"], "positions": ["p", "q"]}
+SPLIT = {"questions": {"A": ["A1", "A2"], "B": ["B1", "B2"]}, "forms": ["A1,B1", "B2,A2"]}
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("order,A,B / A>B,1,2", {}, "row 2, column 'B': '2' could be yes, no or neither.*yes="),
+        ("order,A,B / A>B,1,2 / B>A,9,1", {"yes": 1}, "could be yes, no or neither"),
+        ("order,A,B / A>B,1,2", {"yes": 11, "no": 2}, "no answer is '11'"),
+        ("order,A,B / A>B,1,2", {"yes": 1, "no": 1.0}, "must differ"),
+        ("T /  / order,A,B / A>B,1,0 /  / Aa>B,1,0", {}, "row 6, column 'A'.*does not ask"),
+        ("order,A,B / A>B,1,0 / what,1,0", {}, "row 3, column 'order': 'what' names no question"),
+        ("order,A,B / 1,1,0 / 2,1,0", {}, "forms="),
+        ('order,id,A,B / "[1,0]",7,1,0', {}, "questions="),
+        ("order,A,B / A>B>A,1,0", {}, "asks 'A' 2 times"),
+        ("order,A,B,A / A>B,1,0,0", {}, "does not ask"),
+        ("order,A,B,count / A>B,1,0,2.5", {}, "row 2, column 'count': '2.5' is not a count"),
+        ("order;A;B;count / A>B;1;0;1.000", {}, "thousands"),
+        ("order,A,B,count / A>B,1,0,-1", {}, "is not a count"),
+        ("order,A,B,count / A>B,1,0,", {}, "a blank is not a count"),
+        ("order,A,B,count / A>B,1,0,1,234", {}, "row 2, column 5: a cell lies beyond"),
+        ("order,A,B,count / A>B,1,0,0", {}, "nobody is left"),
+        ("order,A,B,freq / A>B,1,0,5", {}, "--count freq"),
+        ("order,A,Anzahl / A,1,5 / A,0,7", {}, "looks like a table of counts"),
+        ("order,A,B,WEIGHT_W4 / A>B,1,0,1.2", {}, "weights are not supported"),
+        ("question_order,A,B / A>B,1,0", {}, r"no column 'order' \(is it 'question_order'\?\)"),
+        (PLAIN, {"questions": ["A", "C"]}, "no column 'C'"),
+        (PLAIN, {"questions": ["A", "a"]}, "once"),
+        (PLAIN, {"where": {"A": "maybe"}}, "no row in which A is 'maybe'"),
+        ("A,B,p,q / 1,0,1,1", POSITIONS, "row 2, column 'q': '1' is another question's position"),
+        ("A,B,p,q / 1,0,1,x", POSITIONS, "is not a position"),
+        ("A,B,p,q / 1,0,1,2", {**POSITIONS, "positions": "p"}, "one column for each"),
+        ("order,A,B / 3,1,0", {"forms": {1: "A>B", 2: "B>A"}}, "'3' is none of the forms"),
+        ("order,A,B,C,D / 1,1,0,,", {"forms": {1: "A>B", 2: "C>D"}}, "share questions"),
+        ("A1,B1,B2,A2 / 1,0,1,0", SPLIT, "does not ask"),
+        ("order,yy,yn,ny,nn / A>B,1,2,3,4", {}, "layout="),
+        ('order,A,B / A>B,1,0 / A>B,"1,0 / B>A,1,0', {}, "check its quotes"),
+        ("order,A,B", {}, "no rows below its header"),
+        ("", {}, "is empty"),
+    ],
+)
+def test_what_is_wrong_or_ambiguous_is_named(read, content, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(lines(content), **options)
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "big.csv").open("wb") as file:
+        file.truncate(2**30)
+    with pytest.raises(ValueError, match="limit"):
+        noe.read_survey(tmp_path / "big.csv")
+
+
+@given(
+    st.lists(st.permutations(["Q1", "Q10", "trust x"]), min_size=1, max_size=4),
+    st.sampled_from([">", " > ", "|", ",", "; ", "->", "→", "/"]),
+    st.sampled_from(["{}", "[{}]", "({})", " {} "]),
+    st.sampled_from([str, str.upper, repr]),
+)
+def test_any_spelling_of_an_order_is_read(orders, separator, brackets, spell):
+    cells = [brackets.format(separator.join(map(spell, order))) for order in orders]
+    frame = pd.DataFrame({"order": cells, "Q1": 1, "Q10": 0, "trust x": 0})
+    expected = {("".join(o), "".join("01"[q == "Q1"] for q in o)): orders.count(o) for o in orders}
+    assert tally(noe.read_survey(frame)) == expected
+
+
+PIECES = st.sampled_from([*"AB012>|,;[]\"' \n\t\0²", "A_2", "->", "order", "yes", "99999999999"])
+SCRAPS = st.lists(PIECES | st.characters(codec="utf-8"), max_size=7).map("".join)
+
+
+@given(st.lists(SCRAPS, min_size=1, max_size=4), st.sampled_from([None, ["A", "B"]]))
+def test_any_order_cell_gives_a_survey_or_names_the_source(cells, questions):
+    frame = pd.DataFrame({"order": cells, "A": 1, "B": 0})
+    try:
+        survey = noe.read_survey(frame, questions)
+    except ValueError as error:
+        said = str(error)
+    else:
+        assert survey.totals.sum() + sum(survey.left_out.values()) == len(cells)
+        return
+    assert said.startswith("the DataFrame")
+
+
+@given(st.sampled_from(list(LAYOUTS.values())), st.integers(0, 99), st.integers(0, 9), SCRAPS)
+def test_a_damaged_file_gives_a_survey_or_a_clear_error(read, layout, start, length, scrap):
+    content = lines(layout[0])
+    try:
+        said = repr(read(content[:start] + scrap + content[start + length :], **layout[1]))
+    except ValueError as error:
+        said = str(error)
+    assert re.search(r"poll\.csv|^forms? |^<Tasks", said)

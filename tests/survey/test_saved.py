@@ -1,0 +1,79 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import noe_ref as noe
+from tests.support import assert_close
+
+STORED = Path(__file__).parent.parent / "stored" / "fit-1.json"
+POLL = noe.load("clinton-gore")
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        noe.PaperModel(2, 3),
+        noe.LayeredModel(2, 1, 2),
+        noe.ProjectiveModel(2, 2),
+        noe.InstrumentModel(2, 1),
+        noe.OrderFreeModel(2),
+        noe.RepetitionModel(2),
+        noe.MarkovModel(2),
+        noe.SaturatedModel(POLL.orders),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_a_fit_comes_back_exactly(model, tmp_path):
+    best = noe.fit(model, POLL, rng=0, restarts=1)
+    noe.save_fit(tmp_path / "fit.json", best, POLL.questions)
+    loaded = noe.load_fit(tmp_path / "fit.json")
+    assert (loaded.model, loaded.deviance) == (model, best.deviance)
+    assert_close(loaded.predict("Gore > Clinton"), model.distribution(best.params, [1, 0]), 0)
+    with pytest.raises(FileExistsError):
+        noe.save_fit(tmp_path / "fit.json", best)
+
+
+def test_the_stored_file_predicts_an_unseen_order():
+    loaded = noe.load_fit(STORED)
+    assert (loaded.model, round(loaded.deviance, 2)) == (noe.RepetitionModel(2), 2.94)
+    assert_close(loaded.predict(["Gore", "Gore"]), [103 / 432, 0, 0, 329 / 432], 0.02)
+    with pytest.raises(ValueError, match="names 'Bush'"):
+        loaded.predict("Gore>Bush")
+
+
+NAMES = st.sampled_from(["PaperModel", "SaturatedModel", "n_questions", "orders", "dim", "x"])
+JUNK = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | NAMES | st.just(10**400),
+    lambda inner: st.lists(inner, max_size=5) | st.dictionaries(NAMES, inner, max_size=2),
+    max_leaves=6,
+)
+FIELDS = [
+    "version",
+    "model",
+    "class",
+    "arguments",
+    "n_questions",
+    "questions",
+    "params",
+    "deviance",
+]
+
+
+@given(st.dictionaries(st.sampled_from(FIELDS), JUNK, min_size=1, max_size=2))
+def test_a_damaged_file_loads_or_is_named(tmp_path_factory, changes):
+    def damaged(fields):
+        return {name: changes.get(name, value) for name, value in fields.items()}
+
+    path = tmp_path_factory.getbasetemp() / "damaged.json"
+    path.write_text(json.dumps(json.loads(STORED.read_text(), object_hook=damaged)))
+    try:
+        loaded = noe.load_fit(path)
+    except ValueError as error:
+        said = str(error)
+    else:
+        assert_close(loaded.predict([0, 1]).sum(), 1, 1e-9)
+        return
+    assert "damaged.json" in said
