@@ -189,7 +189,7 @@ def start(state: Array | None, dim: int) -> Ensemble:
         _check_hermitian(state, "state")
         kets = np.concatenate([identity + state.T, identity - state.T]) / 2
         ensemble = Ensemble(kets[:, None], np.repeat([1, -1], dim))
-    total = simplify(ensemble.probabilities()[0])
+    total = simplify(ensemble.density_matrices()[0].trace())
     if total != 1:
         raise ValueError(f"state must be normalised, but its total probability is {_write(total)}")
     return ensemble

@@ -39,9 +39,10 @@ def work(case: Case, order: tuple[int, ...]) -> Working:
         step = case.measurements[question]
         after = luders.branch(ensembles[-1], step)
         ensembles.append(after._replace(kets=arithmetic.simplified(after.kets)))
-        p = arithmetic.simplified(ensembles[-1].probabilities())
+        rhos = ensembles[-1].density_matrices()
+        p = arithmetic.real(rhos.trace(axis1=1, axis2=2))
         answers = outcomes.all_answers(case.sizes(order[: k + 1])).tolist()
-        amplitudes = ensembles[-1].density_matrices() if case.mixed else ensembles[-1].kets[0]
+        amplitudes = rhos if case.mixed else ensembles[-1].kets[0]
         rows = zip(answers, amplitudes, p, before.repeat(step.n_outcomes), strict=True)
         steps.append([_branch(case, *row) for row in rows])
         before = np.array([branch.probability for branch in steps[-1]])
