@@ -3,7 +3,6 @@
 `anp` is `autograd.numpy`. Autograd ships no types, so type checkers see NumPy in its place.
 """
 
-import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -49,6 +48,15 @@ def dagger(matrix: Array) -> Array:
 
 
 @primitive
+def squared_norm(kets: Array) -> Array:
+    """Σ |z|² over the last axis, in one pass. Unlike `abs(z)**2`, it has a Hessian at zero."""
+    if kets.dtype == object or kets.size < 64 * kets.shape[-1]:
+        return np.vecdot(kets, kets).real
+    parts = np.ascontiguousarray(kets).view(float)  # on many short rows this is twice as fast
+    return np.einsum("...i,...i", parts, parts)
+
+
+@primitive
 def take(rows: Array, index: Array) -> Array:
     """`rows[index]`, whose gradient avoids the slow `np.add.at` of Autograd's own indexing."""
     return rows.take(index, axis=0)
@@ -57,15 +65,19 @@ def take(rows: Array, index: Array) -> Array:
 @primitive
 def sum_by_index(rows: Array, index: Array, n: int) -> Array:
     """`out[i]` is the sum of the rows whose index is i, for i < n: the transpose of `take`."""
-    flat, tail = index.ravel(), rows.shape[index.ndim :]
-    width = math.prod(tail)
-    if rows.dtype.kind == "f" and (width == 1 or rows.size < 2**15):
+    flat, shape = index.ravel(), (n, *rows.shape[index.ndim :])
+    reals = np.ascontiguousarray(rows).reshape(flat.size, -1).view(float)
+    width = reals.shape[1]
+    if width == 1 or reals.size < 2**14:
         cells = flat if width == 1 else (flat[:, None] * width + np.arange(width)).ravel()
-        return np.bincount(cells, rows.ravel(), n * width).reshape(n, *tail)
-    from scipy.sparse import csc_array
+        sums = np.bincount(cells, reals.ravel(), n * width)
+    else:
+        from scipy.sparse import csc_array
 
-    incidence = csc_array((np.ones(flat.size), flat, np.arange(flat.size + 1)), (n, flat.size))
-    return (incidence @ rows.reshape(flat.size, width)).reshape(n, *tail)
+        sums = (
+            csc_array((np.ones(flat.size), flat, np.arange(flat.size + 1)), (n, flat.size)) @ reals
+        )
+    return sums.view(rows.dtype).reshape(shape)
 
 
 @primitive
@@ -76,6 +88,8 @@ def without_tape(x: Array, function: Callable[[Array], Array]) -> Array:
 
 defvjp(without_tape, lambda _, x, function: lambda g: make_vjp(function)(x)[0](g))
 defjvp(without_tape, lambda g, _, x, function: make_jvp(function)(x)(g)[1])
+defvjp(squared_norm, lambda _, kets: lambda g: 2 * g[..., None] * anp.conj(kets))
+defjvp(squared_norm, lambda g, _, kets: 2 * anp.real(g * anp.conj(kets)).sum(axis=-1))
 defvjp(take, lambda _, rows, index: lambda g: sum_by_index(g, index, len(rows)))
 defvjp(sum_by_index, lambda _, rows, index, n: lambda g: take(g, index))
 defjvp(take, "same")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from noe_ref.core import checks, limits, luders
-from noe_ref.core.autodiff import Array, Rng
+from noe_ref.core.autodiff import Array, Rng, squared_norm
 from noe_ref.core.orders import distinct_integers
 from noe_ref.core.states import Ensemble
 
@@ -57,7 +57,7 @@ def choose(options: Array, ket_of_shot: Array, rng: np.random.Generator) -> tupl
     Returns the options in use, normalised, each shot's place among them, and each shot's choice.
     """
     flat = options.reshape(-1, options.shape[-1])
-    weights = Ensemble(flat[None]).probabilities()
+    weights = squared_norm(flat)
     cumulative = weights.reshape(options.shape[:2]).cumsum(axis=1).T
     thresholds = (cumulative[:-1] / cumulative[-1]).take(ket_of_shot, axis=1)
     choice = (rng.random(len(ket_of_shot)) >= thresholds).sum(axis=0)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from noe_ref.core import checks
-from noe_ref.core.autodiff import Array, anp, dagger, traced, value
+from noe_ref.core.autodiff import Array, anp, dagger, squared_norm, traced, value
 
 
 class Ensemble(NamedTuple):
@@ -21,11 +21,7 @@ class Ensemble(NamedTuple):
 
     def probabilities(self) -> Array:
         """Tr ρ of each branch: shape (..., n_branches)."""
-        kets = self.kets
-        if traced(kets):
-            squares = anp.real(kets * anp.conj(kets)).sum(axis=-1)
-        else:  # the same sum in one pass, which Autograd cannot follow
-            squares = np.vecdot(kets, kets).real
+        squares = squared_norm(self.kets)
         return squares.sum(axis=-2) if self.signs is None else self.signs @ squares
 
     def density_matrices(self) -> Array:

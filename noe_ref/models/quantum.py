@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from noe_ref.core import limits, luders, sampling
-from noe_ref.core.autodiff import Array, anp, dagger, take, value
+from noe_ref.core.autodiff import Array, anp, dagger, squared_norm, take, value
 from noe_ref.core.commutators import noncommutativity
 from noe_ref.core.measurement import Measurement
 from noe_ref.core.outcomes import NEGLIGIBLE
 from noe_ref.core.states import Ensemble, prepare
 from noe_ref.models.base import Model, Plan, Shape, question_rows
+from noe_ref.models.prefixes import Level, next_level, schedule
 
 
 class QuantumModel(Model):
@@ -57,30 +58,43 @@ class QuantumModel(Model):
         return params
 
     def footprint(self) -> tuple[int, int]:
-        return self.dim, 2 * self.dim**2
+        return self.dim, 4 * self.dim
 
     def _encode(self, params: Array) -> Array:
         return self._operators(self._within_limits(params)).reshape(-1, 1, 2, self.dim, self.dim)
 
     def _plan_distributions(self, orders: Array, batch: Shape) -> Plan:
-        asked = np.moveaxis(question_rows(orders, batch, self.n_questions), -1, 0)
-        start = prepare(None, self.dim)
-        return lambda k: luders.probabilities(start, [Measurement(take(k, q)) for q in asked])
+        asked, start = question_rows(orders, batch, self.n_questions), prepare(None, self.dim)
+        if orders.shape[-2] == 1:
+            steps = np.moveaxis(asked, -1, 0)
+            return lambda k: luders.probabilities(start, [Measurement(take(k, q)) for q in steps])
+        levels, slots = schedule(asked)
+
+        def distributions(k: Array) -> Array:
+            kets = start.kets
+            for level in levels:
+                kets = _advance(kets, k, level)
+            return take(squared_norm(kets), slots)
+
+        return distributions
 
     def _plan_log_probability(self, orders: Array, answers: Array, batch: Shape) -> Plan:
-        given = np.moveaxis(2 * question_rows(orders, batch, self.n_questions) + answers, -1, 0)
+        levels, slots = schedule(2 * question_rows(orders, batch, self.n_questions) + answers)
 
         def log_probability(k: Array) -> Array:
-            k = k.reshape(-1, 1, 1, self.dim, self.dim)
-            ensemble, log_scale = prepare(None, self.dim), np.zeros(())
-            for rows in given:  # only the outcome that was seen, rescaled against underflow
-                kets = luders.branch(ensemble, Measurement(take(k, rows))).kets
-                p = Ensemble(value(kets)).probabilities()
-                p = p * (p > NEGLIGIBLE)
-                with np.errstate(divide="ignore"):
-                    log_scale = log_scale + np.log(p)
-                ensemble = Ensemble(kets / np.sqrt(p + (p == 0))[..., None, None])
-            return (anp.log(ensemble.probabilities() + (p == 0)) + log_scale)[..., 0]
+            k = k.reshape(-1, 1, 1, self.dim, self.dim)  # only the outcome that was seen acts
+            kets, log_scale = prepare(None, self.dim).kets, np.zeros(1)
+            for level in levels:
+                kets = _advance(kets, k, level)
+                p = squared_norm(value(kets)).ravel()
+                possible = p > NEGLIGIBLE
+                p = np.where(possible, p, 1)
+                # A constant factor keeps the kets from underflowing, and changes no derivative.
+                kets = kets * (possible / np.sqrt(p))[:, None, None]
+                log_scale = log_scale[level.parents.ravel()] + np.where(
+                    possible, np.log(p), -np.inf
+                )
+            return take(anp.log(squared_norm(kets).ravel() + ~possible) + log_scale, slots)
 
         return log_probability
 
@@ -88,8 +102,19 @@ class QuantumModel(Model):
         start = prepare(None, self.dim)
         if len(orders) == 1:
             return sampling.draw(start, [Measurement(encoded[q]) for q in orders[0]], shots, rng)
-        kets, answers = start.kets[0], np.empty(orders.shape, np.intp)
+        kets, ket_of_shot = start.kets, np.zeros(shots, np.intp)
+        answers = np.empty(orders.shape, np.intp)
         for k, asked in enumerate(orders.T):
-            options = Measurement(encoded[asked]).apply(Ensemble(kets[:, None, None]))[:, 0]
-            kets, _, answers[:, k] = sampling.choose(options, np.arange(shots), rng)
+            level, slots = next_level(asked, ket_of_shot)
+            chosen, ket_of_shot, answers[:, k] = sampling.choose(
+                _advance(kets, encoded, level), slots, rng
+            )
+            kets = chosen[:, None]
         return answers
+
+
+def _advance(kets: Array, operators: Array, level: Level) -> Array:
+    """The branches (n_slots, n_branches, dim) after one more step, from those before it."""
+    blocks = Ensemble(take(kets, level.parents))
+    after = luders.branch(blocks, Measurement(take(operators, level.operators))).kets
+    return after.reshape((-1, *after.shape[-2:]))
