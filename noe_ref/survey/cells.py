@@ -1,6 +1,5 @@
 """What a cell means: yes, no or neither, or a number of people."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from noe_ref.core.autodiff import Array
 from noe_ref.survey.layouts import listed
-from noe_ref.survey.sheets import Table, key, quoted, some
+from noe_ref.survey.sheets import Table, key, quoted, some, whole_number
 
 NO, YES, BLANK, NEITHER, UNKNOWN = range(5)
 
@@ -58,12 +57,7 @@ def meanings(table: Table, places: Sequence[int], yes: Any, no: Any) -> dict[int
 
 def people(table: Table, place: int) -> Array:
     """A column of counts. "1,234" and "1.234" are refused: they may be weighted counts."""
-
-    def number(cell: str) -> int:
-        whole = re.fullmatch(r"(\d{1,12}|\d{1,3}(?:[ '’]\d{3}){1,3})(?:[.,]0{4,})?", cell)
-        return int(re.sub(r"\D", "", whole[1])) if whole else -1
-
-    counts = table.columns[place].map(number, np.int64)
+    counts = table.columns[place].map(whole_number, np.int64)
     problem = (
         "is not a count of people; expected a whole number such as 0 or 1234, with no thousands "
         "separator (shares and weighted counts are not supported)"

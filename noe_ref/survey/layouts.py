@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from noe_ref.core.autodiff import Array
-from noe_ref.survey.sheets import CELLS, Sheet, Table, key, quoted, text
+from noe_ref.survey.sheets import CELLS, Sheet, Table, key, quoted, text, whole_number
 
 #: Each question's name, and the places of the columns that hold its answers.
 Questions: TypeAlias = dict[str, list[int]]
@@ -83,7 +83,7 @@ def by_positions(sheet: Sheet, questions: Questions, positions: Any, extra: list
 def _rank(cell: str) -> float:
     if cell in ("", "na", "n/a", "nan", "-99"):
         return np.inf
-    return int(cell) if re.fullmatch(r"\d{1,7}", cell) else np.nan
+    return number if 0 <= (number := whole_number(cell)) < 2**24 else np.nan
 
 
 def by_order_column(
@@ -193,11 +193,13 @@ def _is_index(word: str) -> bool:
 
 def _split(cells: Sequence[str], separator: str) -> tuple[Array, Array, list[str]]:
     """Every cell's items in one run, as places in a list of words; and how many each cell has."""
-    counts = (cell.count(separator) + 1 if separator else len(cell) for cell in cells)
-    lengths = np.fromiter(counts, np.intp, len(cells))
+    counts = map(str.count, cells, itertools.repeat(separator))
+    lengths = np.fromiter(counts, np.intp, len(cells)) + (1 if separator else -1)
     CELLS.check(lengths.sum(), "the items of the orders", "read fewer rows")
     words: dict[str, int] = defaultdict(itertools.count().__next__)
-    items = itertools.chain.from_iterable(map(split, cells, itertools.repeat(separator)))
+    items = itertools.chain.from_iterable(
+        map(str.split, cells, itertools.repeat(separator)) if separator else cells
+    )
     return np.fromiter(map(words.__getitem__, items), np.int32), lengths, list(map(bare, words))
 
 

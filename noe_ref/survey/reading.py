@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,14 +20,24 @@ _ORDER_HINT = (
 )
 
 
+class _Rows(NamedTuple):
+    orders: Array
+    answers: Array
+    questions: Sequence[str]
+    counts: Array
+    left_out: dict[str, int]
+    notes: list[str]
+
+
 class Survey(AnsweredTasks):
     """Tasks that were read from a file.
 
     `left_out` maps each reason to a number of people, and `notes` says what else was passed over.
     """
 
-    left_out: Mapping[str, int]
-    notes: Sequence[str]
+    def __init__(self, rows: _Rows) -> None:
+        super().__init__(rows.orders, rows.answers, rows.questions, rows.counts)
+        self.left_out, self.notes = rows.left_out, rows.notes
 
 
 def read_survey(
@@ -83,7 +93,7 @@ def read_survey(
     page = open_sheet(source, [*anchors, wide.PAIRS[0]], hint, sheet, encoding)
     filters = {page.place(name, "check where= (--where)"): x for name, x in (where or {}).items()}
     if places := wide.count_columns(page):
-        return _from_wide(page, places, questions, order, layout, filters)
+        return Survey(_from_wide(page, places, questions, order, layout, filters))
 
     counted = count is not None and (count != "count" or "count" in page.places)
     count_place = page.place(count, "check count= (--count)") if counted else None
@@ -105,10 +115,12 @@ def read_survey(
             "supported: the tests would be wrong. To count each respondent once, pass "
             "unweighted=True (--unweighted)"
         )
-    survey = _from_rows(found, count_place, filters, yes, no)
+    rows = _from_rows(found, count_place, filters, yes, no)
+    del found  # a million orders as text take more memory than all that follows
+    survey = Survey(rows)
     if count is not None and not counted:
         _refuse_unnamed_counts(page, spare, survey)
-    survey.notes = [*survey.notes, *(f"the weights in {quoted(w)} were not used" for w in weights)]
+    survey.notes += [f"the weights in {quoted(name)} were not used" for name in weights]
     return survey
 
 
@@ -137,7 +149,7 @@ def _from_wide(
     order: str,
     layout: str | None,
     filters: Mapping[int, Any],
-) -> Survey:
+) -> _Rows:
     by_order = [] if key(wide.PAIRS[0]) in page.places else [page.place(order, _ORDER_HINT)]
     table, notes = page.read([*places, *by_order, *filters]), list[str]()
     table = table.select(_matching(table, filters, notes) & table.filled(places))
@@ -148,14 +160,12 @@ def _from_wide(
     else:
         tasks = wide.one_study(table, places, questions)
     rows, answers, counts = tasks.responses
-    survey = Survey(tasks.orders[rows], answers, tasks.questions, counts)
-    survey.left_out, survey.notes = {}, notes
-    return survey
+    return _Rows(tasks.orders[rows], answers, tasks.questions, counts, {}, notes)
 
 
 def _from_rows(
     found: Layout, count: int | None, filters: Mapping[int, Any], yes: Any, no: Any
-) -> Survey:
+) -> _Rows:
     table, questions, asked, faults, ignored = found
     places = [place for each in questions.values() for place in each]
     notes = [f"items of the orders that are not questions: {some(ignored)}"] * bool(ignored)
@@ -174,28 +184,28 @@ def _from_rows(
         table, asked = table.select(kept), asked[kept]
     people = np.ones(len(table), np.int64) if count is None else cells.people(table, count)
     left_out: dict[str, int] = {}
-    stay = people > 0
+    stay, has_order = people > 0, asked[:, 0] >= 0
 
     def leave_out(rows: Array, reason: str) -> None:
         if (rows := rows & stay).any():
             left_out[reason] = left_out.get(reason, 0) + int(people[rows].sum())
             stay[rows] = False
 
-    leave_out(asked[:, 0] < 0, "no order recorded")
+    leave_out(~has_order, "no order recorded")
     meaning = cells.meanings(table, places, yes, no)
-    answers, orders = np.zeros(asked.shape, np.int8), np.zeros(asked.shape, np.int32)
-    for number, (name, columns) in enumerate(questions.items()):
-        for place in columns:
-            here, said = asked == place, meaning[place]
-            shown = here.any(axis=1)
-            problem = "is an answer to a question that this row's order does not ask; check both"
-            table.refuse((said <= cells.YES) & ~shown & (asked[:, 0] >= 0), place, problem)
-            leave_out(shown & (said == cells.BLANK), f"no answer to {name}")
-            other, (_, values, codes) = shown & stay & (said == cells.NEITHER), table.columns[place]
-            spelled = sorted({key(values[k]) for k in np.unique(codes[other])})
-            leave_out(other, f"neither yes nor no to {name} ({some(spelled)})")
-            np.copyto(answers, said[:, None], where=here)
-            np.copyto(orders, number, where=here)
+    slot_of = np.full(max(places, default=0) + 2, len(places), np.min_scalar_type(len(places)))
+    slot_of[places] = np.arange(len(places))  # and the padding, -1, gets a spare slot
+    slots, shown = slot_of[asked], np.zeros((len(table), len(places) + 1), bool, order="F")
+    np.put_along_axis(shown, slots, True, axis=1)
+    names = [name for name, columns in questions.items() for _ in columns]
+    for name, place, here in zip(names, places, shown.T, strict=False):
+        said, (_, values, codes) = meaning[place], table.columns[place]
+        problem = "is an answer to a question that this row's order does not ask; check both"
+        table.refuse((said <= cells.YES) & ~here & has_order, place, problem)
+        leave_out(here & (said == cells.BLANK), f"no answer to {name}")
+        other = here & stay & (said == cells.NEITHER)
+        spelled = sorted({key(values[k]) for k in np.unique(codes[other])})
+        leave_out(other, f"neither yes nor no to {name} ({some(spelled)})")
     lengths = (asked >= 0).sum(axis=1)
     votes = np.bincount(lengths, people * stay)
     length = len(votes) - 1 - votes[::-1].argmax()
@@ -205,9 +215,10 @@ def _from_rows(
         raise ValueError(
             f"{table.source}: nobody is left to count ({reasons or 'every count is 0'})"
         )
-    survey = Survey(orders[stay, :length], answers[stay, :length], list(questions), people[stay])
-    survey.left_out, survey.notes = left_out, notes
-    return survey
+    slots, said = slots[stay, :length], np.stack([meaning[k][stay] for k in places], axis=1)
+    numbers = np.array([list(questions).index(name) for name in names], slots.dtype)
+    answers = np.take_along_axis(said, slots, axis=1)
+    return _Rows(numbers[slots], answers, list(questions), people[stay], left_out, notes)
 
 
 def _headings(table: Table, places: list[int], given: list[Any], notes: list[str]) -> Array:

@@ -48,6 +48,14 @@ def key(cell: object) -> str:
     return re.sub(r"^(-?\d+)[.,]00?$", r"\1", plain)
 
 
+def whole_number(cell: str) -> int:
+    """The value of a key such as "1234", "1 234" or R's "1e+05"; or -1, also for "1.000"."""
+    if re.fullmatch(r"\d{1,12}(\.0{4,})?|\d{1,3}([ '’]\d{3}){1,3}|\d(\.\d+)?e\+0\d", cell):
+        number = float(re.sub("[ '’]", "", cell))
+        return int(number) if number.is_integer() else -1
+    return -1
+
+
 def quoted(cell: object) -> str:
     """A cell for a message."""
     line = text(cell)
@@ -169,14 +177,15 @@ class _FileSheet(Sheet):
         rows = itertools.islice(self._rows(), self._first, None)
         while chunk := list(itertools.islice(rows, _CHUNK)):
             numbers, first = np.arange(first, first + len(chunk)), first + len(chunk)
-            if set(map(len, chunk)) != {width} or not all(map(str.strip, map("".join, chunk))):
+            if set(map(len, chunk)) != {width} or not all(map(any, chunk)):
                 numbers, chunk = self._evened(numbers, chunk)
             total += len(chunk) * len(seen)
             CELLS.check(total, self.source, "read fewer rows or questions")
             filled.append(numbers)
+            cells = list(zip(*chunk, strict=False)) or [()] * width
             for place, codes in seen.items():
-                cells = map(itemgetter(place), chunk)
-                parts[place].append(np.fromiter(map(codes.__getitem__, cells), np.int32))
+                found = map(codes.__getitem__, cells[place])
+                parts[place].append(np.fromiter(found, np.int32, len(chunk)))
         columns = {k: Column(self.names[k], list(seen[k]), np.concatenate(parts[k])) for k in seen}
         return Table(self.source, np.concatenate(filled), columns)
 
@@ -206,6 +215,8 @@ def open_sheet(
         raise TypeError(f"source must be a path or a DataFrame, got {type(source).__name__}")
     path = Path(source)
     FILE_SIZE.check(path.stat().st_size, f"reading {path}", "export fewer columns")
+    if not path.is_file():
+        raise ValueError(f"{path} must be a file, not a folder or a pipe")
     data = path.read_bytes()
     is_workbook = data.startswith(b"PK\x03\x04")
     if sheet is not None and not is_workbook:
@@ -254,12 +265,13 @@ def _delimited(path: Path, data: bytes, encoding: str | None) -> list[tuple[str,
     codec = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
     def rows(separator: str) -> Iterator[list[str]]:
-        lines = io.TextIOWrapper(io.BytesIO(data), codec, newline="")
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            yield from reader
-        except (csv.Error, UnicodeError) as error:
-            raise ValueError(f"{path}, line {reader.line_num}: {error}; check its quotes") from None
+        with path.open(encoding=codec, newline="") as lines:
+            reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+            try:
+                yield from reader
+            except csv.Error as error:
+                where = f"{path}, line {reader.line_num}"
+                raise ValueError(f"{where}: {error}; check its quotes") from None
 
     return [(str(path), partial(rows, separator)) for separator in ",;\t|"]
 
@@ -281,7 +293,7 @@ def _workbook(path: Path, data: bytes, sheet: str | None) -> list[tuple[str, Row
         page.reset_dimensions()  # some programs state them wrongly
         try:
             for row in page.iter_rows(values_only=True):
-                yield ["" if cell is None else str(cell) for cell in row]
+                yield ["" if cell is None else str(cell).strip() for cell in row]
         except damaged as error:
             raise ValueError(f"{path} is damaged: {error}") from None
 

@@ -40,6 +40,7 @@ LAYOUTS = {
     "respondents": (PLAIN, {}),
     "counts": ("order,A,B,count / A>B,1,0,2 / B>A,0,1,1 / B>A,1,1,0", {}),
     "named counts": ("order,A,B,N / A>B,1,0,2.0 / B>A,0,1,1", {"count": "n"}),
+    "exponents": ("order,A,B,count / A>B,1,0,2e+00 / B>A,0,1,1.00E+00", {}),
     "semicolons": (PLAIN.replace(",", ";"), {}),
     "title, blank rows and spaces": (
         'Poll on order; 2024 / order,the order asked /  /  Order , A ,B, / ,,, / a > b, YES ," No" '
