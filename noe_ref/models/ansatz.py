@@ -84,10 +84,12 @@ class LayeredModel(QuantumModel):
         return ansatz_circuit(self.check(params)[0], asked, self.n_qubits, ancillas)
 
     def _observables(self, params: Array) -> Array:
-        width = 4 * self.n_qubits - 1
-        v = unitary(params[..., :width], half=True)
-        for begin in range(width, params.shape[-1], width):
-            v = unitary(params[..., begin : begin + width]) @ v
+        if self.layers == 1:
+            return observable(unitary(params, half=True))
+        blocks = unitary(params.reshape((*params.shape[:-1], self.layers, -1)))
+        v = blocks[..., 0, :, : self.dim // 2]
+        for layer in range(1, self.layers):
+            v = blocks[..., layer, :, :] @ v
         return observable(v)
 
     def _operators(self, params: Array) -> Array:

@@ -20,7 +20,7 @@ def split(projector):
     return jnp.stack([projector, jnp.eye(len(projector)) - projector])
 
 
-def paper_operators(row):
+def block(row):
     n = (len(row) + 1) // 4
     triples = row[: 3 * n].reshape(n, 3)
     v = reduce(jnp.kron, [turn(X, c) @ turn(Z, b) @ turn(X, a) for a, b, c in triples])
@@ -29,7 +29,12 @@ def paper_operators(row):
             turn(reduce(np.kron, [np.eye(2**q), X, X, np.eye(2 ** (n - q - 2))]), row[3 * n + q])
             @ v
         )
-    half = v[:, : 2 ** (n - 1)]
+    return v
+
+
+def paper_operators(row, layers=1):
+    v = reduce(jnp.matmul, [block(part) for part in jnp.split(row, layers)][::-1])
+    half = v[:, : len(v) // 2]
     return split(half @ half.conj().T)
 
 
@@ -69,6 +74,16 @@ def lms_gradient(operators):
         return ((distributions(operators, params, orders) - targets) ** 2).sum()
 
     return jax.jit(jax.vmap(jax.grad(loss)))
+
+
+def train(operators, params, orders, targets):
+    """150 steps of Adam on a freshly compiled gradient."""
+    gradient, mean, square = lms_gradient(operators), 0, 0
+    for t in range(1, 151):
+        g = np.asarray(gradient(params, orders, targets))
+        mean, square = 0.9 * mean + 0.1 * g, 0.999 * square + 0.001 * g * g
+        params = params - 0.1 * mean / (1 - 0.9**t) / (np.sqrt(square / (1 - 0.999**t)) + 1e-8)
+    return params
 
 
 def fit(operators, starts, orders, counts):
