@@ -121,13 +121,13 @@ WRONG_TYPES = [
 ]
 
 
-@pytest.mark.parametrize(("call", "message"), WRONG_VALUES, ids=[m for _, m in WRONG_VALUES])
+@pytest.mark.parametrize(("call", "message"), WRONG_VALUES, ids=range(len(WRONG_VALUES)))
 def test_wrong_values(call, message):
     with pytest.raises(ValueError, match=message):
         call()
 
 
-@pytest.mark.parametrize(("call", "message"), WRONG_TYPES, ids=[m for _, m in WRONG_TYPES])
+@pytest.mark.parametrize(("call", "message"), WRONG_TYPES, ids=range(len(WRONG_TYPES)))
 def test_wrong_types(call, message):
     with pytest.raises(TypeError, match=message):
         call()

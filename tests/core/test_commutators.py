@@ -44,3 +44,10 @@ def test_gradients_of_a_batch_in_an_odd_dimension():
     slopes = finite_differences(zeta, params)
     assert_close(jacobian(zeta)(params), slopes, atol=1e-9)
     assert_close(make_jvp(zeta)(params)(params**2)[1], (slopes * params**2).sum((1, 2, 3)), 1e-8)
+
+
+def test_a_weak_pair_keeps_its_slope_beside_a_strong_one():
+    def zeta(t):
+        return noe.noncommutativity([Z, X, Z + t * Y])
+
+    assert_close(grad(zeta)(1e-15), 4)

@@ -138,3 +138,13 @@ def test_recomputing_gives_the_same_derivatives():
     x = np.array([0.3, 0.9])
     assert_close(hessian(lambda x: without_tape(x, anp.sin).sum())(x), np.diag(-np.sin(x)))
     assert_close(make_jvp(lambda x: without_tape(x, anp.sin))(x)(x)[1], x * np.cos(x))
+
+
+def test_an_impossible_branch_stays_zero_through_many_traced_channels():
+    def p(t):
+        channel = noe.Measurement.from_kraus([[anp.cos(t) * I, anp.sin(t) * Y]])
+        return noe.distribution([Z, channel], [0] + [1] * 5 + [0])
+
+    value, slope = make_jvp(p)(0.2)(1.0)
+    assert_close(value, [0.5 + np.cos(0.4) ** 5 / 2, 0.5 - np.cos(0.4) ** 5 / 2, 0, 0])
+    assert_close(slope[2:], [0, 0])

@@ -29,7 +29,9 @@ def test_layouts_against_sorting_each_outcome(asked):
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=5))
 def test_the_batched_index_is_the_same_layout(order):
     p = np.arange(2.0 ** len(order))
-    assert_close(p[outcomes.question_index(np.array([order]))[0]], noe.as_asked(p, order), atol=0)
+    assert_close(p[outcomes.question_index(np.array(order))], noe.as_asked(p, order), atol=0)
+    batch = outcomes.question_index(np.array([[order] * 3] * 2))
+    assert_close(p[batch], [[noe.as_asked(p, order)] * 3] * 2, atol=0)
 
 
 def test_a_long_order_keeps_repeats_in_turn():

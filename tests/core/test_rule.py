@@ -178,3 +178,8 @@ def test_arguments_are_left_alone():
     noe.sample(observables, None, 5, state)
     assert not np.shares_memory(noe.branches(observables, (), state), state)
     assert (np.random.get_state()[1] == before).all()  # noqa: NPY002
+
+
+def test_one_branch_of_high_rank_is_not_halved():
+    signs = np.diag(np.arange(300) % 3 == 0) * 2 - np.eye(300)
+    assert_close(noe.distribution([signs], [0, 0], np.eye(300) / 300), [1 / 3, 0, 0, 2 / 3])

@@ -65,6 +65,12 @@ def test_impossible_answers_have_log_probability_minus_infinity(model):
     ]
 
 
+@pytest.mark.parametrize("model", MODELS[:2], ids=repr)
+def test_two_answers_to_a_question_asked_twice_running_are_impossible(model):
+    scores = model.log_probability(model.init(0, trials=3), (1, 1), [[0, 0], [0, 1], [1, 1]])
+    assert np.isinf(scores).tolist() == [[False, True, False]] * 3
+
+
 def test_a_long_order_does_not_underflow():
     params = [[3, 0, 0, 4]]
     log_p = noe.InstrumentModel(1, 1).log_probability(params, [0] * 3000, [0, 1] * 1500)
@@ -216,6 +222,10 @@ def zeros(model, *batch):
         (lambda: TWO.log_probability(ZEROS, [[0]] * 2, [[0]] * 3), "must broadcast"),
         (
             lambda: TWO.log_probability(zeros(TWO, 2**13), (0, 1), [[0, 0]] * 2**13),
+            r"2\^27 answers",
+        ),
+        (
+            lambda: TWO.log_probability(zeros(TWO, 2**13, 1), [[(0, 1)]] * 2**13, (0, 0)),
             r"2\^27 answers",
         ),
         (lambda: TWO.sample(ZEROS, [[0, 1]] * 2, 3), "one for each of the 3 shots"),
