@@ -42,13 +42,14 @@ if TYPE_CHECKING:
     from noe_ref.survey.qq import qq_tests
     from noe_ref.survey.reading import read_survey
     from noe_ref.survey.saved import load_fit, save_fit
-    from noe_ref.survey.significance import order_effect_test, question_tests
+    from noe_ref.survey.significance import carry_over_test, order_effect_test, question_tests
 
 #: Names that are imported on first use, and their modules.
 _LAZY = {
     "explain": "derivations",
     "analyse": "survey.analysis",
     "bootstrap": "survey.measures",
+    "carry_over_test": "survey.significance",
     "compare": "survey.comparison",
     "flip_rate": "survey.measures",
     "identifiable": "survey.measures",
@@ -86,6 +87,7 @@ __all__ = [
     "bootstrap",
     "branches",
     "by_question",
+    "carry_over_test",
     "collapse",
     "compare",
     "conditional",

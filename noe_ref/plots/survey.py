@@ -56,7 +56,7 @@ def yes_by_position(analysis: Analysis) -> Figure:
 
 def swaps(analysis: Analysis) -> Figure:
     """q and its interval for the 20 strongest swaps. Projective models need 0."""
-    tests = analysis.strongest_swaps(20)
+    tests = analysis.qq.strongest(20)
     with styled_figure(_WIDTH, 0.8 + 0.22 * len(tests)) as figure:
         axes = figure.subplots()
         axes.axvline(0, color=_GREY, linewidth=0.8)

@@ -12,12 +12,20 @@ from noe_ref.models.classical import SaturatedModel
 from noe_ref.storage import Format
 from noe_ref.survey.comparison import Comparison, Score, compare
 from noe_ref.survey.measures import Estimate
-from noe_ref.survey.qq import QQTest, qq_tests
-from noe_ref.survey.significance import GTest, counted, holm, order_effect_test, question_tests
+from noe_ref.survey.qq import Swaps
+from noe_ref.survey.significance import (
+    CarryOverTest,
+    GTest,
+    carry_over_test,
+    counted,
+    holm,
+    order_effect_test,
+    question_tests,
+)
 
 FORMAT = Format("survey", 1)
 LEVEL = 0.05
-_MOST_SWAPS = 1000  # in the JSON; a million people in ten questions make some 300,000
+_MOST_SWAPS = 1000  # in the JSON
 _MOST_CELLS = 4096
 
 
@@ -28,7 +36,8 @@ class Analysis:
     tasks: CountedTasks
     order_effect: GTest
     by_question: list[GTest]
-    qq: list[QQTest]
+    carry_over: CarryOverTest | None
+    qq: Swaps
     comparison: Comparison
 
     @property
@@ -52,14 +61,12 @@ class Analysis:
 
     @property
     def order_pvalue(self) -> float:
-        """That of the order-effect test. On a thin table `by_question` gets half of the level."""
+        """That of the order-effect test. On a thin table the pooled tests share its level."""
         if not self.pools_orders:
             return self.order_effect.pvalue
-        return min(2 * min(self.order_effect.pvalue, float(self.question_pvalues.min())), 1.0)
-
-    def strongest_swaps(self, most: int) -> list[QQTest]:
-        """All the QQ tests, or if there are more than `most`, those with the least p-values."""
-        return self.qq if len(self.qq) <= most else sorted(self.qq, key=lambda t: t.pvalue)[:most]
+        pvalues = [self.order_effect.pvalue, float(self.question_pvalues.min())]
+        pvalues += [self.carry_over.pvalue] if self.carry_over else []
+        return min(len(pvalues) * min(pvalues), 1.0)
 
     def yes_by_position(self) -> tuple[Array, Array]:
         """How many said yes to each question at each position, and how many were asked: (N, L)."""
@@ -103,9 +110,10 @@ class Analysis:
             "notes": self.notes,
             "order_effect": asdict(self.order_effect),
             "by_question": [asdict(test) | {"adjusted_pvalue": p} for test, p in by_question],
+            "carry_over": self.carry_over and asdict(self.carry_over),
             "order_pvalue": self.order_pvalue,
             "n_swaps": len(self.qq),
-            "qq": [asdict(test) for test in self.strongest_swaps(_MOST_SWAPS)],
+            "qq": [asdict(test) for test in self.qq.strongest(_MOST_SWAPS)],
             "respondents_fitted": comparison.tasks.totals.sum(),
             "hold_out": comparison.hold_out,
             "models": {name: _plain(score) for name, score in comparison.scores.items()},
@@ -132,7 +140,7 @@ def analyse(tasks: Any, models: Any = None, *, rng: Rng = 0, **options: Any) -> 
     for_tests, for_models = np.random.default_rng(rng).spawn(2)
     comparison = compare(counted(tasks), models, rng=for_models, **options)
     whole, each = order_effect_test(tasks, rng=for_tests), question_tests(tasks, rng=for_tests)
-    return Analysis(tasks, whole, each, qq_tests(tasks), comparison)
+    return Analysis(tasks, whole, each, carry_over_test(tasks), Swaps(tasks), comparison)
 
 
 def spell_p(p: float) -> str:
@@ -160,7 +168,7 @@ def _on_order(analysis: Analysis) -> str:
         return (
             "Whether order matters cannot be told: too few answers can be compared across orders."
         )
-    both = ", for the whole table and the single questions together" * analysis.pools_orders
+    both = ", corrected for all the tests of order" * analysis.pools_orders
     if p <= LEVEL:
         return f"Order matters ({p_is(p)}{both})."
     return f"No order effect was detected ({p_is(p)}{both}). That does not show that there is none."
@@ -172,8 +180,8 @@ def _on_qq(analysis: Analysis) -> str:
         return (
             "The QQ equality cannot be tested: no two orders differ first by swapping neighbours."
         )
-    failed = sum(test.adjusted_pvalue <= LEVEL for test in tests)
-    p = p_is(min(test.adjusted_pvalue for test in tests))
+    failed = int((tests.adjusted <= LEVEL).sum())
+    p = p_is(tests.adjusted.min())
     p = p if len(tests) == 1 else f"least corrected {p}"
     if failed:
         where = f" at {failed:,} of {len(tests):,} swaps" * (len(tests) > 1)
@@ -181,7 +189,7 @@ def _on_qq(analysis: Analysis) -> str:
             f"The QQ equality fails{where} ({p}). If the questions were asked back to back, no "
             "projective model of any dimension can explain these answers."
         )
-    margin = min(test.interval[1] - test.interval[0] for test in tests) / 2
+    margin = np.diff(tests.intervals).min() / 2
     return (
         f"The QQ equality is not rejected ({p}; q is known to ±{margin:.2g}"
         f"{' at best' * (len(tests) > 1)}), so it does not rule out a projective model. "

@@ -87,9 +87,13 @@ def fit_and_validate(
         parts = [fit(model, each, start=best.params) for each in trainings]
     elif not has_valleys or effort(tasks) <= _FIVE_FOLDS:
         best, *parts = (fit(model, each, rng) for each in (tasks, *trainings))
-    else:  # the folds share out the restarts, and the whole fit goes on from where they ended
-        parts = [_fit(model, each, rng, 8 if len(tests) > 1 else None) for each in trainings]
-        best = fit(model, tasks, start=np.concatenate([part.optima[:2] for part in parts]))
+    elif len(tests) > 1:  # fewer restarts for a fold, whose optimum is one more for the whole
+        parts = [_fit(model, each, rng, restarts=6) for each in trainings]
+        starts = [*_fit(model, tasks, rng).optima[:4], *(part.params for part in parts)]
+        best = fit(model, tasks, start=starts)
+    else:
+        parts = [_fit(model, trainings[0], rng)]
+        best = fit(model, tasks, start=parts[0].optima[:2])
     losses = []
     for part, test in zip(parts, tests, strict=True):
         # One imaginary respondent who answers at random keeps an unseen cell from costing infinity.

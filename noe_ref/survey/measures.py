@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -98,14 +99,18 @@ def equally_good(best: Fit, tasks: Any, rng: Rng = 0) -> Array:
     found = best.optima[(best.optima_losses - best.loss) * n <= EQUALLY_GOOD]
     if not isinstance(model, QuantumModel) or cost(model, tasks) > 2 * limits.BLOCK:
         return found
-    signs = np.resize([1, -1], 8 if is_small(model, tasks, 8) else 2)
-    starts = _nudged(np.resize(found.repeat(2, axis=0), (len(signs), *model.shape)), rng)
-    loss = objective(model, tasks, signs.shape)
+    # A hard push travels far along a flat valley. The last one cannot cost more than its force.
+    first = np.array(
+        [30.0, -30, 3, -3, 100, -100, 10, -10][: 8 if is_small(model, tasks, 8) else 2]
+    )
+    pushed = _nudged(np.resize(found.repeat(2, axis=0), (len(first), *model.shape)), rng)
+    loss = objective(model, tasks, first.shape)
 
-    def pushed_deviance(params: Array) -> Array:
-        return n * loss(params) + model.noncommutativity(params, scaled=True) * signs * EQUALLY_GOOD
+    def pushed_deviance(force: Array, params: Array) -> Array:
+        return n * loss(params) + force * model.noncommutativity(params, scaled=True)
 
-    pushed = _minimise(pushed_deviance, starts, steps=100)
+    for force in (first, first / 10, np.sign(first) * EQUALLY_GOOD):
+        pushed = _minimise(partial(pushed_deviance, force), pushed, steps=40)
     return np.concatenate([found, pushed[(loss(pushed) - best.loss) * n <= EQUALLY_GOOD]])
 
 

@@ -1,6 +1,7 @@
 """Could any projective model explain the answers? The QQ equality, at every adjacent swap."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -15,7 +16,7 @@ _Z95 = 1.959963984540054
 _FEW = 10  # an expected count below this calls for the exact p-value
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class QQTest:
     """q = P(answers differ | prefix, A, B) - P(answers differ | prefix, B, A)."""
 
@@ -42,26 +43,46 @@ def qq_tests(tasks: Any) -> list[QQTest]:
     >>> round(test.q, 4), round(test.z, 3), [round(end, 3) for end in test.interval]
     (0.1514, 5.303, [0.096, 0.205])
     """
-    from scipy.special import ndtr
+    return list(Swaps(counted(tasks)))
 
-    tasks = counted(tasks)
-    examples, places, differ, asked = _swaps(tasks)
-    shares, total = differ / asked, asked.sum(axis=0)
-    q, pooled = shares[0] - shares[1], differ.sum(axis=0) / total
-    spread = np.sqrt(pooled * (1 - pooled) * (1 / asked).sum(axis=0))
-    z = q / np.where(spread > 0, spread, 1)
-    p = 2 * ndtr(-abs(z))
-    exact = asked.min(axis=0) * np.minimum(pooled, 1 - pooled) < _FEW
-    exact_pvalue = cache(_exact_pvalue)
-    p[exact] = list(map(exact_pvalue, *differ[:, exact].tolist(), *asked[:, exact].tolist()))
-    low, high = wilson(differ, asked)
-    below, above = shares - low, high - shares
-    ends = q - np.hypot(below[0], above[1]), q + np.hypot(above[0], below[1])
-    columns = (tasks.orders[examples], places, asked.T, q, np.transpose(ends), z, p, holm(p), exact)
-    return [
-        QQTest(tuple(order[:k]), (order[k], order[k + 1]), tuple(n), q, tuple(interval), *rest)
-        for order, k, n, q, interval, *rest in zip(*(c.tolist() for c in columns), strict=True)
-    ]
+
+class Swaps(Sequence[QQTest]):
+    """The same tests, held as arrays: a million people in ten questions make 600,000 of them."""
+
+    def __init__(self, tasks: CountedTasks) -> None:
+        from scipy.special import ndtr
+
+        examples, places, differ, asked = _tally(tasks)
+        shares, total = differ / asked, asked.sum(axis=0)
+        q, pooled = shares[0] - shares[1], differ.sum(axis=0) / total
+        spread = np.sqrt(pooled * (1 - pooled) * (1 / asked).sum(axis=0))
+        z = q / np.where(spread > 0, spread, 1)
+        p = 2 * ndtr(-abs(z))
+        exact = asked.min(axis=0) * np.minimum(pooled, 1 - pooled) < _FEW
+        exact_pvalue = cache(_exact_pvalue)
+        p[exact] = list(map(exact_pvalue, *differ[:, exact].tolist(), *asked[:, exact].tolist()))
+        low, high = wilson(differ, asked)
+        below, above = shares - low, high - shares
+        ends = q - np.hypot(below[0], above[1]), q + np.hypot(above[0], below[1])
+        self.pvalues, self.adjusted, self.intervals = p, holm(p), np.transpose(ends)
+        self._orders = tasks.orders
+        self._columns = (examples, places, asked.T, q, self.intervals, z, p, self.adjusted, exact)
+
+    def __len__(self) -> int:
+        return len(self.pvalues)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[k] for k in range(len(self))[index]]
+        example, k, asked, q, interval, *rest = (each[index].tolist() for each in self._columns)
+        *prefix, a, b = self._orders[example, : k + 2].tolist()
+        return QQTest(tuple(prefix), (a, b), tuple(asked), q, tuple(interval), *rest)
+
+    def strongest(self, most: int) -> list[QQTest]:
+        """All the tests, or if there are more than `most`, those with the least p-values."""
+        if len(self) <= most:
+            return list(self)
+        return [self[k] for k in np.argsort(self.pvalues, kind="stable")[:most]]
 
 
 def wilson(successes: Array, trials: Array) -> tuple[Array, Array]:
@@ -71,7 +92,7 @@ def wilson(successes: Array, trials: Array) -> tuple[Array, Array]:
     return (centre - half) / total, (centre + half) / total
 
 
-def _swaps(tasks: CountedTasks) -> tuple[Array, ...]:
+def _tally(tasks: CountedTasks) -> tuple[Array, ...]:
     """For each swap: an order with A first, the place of A, and two rows (A first, B first) each
     of how many people's answers differ and of how many were asked."""
     order, answers, counts = tasks.responses

@@ -127,11 +127,16 @@ def _order_effect(analysis: Analysis) -> Section:
         "Each p tests whether the answer depends on the question just before.",
         f"Whole table: G² {whole.statistic:,.2f} on {whole.df:,} df, {p_is(whole.pvalue)}{method}.",
     ]
+    if carry := analysis.carry_over:
+        notes.append(
+            f"Carry-over: being neighbours changes how often two answers agree by "
+            f"{100 * carry.excess:+.1f} points, {p_is(carry.pvalue)}."
+        )
     return Section("Order effect", rows, notes)
 
 
 def _qq(analysis: Analysis, most: int) -> Section:
-    tests = analysis.strongest_swaps(most)
+    tests = analysis.qq.strongest(most)
     rows = [["swap", "people", "q", "95% interval", "z", "corrected p"]] + [
         [
             swap_name(test, analysis.tasks.questions),

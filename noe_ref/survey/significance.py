@@ -10,7 +10,7 @@ import numpy as np
 from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array, Rng
 from noe_ref.core.orders import distinct_rows
-from noe_ref.data.tasks import CountedTasks
+from noe_ref.data.tasks import AnsweredTasks, CountedTasks
 
 SHUFFLED = limits.Limit(2**32, "cells resampled")
 _USUAL_EFFORT = 2 * 10**7  # cells resampled by default
@@ -24,6 +24,15 @@ class GTest:
     df: int
     pvalue: float
     resamples: int
+
+
+@dataclass(frozen=True)
+class CarryOverTest:
+    """`excess` is how much more often neighbours agree than they would if order did not matter."""
+
+    excess: float
+    z: float
+    pvalue: float
 
 
 class _Table(NamedTuple):
@@ -96,6 +105,39 @@ def question_tests(tasks: Any, *, resamples: int | None = None, rng: Rng = 0) ->
     return tests
 
 
+def carry_over_test(tasks: Any) -> CarryOverTest | None:
+    """Whether two questions get the same answer more often, or less, when they are neighbours.
+
+    Repeating the last answer may move no question's share of yes, and so escape `question_tests`.
+    For each respondent t = Σ (adjacent - its mean) · (agree - its mean) over the pairs of
+    questions, and z = Σ t / sqrt(Σ t²). None unless each order asks three or more questions, and
+    all of them once.
+
+    >>> import noe_ref as noe
+    >>> orders, model = noe.all_orders(4), noe.RepetitionModel(4)
+    >>> sticky = noe.Tasks(orders, model.distributions(np.ones(17), orders))
+    >>> carry_over_test(sticky.draw(100, rng=0)).pvalue < 1e-6
+    True
+    """
+    from scipy.special import ndtr
+
+    (order, answers, counts), n = counted(tasks).responses, tasks.n_questions
+    if n < 3 or tasks.orders.shape[1] != n or (np.sort(tasks.orders) != np.arange(n)).any():
+        return None
+    weights, pairs = counts / counts.sum(), tasks.orders[:, :-1] * n + tasks.orders[:, 1:]
+    shares = np.repeat(tasks.totals / counts.sum(), n - 1)
+    adjacent = np.bincount(pairs.ravel(), shares, n * n).reshape(n, n)
+    signs = np.empty(answers.shape)  # by question; a product of two is 1 if they agree, else -1
+    np.put_along_axis(signs, tasks.orders[order], 1 - 2 * answers.astype(np.int8), axis=1)
+    usual = (signs.T * weights) @ signs
+    among_neighbours = n - 1 - 2 * (answers[:, 1:] != answers[:, :-1]).sum(axis=1)
+    t = among_neighbours - usual.ravel()[pairs].sum(axis=1)[order]
+    t -= np.vecdot(signs @ adjacent, signs) - (adjacent * usual).sum()
+    spread = math.sqrt(counts @ t**2)
+    z = float(counts @ t) / spread if spread > 1e-6 else 0.0
+    return CarryOverTest(float(weights @ t) / (2 * (n - 1)), z, float(2 * ndtr(-abs(z))))
+
+
 def counted(tasks: Any) -> CountedTasks:
     """`tasks`, if they are one table of respondents under two or more orders."""
     if not isinstance(tasks, CountedTasks):
@@ -104,10 +146,9 @@ def counted(tasks: Any) -> CountedTasks:
         )
     if tasks.batch_shape:
         raise ValueError(f"tasks must be one table, not a batch {tasks.batch_shape} of them")
-    distinct = len(distinct_rows(tasks.orders)[0])
-    if distinct < len(tasks):
+    if not isinstance(tasks, AnsweredTasks) and len(distinct_rows(tasks.orders)[0]) < len(tasks):
         raise ValueError("tasks lists an order twice; add its rows together")
-    if distinct < 2:
+    if len(tasks) < 2:
         raise ValueError("the survey has only one order of questions, so there is none to compare")
     return tasks
 

@@ -111,6 +111,13 @@ def test_single_questions_find_an_effect_when_no_order_is_shared():
     assert analysis.conclusion()[0].startswith("Order matters")
 
 
+def test_repeating_is_found_though_it_moves_no_share():
+    model = noe.RepetitionModel(8)
+    analysis = noe.analyse(simulated(model, np.ones(model.shape), 400), [])
+    assert analysis.carry_over.z > 5
+    assert analysis.conclusion()[0].startswith("Order matters")
+
+
 def test_a_model_that_cannot_give_the_answers_is_skipped_with_its_reason():
     tasks = noe.Tasks.from_counts([[0, 1, 0], [1, 0, 1]], np.full((2, 8), 20), "asked")
     result = noe.compare(tasks, ["order-free", "markov"], resamples=0)

@@ -96,6 +96,17 @@ def test_people_alone_in_their_order_still_count_in_the_shuffle():
     assert_close(test.pvalue, (3 * 2 + 8 * 7) / (11 * 10), 0.015)  # the one pair agrees
 
 
+def test_carry_over_is_the_excess_over_every_pairing_of_orders_with_opinions():
+    rng = np.random.default_rng(0)
+    orders, opinions = noe.all_orders(4)[rng.integers(9, size=30)], rng.integers(2, size=(30, 4))
+    said = opinions[:, orders]  # person, somebody's order, position
+    agree = (said[..., 1:] == said[..., :-1]).mean(axis=-1)
+    t = agree.diagonal() - agree.mean(axis=0) - agree.mean(axis=1) + agree.mean()
+    test = noe.carry_over_test(noe.Tasks.from_answers(orders, said[range(30), range(30)]))
+    assert_close([test.excess, test.z], [t.mean(), t.sum() / np.linalg.norm(t)], 1e-12)
+    assert noe.carry_over_test(noe.load("clinton-gore")) is None
+
+
 def test_swaps_pool_what_follows_them():
     tasks = noe.d1([0.1, 0.3, 0.6, 0.8]).draw(200, rng=0)
     tests = noe.qq_tests(tasks)
