@@ -46,7 +46,7 @@ class Builder:
         return longer
 
     def measure(self, qubit: int, *, postselect: int | None = None) -> Self:
-        """Measure Z into the next record: 0 for |0>. `postselect` conditions on reading that bit."""
+        """Measure Z into the next record: 0 for |0>. `postselect` conditions on that bit."""
         return self.append(Operation("measure", (qubit,), postselect=postselect))
 
     def measure_pauli(self, string: str, *, postselect: int | None = None) -> Self:

@@ -9,7 +9,7 @@ from noe_ref.core import checks, limits, luders, outcomes, sampling
 from noe_ref.core.autodiff import Array, Rng, anp, value
 from noe_ref.core.circuits import qasm
 from noe_ref.core.circuits.builder import Builder
-from noe_ref.core.circuits.operations import Operation, decompose
+from noe_ref.core.circuits.operations import decompose
 from noe_ref.core.circuits.schedule import Schedule
 from noe_ref.core.states import Ensemble, is_density_matrix
 
@@ -33,9 +33,7 @@ class Circuit(Builder):
         if there is none it raises ImpossibleOutcomeError. `state` is a ket or a density matrix.
         """
         plan = Schedule(self.n_qubits, self.operations, state, keep_states=False)
-        p = luders.probabilities(plan.start, plan.steps)
-        if p.shape[:-1] != plan.batch:  # the batch was in gates that no measurement sees
-            p = p + np.zeros((*plan.batch, 1))
+        p = luders.probabilities(plan.start, plan.steps) + plan.zero
         kept = self._kept()
         return p if kept is None else p * kept / _chance(p, kept)
 
@@ -62,7 +60,7 @@ class Circuit(Builder):
         [[[1.0, 0.0], [0.0, 0.0]]]
         """
         plan = Schedule(self.n_qubits, self.operations, state, keep_states=True)
-        size = int(np.prod(plan.batch)) << self.n_measurements + 2 * self.n_qubits
+        size = plan.zero.size << self.n_measurements + 2 * self.n_qubits
         limits.AMPLITUDES.check(size, "every outcome's density matrix", "call branches")
         return self._final(plan).density_matrices()
 
@@ -139,15 +137,8 @@ class Circuit(Builder):
         return qasm.write(basic.n_qubits, basic.operations)
 
     def __repr__(self) -> str:
-        return f"Circuit({self.n_qubits})" + "".join(map(self._call, self.operations))
-
-    def _call(self, op: Operation) -> str:
-        """The method call that adds `op`."""
-        given = [np.asarray(value(x)).tolist() for x in (op.angle, op.unitary) if x is not None]
-        where = [op.pauli_string(self.n_qubits)] if op.name == "measure_pauli" else op.qubits
-        options = {"when": op.when, "postselect": op.postselect}
-        named = [f"{name}={x}" for name, x in options.items() if x is not None]
-        return f".{op.name}({', '.join([*map(repr, [*given, *where]), *named])})"
+        calls = (op.call(self.n_qubits) for op in self.operations)
+        return f"Circuit({self.n_qubits}){''.join(calls)}"
 
     def _kept(self) -> Array | None:
         """1 for each outcome that postselection keeps and 0 for the rest; None if there is none."""

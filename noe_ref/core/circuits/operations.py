@@ -1,11 +1,11 @@
 """The operations of a circuit, their matrices, and how the compound ones break into basic ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from noe_ref.core.autodiff import Array
+from noe_ref.core.autodiff import Array, value
 from noe_ref.core.gates import X, Y, Z, kron, pauli, rotation
 
 
@@ -69,6 +69,16 @@ class Operation(NamedTuple):
         """What measure_pauli measures, with a letter for every qubit of the circuit."""
         placed = dict(zip(self.qubits, self.letters, strict=True))
         return "-" * (self.sign < 0) + "".join(placed.get(q, "I") for q in range(n_qubits))
+
+    def call(self, n_qubits: int, spell: Callable[[Any], str] = repr) -> str:
+        """The method call that adds this to a circuit. `spell` writes the angle or the matrix."""
+        given = (x for x in (self.angle, self.unitary) if x is not None)
+        words = [spell(x if type(x) is float else np.asarray(value(x)).tolist()) for x in given]
+        is_pauli = self.name == "measure_pauli"
+        words += [f'"{self.pauli_string(n_qubits)}"'] if is_pauli else map(str, self.qubits)
+        options = {"when": self.when, "postselect": self.postselect}
+        words += [f"{name}={x}" for name, x in options.items() if x is not None]
+        return f".{self.name}({', '.join(words)})"
 
 
 def as_features(operations: Iterable[str] | None) -> frozenset[str]:

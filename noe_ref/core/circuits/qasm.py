@@ -13,7 +13,7 @@ class InexpressibleError(ValueError, NotImplementedError):
 
 
 def write(n_qubits: int, operations: Sequence[Operation]) -> str:
-    """Decomposed operations as a program. Record k is register mk, as `if` reads whole registers."""
+    """Decomposed operations as a program. Each record is a register, as `if` reads those whole."""
     lines = ["OPENQASM 2.0;", 'include "qelib1.inc";', f"qreg q[{n_qubits}];"]
     lines += [f"creg m{op.record}[1];" for op in operations if op.record is not None]
     return "\n".join([*lines, *map(_statement, operations), ""])

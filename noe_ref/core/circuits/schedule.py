@@ -6,7 +6,7 @@ qubit is in the ket only from its first gate to its next measurement or reset.
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class _Block(NamedTuple):
 
 
 class Schedule:
-    """The `start` and the `steps` of a circuit. `keep_states` ends with every qubit in its place."""
+    """The `start` and the `steps` of a circuit. With `keep_states` all qubits end in place."""
 
     def __init__(
         self, n_qubits: int, operations: Sequence[Operation], state: object, keep_states: bool
@@ -49,17 +49,20 @@ class Schedule:
         self.start = Ensemble(start.kets + 0j, start.signs)
         self._rank = len(start.kets)
 
+        batch = _batch_shape(operations)
         given = [op.angle for op in operations if op.angle is not None]
         given += [op.unitary for op in operations if op.unitary is not None]
-        self._traced = traced(start.kets) or any(map(traced, given))
-        self.batch = _batch_shape(operations)
-        self._copies = math.prod(self.batch)
+        watched: Any = next(filter(traced, [start.kets, *given]), None)
+        self._traced = watched is not None
+        self._copies = math.prod(batch)
         what = f"{len(operations)} operations on a batch of {self._copies}"
         limits.AMPLITUDES.check(64 * self._copies * len(operations), what, "use a smaller batch")
         outcomes = self._copies << sum(op.record is not None for op in operations)
         limits.PROBABILITIES.check(outcomes, "every outcome of this circuit", "measure less often")
+        #: A zero that has the batch axes and the derivatives of gates that no measurement sees.
+        self.zero = np.zeros((*batch, 1)) + (0 * anp.real(anp.sum(watched)) if self._traced else 0)
 
-        for op, transposed in zip(operations, _transposes(operations, self.batch), strict=True):
+        for op, transposed in zip(operations, _transposes(operations, batch), strict=True):
             if transposed is None:
                 self._observe(op)
             elif op.when is None:

@@ -1,0 +1,96 @@
+"""`noe-ref check`: a backend, or a file of its answers, against the reference."""
+
+import argparse
+import contextlib
+import functools
+import importlib
+import sys
+from pathlib import Path
+from typing import Any
+
+_OPTIONS = (
+    *("takes", "rng", "examples", "fixed", "shots", "precision", "mixed", "hermitian"),
+    *("operations", "max_qubits", "max_measurements", "expected_failures"),
+)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Exit status: 0 if it passed, 1 if it did not, 2 for bad input."
+    add = parser.add_argument
+    add("backend", help="module:function, file.py:function, or a JSON file of answers")
+    add("--takes", choices=("observables", "paper", "circuits"), help="the function's input")
+    add("--seed", dest="rng", metavar="N", type=int, help="repeat a run")
+    add("--examples", metavar="N", type=int, help="cases that each check draws (default: 50)")
+    add("--no-fixed", dest="fixed", action="store_false", default=None, help="search only")
+    add("--json", action="store_true", help="print the report as JSON")
+    add = parser.add_argument_group("declarations, on top of those of @declare").add_argument
+    add("--shots", metavar="N", type=int, help="it samples, and takes shots= and seed=")
+    add("--precision", type=_precision, help="single, double, amplitudes or an absolute error")
+    add("--mixed", action="store_true", default=None, help="it takes density matrices")
+    add("--hermitian", action="store_true", default=None, help="it takes any Hermitian matrix")
+    add("--operations", type=lambda text: text.replace(",", " ").split(), help="as h,cx,measure")
+    add("--max-qubits", metavar="N", type=int, help="in a case (default: 4)")
+    add("--max-measurements", metavar="N", type=int, help="in a case (default: 5)")
+    add(
+        "--expect",
+        dest="expected_failures",
+        nargs=2,
+        metavar=("CHECK", "REASON"),
+        action="append",
+        help="a check that is known to fail, and why",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from noe_ref.conformance import check_answers, check_backend
+
+    options = {name: getattr(args, name) for name in _OPTIONS if getattr(args, name) is not None}
+    if args.backend.lower().endswith(".json") or Path(args.backend).is_file():
+        if args.backend.endswith(".py"):
+            raise ValueError(f"name the function too, as in {args.backend}:simulate")
+        if options:
+            raise ValueError(
+                'an answer file takes no option but --json; it holds "precision" itself'
+            )
+        report = check_answers(args.backend)
+    else:
+        with contextlib.redirect_stdout(sys.stderr):  # what a backend prints is not the report
+            backend = _imported(args.backend)
+            if args.expected_failures:
+                declared = getattr(backend, "expected_failures", {})
+                options["expected_failures"] = {**declared, **dict(args.expected_failures)}
+            report = check_backend(backend, **options)
+    print(report.json().rstrip() if args.json else report)
+    return 0 if report.passed else 1
+
+
+def _precision(text: str) -> str | float:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _imported(target: str) -> Any:
+    """The function, looked for first in the current folder or in that of its file."""
+    where, _, name = target.rpartition(":")
+    if not where or not name:
+        raise ValueError(f"expected module:function or a JSON file of answers, got {target!r}")
+    folder, module = (
+        (Path(where).parent, Path(where).stem) if where.endswith(".py") else (".", where)
+    )
+    if where.endswith(".py") and not Path(where).is_file():
+        raise FileNotFoundError(f"cannot import {where}: there is no such file")
+    sys.path.insert(0, str(Path(folder).resolve()))
+    importlib.invalidate_caches()
+    try:
+        loaded = importlib.import_module(module)
+    except (Exception, SystemExit) as error:
+        raise ImportError(f"cannot import {where}: {type(error).__name__}: {error}") from None
+    origin = getattr(loaded, "__file__", None) or "Python itself"
+    if where.endswith(".py") and Path(origin).resolve() != Path(where).resolve():
+        raise ImportError(f"cannot import {where}: {origin} has the same name; rename the file")
+    try:
+        return functools.reduce(getattr, name.split("."), loaded)
+    except AttributeError:
+        raise ImportError(f"{origin} has no function {name!r}") from None

@@ -1,0 +1,178 @@
+"""What the checks need of a case, whatever kind of backend it is for."""
+
+import math
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from hypothesis.strategies import SearchStrategy
+
+from noe_ref.conformance.backend import Backend
+from noe_ref.core import outcomes
+from noe_ref.core.autodiff import Array
+
+#: The angles that a person reads most easily, by how they are written, the simplest first.
+PLAIN_ANGLES = {
+    0.0: "0.0",
+    math.pi / 2: "np.pi / 2",
+    math.pi: "np.pi",
+    math.pi / 3: "np.pi / 3",
+    math.pi / 4: "np.pi / 4",
+}
+_RANKS = {angle: k for k, angle in enumerate(PLAIN_ANGLES)}
+
+
+class Lookalike(NamedTuple):
+    """A known fault, as the distribution that it would give. None is "it would not apply"."""
+
+    name: str
+    explanation: str
+    predict: Callable[[Any], Array | None]
+
+
+class Case(ABC):
+    """One input of a backend, and the right answers to it."""
+
+    sizes: tuple[int, ...]  # the number of outcomes of each measurement made
+    n_qubits: int
+    length: int  # how many operations rounding has to grow through
+    lookalikes: tuple[Lookalike, ...]
+    features: frozenset[str] = frozenset()
+    #: The probability of the postselected outcomes. Errors grow as it falls.
+    success = 1.0
+
+    @abstractmethod
+    def arguments(self) -> tuple[Any, ...]:
+        """A fresh copy of what the backend is called with."""
+
+    @property
+    @abstractmethod
+    def code(self) -> str:
+        """Python that defines the arguments exactly, given `np` and `noe`. It is the case's key."""
+
+    @property
+    @abstractmethod
+    def distribution(self) -> Array:
+        """The right distribution, from the definition."""
+
+    @abstractmethod
+    def states(self) -> Array:
+        """The right density matrix of each outcome."""
+
+    @abstractmethod
+    def stored(self) -> dict[str, Any]:
+        """The arguments for a JSON file."""
+
+    @abstractmethod
+    def complexity(self) -> tuple[float, ...]:
+        """What shrinking lowers."""
+
+    @abstractmethod
+    def smaller(self) -> Iterator["Case"]:
+        """Cases like this one that may be simpler, the boldest change first."""
+
+    @abstractmethod
+    def alone(self, k: int) -> "Case | None":
+        """The case with no measurement but the k-th, if that has a meaning."""
+
+    @abstractmethod
+    def all_possible(self) -> "Case":
+        """A case like this one in which no outcome is impossible."""
+
+    @abstractmethod
+    def without_repeats(self) -> "Case | None":
+        """The same distribution with no wire or question measured twice, if there is a repeat."""
+
+    def differentiable(self) -> tuple[Array, Callable[[Array], tuple[Any, ...]], Callable]:
+        """The angles, the backend's arguments as a function of them, and the distribution."""
+        raise NotImplementedError
+
+    @cached_property
+    def jacobian(self) -> Array:
+        """The right derivatives by the angles, outcomes first."""
+        from autograd import jacobian
+
+        angles, _, distribution = self.differentiable()
+        return jacobian(distribution)(angles)
+
+
+Search: TypeAlias = Callable[[Backend], SearchStrategy[Case]]
+
+
+class Check(NamedTuple):
+    """One named part of a run. It stops at its first failure."""
+
+    name: str
+    fixed: Callable[[], Mapping[str, Case]]
+    search: Search | None
+    aspect: str = "distribution"  # or "states", "gradients" or "seeds"
+    needs: tuple[str, ...] = ()  # options of Backend, or features of circuits
+    share: float = 1.0  # of the run's number of examples
+
+
+def generic(name: str, *shape: int) -> Array:
+    """Numbers of two decimals from -3 to 3, the same for a name in every release of Python."""
+    stream = random.Random(name)
+    return np.reshape([round(6 * stream.random() - 3, 2) for _ in range(math.prod(shape))], shape)
+
+
+def angle_code(angle: float) -> str:
+    """An angle as Python that gives it back exactly."""
+    plain = PLAIN_ANGLES.get(abs(angle))
+    return repr(angle) if plain is None else "-" * (angle < 0) + plain
+
+
+def angle_cost(angle: float) -> int:
+    """How hard an angle is to read."""
+    return _RANKS.get(angle, len(_RANKS) + len(angle_code(angle)))
+
+
+def plainer_angles(angle: float) -> list[float]:
+    """What to try in an angle's place."""
+    options = (*PLAIN_ANGLES, abs(angle), round(angle, 0), round(angle, 1))
+    return [option for option in options if angle_cost(option) < angle_cost(angle)]
+
+
+def shorter(length: int) -> Iterator[list[int]]:
+    """The positions left when a run of them is cut out: halves, quarters, ... and single ones."""
+    for cut in [length >> k for k in range(1, length.bit_length())]:
+        for begin in range(0, length, cut):
+            yield [*range(begin), *range(begin + cut, length)]
+
+
+def _marginals(case: Case) -> list[Array]:
+    return [outcomes.marginal(case.distribution, k, case.sizes) for k in range(len(case.sizes))]
+
+
+def _never_collapsed(case: Case) -> Array | None:
+    alone = [case.alone(k) for k in range(len(case.sizes))]
+    parts = [each.distribution for each in alone if each is not None]
+    return outcomes.independent(parts) if len(parts) == len(alone) else None
+
+
+#: Faults that any kind of backend can have.
+LOOKALIKES = (
+    Lookalike(
+        "bits reversed",
+        "the first measurement made must be the most significant digit, but it is the least",
+        lambda case: outcomes.marginal(case.distribution, range(len(case.sizes))[::-1], case.sizes),
+    ),
+    Lookalike(
+        "outcomes swapped",
+        "outcome 0 must be the largest eigenvalue (+1, or |0>), but it is the smallest",
+        lambda case: case.distribution[::-1],
+    ),
+    Lookalike(
+        "no collapse",
+        "each measurement sees the state as if no earlier one had been made",
+        _never_collapsed,
+    ),
+    Lookalike(
+        "answers uncorrelated",
+        "each answer has the right chances, but the answers are combined as if independent",
+        lambda case: outcomes.independent(_marginals(case)),
+    ),
+)

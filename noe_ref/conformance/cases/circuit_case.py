@@ -1,0 +1,317 @@
+"""A case for `backend(circuit)`: how it is written, how it shrinks, and the faults that fit it."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from noe_ref.conformance.cases import base
+from noe_ref.conformance.cases.base import Case, Lookalike
+from noe_ref.core import outcomes
+from noe_ref.core.autodiff import Array
+from noe_ref.core.circuits.circuit import Circuit
+from noe_ref.core.circuits.operations import FEATURES, GENERATORS, WIDTHS, Operation
+from noe_ref.core.circuits.qasm import InexpressibleError
+
+_PLAINEST = ("measure", "x", "h", "ry", "cx")
+_COSTS = {name: k for k, name in enumerate(dict.fromkeys((*_PLAINEST, *FEATURES)))}
+_INVERSES = {"s": "sdg", "sdg": "s", "t": "tdg", "tdg": "t"}
+
+
+def _each(change: Callable[[Operation, int], Operation | None]) -> Callable[["CircuitCase"], Array]:
+    """The distribution when `change(op, n_qubits)` replaces each operation. None drops it."""
+
+    def predict(case: "CircuitCase") -> Array:
+        changed = (change(op, case.n_qubits) for op in case.operations)
+        return Circuit(case.n_qubits, filter(None, changed)).distribution()
+
+    return predict
+
+
+def _where(test: Callable[[Operation], Any], **fields: Callable[[Operation], Any]) -> Callable:
+    """`_each`, with new fields for the operations that pass the test."""
+    return _each(
+        lambda op, _: op._replace(**{k: new(op) for k, new in fields.items()}) if test(op) else op
+    )
+
+
+def _inverted(*names: str) -> Lookalike:
+    return Lookalike(
+        "sign or conjugation",
+        f"{'every rotation' if len(names) > 2 else ' and '.join(names)} acts as its inverse",
+        _where(
+            lambda op: op.name in names,
+            name=lambda op: _INVERSES.get(op.name, op.name),
+            angle=lambda op: op.angle and -op.angle,
+        ),
+    )
+
+
+def _qubit_by_qubit(case: "CircuitCase") -> Array:
+    """Each qubit of a Pauli string is read too: a CX onto a spare qubit, which is then reset."""
+    n, operations = case.n_qubits, []
+    for op in case.operations:
+        operations.append(op)
+        for q, letter in zip(op.qubits, op.letters, strict=False):
+            flip = Operation("c" + letter.lower(), (n, q))
+            operations += [Operation("h", (n,)), flip, Operation("reset", (n,))]
+    return Circuit(n + 1, operations).distribution()
+
+
+def _never_reweighted(case: "CircuitCase") -> Array:
+    """A postselected answer is made certain within each branch, which keeps its own weight."""
+    p, weight = case.unselected, np.ones(1)
+    for op in case.readings:
+        joint = p.reshape(len(weight), 2, -1).sum(axis=2)
+        if op.postselect is not None:
+            joint = joint * np.eye(2)[op.postselect]
+        total = joint.sum(axis=1, keepdims=True)
+        possible = total > outcomes.NEGLIGIBLE
+        weight = (weight[:, None] * joint * possible / np.where(possible, total, 1)).ravel()
+    return weight / weight.sum()
+
+
+def _by_wire(case: "CircuitCase") -> Array:
+    return outcomes.by_question(case.distribution, [min(op.qubits or [0]) for op in case.readings])
+
+
+_LOOKALIKES = (
+    Lookalike("laid out by wire", "digits must stand as measured, not by qubit", _by_wire),
+    Lookalike(
+        "wires reversed",
+        "a measurement reads qubit n - 1 - q where it must read qubit q",
+        _each(
+            lambda op, n: (
+                op if op.record is None else op._replace(qubits=tuple(n - 1 - q for q in op.qubits))
+            )
+        ),
+    ),
+    Lookalike(
+        "wires reversed",
+        "a Pauli string is read from the right, but its first letter is qubit 0's",
+        _each(
+            lambda op, n: (
+                op._replace(qubits=tuple(n - 1 - q for q in op.qubits)) if op.letters else op
+            )
+        ),
+    ),
+    Lookalike(
+        "wires reversed",
+        "a gate takes its qubits backwards, so control and target change places",
+        _where(lambda op: op.name in WIDTHS, qubits=lambda op: op.qubits[::-1]),
+    ),
+    _inverted(*GENERATORS),
+    *(_inverted(name) for name in (*GENERATORS, *_INVERSES)),
+    _inverted("s", "sdg"),
+    _inverted("t", "tdg"),
+    Lookalike(
+        "sign or conjugation",
+        "the sign of a Pauli string is dropped",
+        _where(lambda op: op.letters, sign=lambda _: 1),
+    ),
+    Lookalike(
+        "sign or conjugation",
+        "Y is measured as -Y",
+        _where(lambda op: op.letters, sign=lambda op: op.sign * (-1) ** op.letters.count("Y")),
+    ),
+    Lookalike(
+        "angles doubled",
+        "a rotation must be exp(-i t P / 2), but the half is missing",
+        _where(lambda op: op.angle, angle=lambda op: 2 * op.angle),
+    ),
+    Lookalike(
+        "collapses to an eigenvector",
+        "a Pauli string is measured qubit by qubit, which destroys coherence within its eigenspace",
+        _qubit_by_qubit,
+    ),
+    Lookalike(
+        "reset ignored",
+        "a reset leaves its qubit as it was",
+        _each(lambda op, _: None if op.name == "reset" else op),
+    ),
+    Lookalike(
+        "condition ignored",
+        "a conditioned gate always acts",
+        _where(lambda op: op.when, when=lambda _: None),
+    ),
+    Lookalike(
+        "condition inverted",
+        "a conditioned gate acts when its record read the other bit",
+        _where(lambda op: op.when, when=lambda op: op.when and (op.when[0], 1 - op.when[1])),
+    ),
+    Lookalike("postselection ignored", "every outcome is kept", lambda case: case.unselected),
+    Lookalike(
+        "postselection not normalised",
+        "the outcomes that are kept must be divided by their total probability",
+        lambda case: case.distribution * case.success,
+    ),
+    Lookalike(
+        "conditioning on a later outcome",
+        "postselection must reweight the answers that came before it, and does not",
+        _never_reweighted,
+    ),
+)
+
+
+class CircuitCase(Case):
+    """A circuit of named gates, with at least one measurement."""
+
+    lookalikes = (*base.LOOKALIKES, *_LOOKALIKES)
+
+    def __init__(self, circuit: Circuit) -> None:
+        self.circuit, self.operations = circuit, circuit.operations
+        self.readings = [op for op in self.operations if op.record is not None]
+        self.sizes, self.features = (2,) * len(self.readings), frozenset(circuit.features)
+        self.n_qubits, self.length = circuit.n_qubits, len(self.operations)
+
+    def arguments(self) -> tuple[Any, ...]:
+        return (self.circuit,)
+
+    @cached_property
+    def code(self) -> str:
+        lines = [f"circuit = noe.Circuit({self.n_qubits})"]
+        calls = (op.call(self.n_qubits, base.angle_code) for op in self.operations)
+        for call, run in itertools.groupby(calls):
+            repeats = len(list(run))
+            if repeats > 3:
+                lines.append(f"for _ in range({repeats}):\n    circuit = circuit{call}")
+            elif lines[-1].startswith("for") or len(lines[-1] + call * repeats) > 96:
+                lines.append("circuit = circuit" + call * repeats)
+            else:
+                lines[-1] += call * repeats
+        return "\n".join(lines)
+
+    @cached_property
+    def unselected(self) -> Array:
+        """The distribution without postselection."""
+        return _where(lambda op: True, postselect=lambda _: None)(self)
+
+    @cached_property
+    def success(self) -> float:  # type: ignore[override]
+        wanted = {op.record: op.postselect for op in self.readings if op.postselect is not None}
+        if not wanted:
+            return 1.0
+        chances = outcomes.marginal(self.unselected, list(wanted))
+        return float(chances[outcomes.flat_index(list(wanted.values()), [2] * len(wanted))])
+
+    @cached_property
+    def distribution(self) -> Array:
+        return self.circuit.distribution()
+
+    def states(self) -> Array:
+        return self.circuit.density_matrices()
+
+    def differentiable(self) -> tuple[Array, Callable[[Array], tuple[Any, ...]], Callable]:
+        build = self.circuit.with_angles
+        if not self.features & set(GENERATORS):
+            raise NotImplementedError("the circuit has no angle")
+        return self.circuit.angles, lambda t: (build(t),), lambda t: build(t).distribution()
+
+    def stored(self) -> dict[str, Any]:
+        def fields(op: Operation) -> dict[str, Any]:
+            pauli = op.pauli_string(self.n_qubits) if op.name == "measure_pauli" else None
+            given = {**op._asdict(), "letters": None, "sign": None, "pauli": pauli}
+            return {key: x for key, x in given.items() if x is not None}
+
+        try:
+            program = self.circuit.qasm()
+        except InexpressibleError:
+            program = None
+        listed = [fields(op) for op in self.operations]
+        return {"n_qubits": self.n_qubits, "operations": listed, "qasm": program}
+
+    def complexity(self) -> tuple[float, ...]:
+        return len(self.sizes), self.n_qubits, self.length, sum(map(_cost, self.operations))
+
+    def smaller(self) -> Iterator[Case]:
+        n, operations = self.n_qubits, self.operations
+        for kept in base.shorter(self.length):
+            yield from _cases(n, _renumbered([operations[k] for k in kept]))
+        for gone, onto in itertools.permutations(range(n), 2):
+            place = [q - (q > gone) for q in range(n)]
+            place[gone] = place[onto]
+            moved = [op._replace(qubits=tuple(place[q] for q in op.qubits)) for op in operations]
+            distinct = [op for op in moved if len(set(op.qubits)) == len(op.qubits)]
+            yield from _cases(n - 1, _renumbered(distinct))
+        for op in dict.fromkeys(operations):
+            for plainer in _plainer(op):
+                yield from _cases(n, [plainer if each == op else each for each in operations])
+                if 1 < operations.count(op) < 4:
+                    k = operations.index(op)
+                    yield from _cases(n, [*operations[:k], plainer, *operations[k + 1 :]])
+        if self.length <= 12:  # two changes at once: a cut, and a gate that makes up for it
+            for cut, k in itertools.permutations(range(self.length), 2):
+                for name in ("h", "x") if operations[k].name in WIDTHS else ():
+                    changed = list(operations)
+                    changed[k] = Operation(name, operations[k].qubits[-1:])
+                    yield from _cases(n, _renumbered(changed[:cut] + changed[cut + 1 :]))
+
+    def alone(self, k: int) -> Case | None:
+        if self.features & {"when", "postselect"}:
+            return None
+        kept = [op for op in self.operations if op.record in (None, k)]
+        return CircuitCase(Circuit(self.n_qubits, kept))
+
+    def all_possible(self) -> Case:
+        operations = []
+        for op in self.operations:
+            if op.name not in WIDTHS:
+                turns = (("ry", 0.7), ("rx", 1.1))
+                operations += [Operation(name, (q,), t) for q in op.qubits for name, t in turns]
+            operations.append(op)
+        return CircuitCase(Circuit(self.n_qubits, operations))
+
+    def without_repeats(self) -> Case | None:
+        n, operations, read = self.n_qubits, [], set()
+        for op in self.operations:
+            if op.name == "measure" and op.qubits in read:
+                operations += [Operation("cx", (*op.qubits, n)), op._replace(qubits=(n,))]
+                n += 1
+            else:
+                operations.append(op)
+                read |= {op.qubits} if op.name == "measure" else set()
+        return CircuitCase(Circuit(n, operations)) if n > self.n_qubits else None
+
+
+def _cases(n_qubits: int, operations: Iterable[Operation]) -> Iterator[CircuitCase]:
+    """The case, unless it measures nothing or postselects on something unlikely."""
+    case = CircuitCase(Circuit(n_qubits, operations))
+    if case.sizes and case.success >= 1e-3:
+        yield case
+
+
+def _renumbered(operations: list[Operation]) -> Iterator[Operation]:
+    """Conditions follow their records, and a gate whose record is gone always acts."""
+    records = [op.record for op in operations if op.record is not None]
+    for op in operations:
+        if op.when is None:
+            yield op
+        else:
+            record, bit = op.when
+            yield op._replace(when=(records.index(record), bit) if record in records else None)
+
+
+def _cost(op: Operation) -> int:
+    options = (op.when is not None) + (op.postselect is not None) + (op.sign < 0)
+    letters = sum(2 + "ZXY".index(letter) for letter in op.letters)
+    angle = 0 if op.angle is None else base.angle_cost(op.angle)
+    return 10 * _COSTS[op.name] + 5 * options + letters + angle
+
+
+def _plainer(op: Operation) -> Iterator[Operation]:
+    yield from (op._replace(when=None), op._replace(postselect=None), op._replace(sign=1))
+    if op.name in WIDTHS:
+        yield from (Operation(name, (q,), None, op.when) for name in "xh" for q in op.qubits)
+        yield from (Operation("ry", (q,), op.angle or math.pi / 3, op.when) for q in op.qubits)
+        yield from (Operation("cx", p, None, op.when) for p in itertools.permutations(op.qubits, 2))
+    if op.angle is not None:
+        yield from (op._replace(angle=angle) for angle in base.plainer_angles(op.angle))
+    for k, q in enumerate(op.qubits if op.letters else ()):
+        yield Operation("measure", (q,), record=op.record, postselect=op.postselect)
+        before, after = op.letters[:k], op.letters[k + 1 :]
+        yield op._replace(letters=before + "Z" + after)
+        if before or after:
+            yield op._replace(qubits=op.qubits[:k] + op.qubits[k + 1 :], letters=before + after)

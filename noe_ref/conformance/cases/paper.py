@@ -1,0 +1,180 @@
+"""Cases for `backend(params, order)`: the paper's model with a qubit for each question."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from noe_ref import strategies
+from noe_ref.conformance.backend import Backend
+from noe_ref.conformance.cases import base
+from noe_ref.conformance.cases.base import Case, Check, Lookalike, generic
+from noe_ref.conformance.cases.observables import ORDER_LOOKALIKES, ObservablesCase
+from noe_ref.core import sequences
+from noe_ref.core.autodiff import Array, dagger
+from noe_ref.models import ansatz
+from noe_ref.models.paper import PaperModel
+
+
+def _with_unitary(wrong: Callable[[Array], Array]) -> Callable[["PaperCase"], Array]:
+    return lambda case: sequences.distribution(ansatz.observable(wrong(case.params)), case.order)
+
+
+def _negated(couplers: bool, rotations: tuple[int, ...]) -> Callable[["PaperCase"], Array]:
+    def wrong(params: Array) -> Array:
+        n = len(params)
+        flipped = [k in rotations for k in range(3)] * n + [couplers] * (n - 1)
+        return ansatz.unitary(np.where(flipped, -params, params))
+
+    return _with_unitary(wrong)
+
+
+class PaperCase(ObservablesCase):
+    """Parameters (N, 4N - 1) and an order. The right answers come from Kronecker products."""
+
+    lookalikes = (
+        *ORDER_LOOKALIKES,
+        Lookalike(
+            "V for V†",
+            "a question must measure V Z V†, so V† acts first, but this measures V† Z V",
+            _with_unitary(lambda params: dagger(ansatz.unitary(params))),
+        ),
+        Lookalike(
+            "angles doubled",
+            "a rotation must be exp(-i t P / 2), but the half is missing",
+            _with_unitary(lambda params: ansatz.unitary(2 * params)),
+        ),
+        Lookalike("sign or conjugation", "the first RX turns the wrong way", _negated(False, (0,))),
+        Lookalike(
+            "sign or conjugation", "the second RX turns the wrong way", _negated(False, (2,))
+        ),
+    )
+
+    def __init__(self, params: Any, order: Any = None) -> None:
+        self.params = np.array(params, float) + 0.0
+        self.model = PaperModel(len(self.params))
+        super().__init__(list(self.model.observables(self.params)), order)
+
+    def arguments(self) -> tuple[Any, ...]:
+        return self.params.copy(), self.order
+
+    @cached_property
+    def code(self) -> str:
+        lines = [f"params = np.zeros({self.params.shape})"]
+        for k, row in enumerate(self.params.tolist()):
+            given = [(j, base.angle_code(angle)) for j, angle in enumerate(row) if angle]
+            if len(given) > 2:
+                lines.append(f"params[{k}] = {', '.join(map(base.angle_code, row))}")
+            else:
+                lines += [f"params[{k}, {j}] = {angle}" for j, angle in given]
+        return "\n".join([*lines, f"order = {self.order}"])
+
+    def differentiable(self) -> tuple[Array, Callable[[Array], tuple[Any, ...]], Callable]:
+        def distribution(params: Array) -> Array:
+            return sequences.distribution(self.model.observables(params), self.order)
+
+        return self.params.copy(), lambda params: (params, self.order), distribution
+
+    def stored(self) -> dict[str, Any]:
+        program = self.model.circuit(self.params, self.order).qasm()
+        return {"params": self.params, "order": self.order, "qasm": program}
+
+    def complexity(self) -> tuple[float, ...]:
+        cost = sum(map(base.angle_cost, self.params.ravel().tolist()))
+        return len(self.params), len(self.order), cost, sum(self.order)
+
+    def smaller(self) -> Iterator[Case]:
+        params, order, n = self.params, self.order, len(self.params)
+        for kept in base.shorter(len(order)):
+            yield PaperCase(params, [order[k] for k in kept])
+        for gone in range(n) if n > 2 else ():
+            if left := [k - (k > gone) for k in order if k != gone]:
+                last_qubit = [3 * n - 3, 3 * n - 2, 3 * n - 1, 4 * n - 2]
+                yield PaperCase(np.delete(np.delete(params, gone, 0), last_qubit, 1), left)
+        given = np.flatnonzero(params)
+        for kept in base.shorter(len(given)):
+            yield PaperCase(params * np.isin(range(params.size), given[kept]).reshape(n, -1), order)
+        for index in given:
+            for angle in base.plainer_angles(float(params.flat[index])):
+                changed = params.copy()
+                changed.flat[index] = angle
+                yield PaperCase(changed, order)
+
+    def alone(self, k: int) -> Case:
+        return PaperCase(self.params, self.order[k : k + 1])
+
+    def repeated(self) -> Case:
+        return PaperCase(self.params, self.order[:1] * 2)
+
+    def all_possible(self) -> Case:
+        return _generic(*range(max(len(self.order), 2)))
+
+    def without_repeats(self) -> Case | None:
+        if len(set(self.order)) == len(self.order):
+            return None
+        n, size = len(self.params), max(len(self.params), len(self.order))
+        params = np.zeros((size, 4 * size - 1))
+        columns = [*range(3 * n), *range(3 * size, 3 * size + n - 1)]
+        params[: len(self.order), columns] = self.params[list(self.order)]
+        return PaperCase(params, range(len(self.order)))
+
+
+def _generic(*order: int) -> PaperCase:
+    n = max(order) + 1
+    return PaperCase(generic(f"paper {order}", n, 4 * n - 1), order)
+
+
+def _tilted(first: float, second: float, order: tuple[int, ...] = (0, 1)) -> PaperCase:
+    """Two questions whose axes are turned from Z by one RX each."""
+    return PaperCase(np.outer([first, second], np.eye(7)[0]), order)
+
+
+@cache
+def _measurement() -> dict[str, Case]:
+    return {
+        "one-answer": _tilted(math.pi / 3, 0, (0,)),
+        "record-order": _tilted(math.pi, 0),
+        "collapse": _tilted(math.pi / 2, 0),
+        "repeat": _tilted(math.pi / 3, 0, (0, 0)),
+        "a-b-a": _tilted(0, math.pi / 2, (0, 1, 0)),
+        "swapped": _tilted(0, math.pi / 3, (1, 0)),
+        "small-tilt": _tilted(2e-7, 0, (0,)),
+        "tiny-tilt": _tilted(2e-10, 0, (0,)),
+        "small-branch": _tilted(2e-6, math.pi / 2),
+        "generic-1": _generic(0, 1),
+        "generic-2": _generic(1, 0, 1),
+        "generic-3": _generic(1, 2, 0),
+        "generic-4": _generic(2, 0, 3, 1, 0),
+    }
+
+
+@cache
+def _gradients() -> dict[str, Case]:
+    return {
+        "tilted": _tilted(math.pi / 4, math.pi / 2),
+        "at-zero": _tilted(0, 0),
+        "at-pi": _tilted(math.pi, math.pi),
+        "generic-1": _generic(1, 0),
+        "generic-2": _generic(0, 2, 0),
+    }
+
+
+@st.composite
+def _cases(draw: st.DrawFn, backend: Backend) -> Case:
+    n = draw(st.sampled_from([n for n in (2, 2, 2, 3, 3, 4) if n <= max(backend.max_qubits, 2)]))
+    params = draw(strategies.parameters(PaperModel(n)))
+    longest = min(n + 1, backend.max_measurements)
+    return PaperCase(params, draw(strategies.orders(n, max_length=longest)))
+
+
+CHECKS = (
+    Check("measurement", _measurement, _cases, share=2),
+    Check("states", _measurement, _cases, "states", ("states",), 0.5),
+    Check("gradients", _gradients, _cases, "gradients", ("gradients",), 0.3),
+    Check(
+        "seeds", lambda: {"two-coins": _tilted(math.pi / 2, 0)}, _cases, "seeds", ("shots",), 0.2
+    ),
+)

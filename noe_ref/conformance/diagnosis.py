@@ -1,0 +1,273 @@
+"""Naming a fault. A name must fit more than the shrunk case, which is often too small to tell.
+
+So a fault that predicts a distribution must predict the backend's on the fixed cases too, and the
+others are tested by an experiment: the change that should cure such a fault has to cure it.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from noe_ref.conformance.backend import tolerance
+from noe_ref.conformance.cases.base import Case, Lookalike
+from noe_ref.conformance.cases.circuit_case import CircuitCase
+from noe_ref.conformance.cases.observables import ObservablesCase
+from noe_ref.conformance.trial import Failure, Trial
+from noe_ref.core import outcomes
+from noe_ref.core.autodiff import Array
+
+Diagnosis = tuple[str, str]  # the fault's name, and a sentence about it
+
+_USUAL_SHOTS = (100, 256, 500, 512, 1000, 1024, 2000, 2048, 4096, 8192, 10**4, 10**5, 10**6)
+
+
+class Evidence(NamedTuple):
+    """A shrunk failure, and the means to ask the backend more."""
+
+    trial: Trial
+    case: Case
+    failure: Failure
+    witnesses: Sequence[Case]  # fixed cases
+    generic: Sequence[Case]  # those of them that are special in no way
+
+    def results(self, cases: Sequence[Case]) -> list[tuple[Case, Array]]:
+        """The cases to which the backend gives a well-formed answer, with that answer."""
+        found = []
+        for case in cases:
+            try:
+                self.trial.judge(case)
+                found.append((case, self.trial.result(case)))
+            except (Failure, NotImplementedError):
+                continue
+        return found
+
+    def right_on(self, cases: Sequence[Case]) -> bool:
+        """Whether it answers some of the cases, and none of them wrongly."""
+        answered = self.results(cases)
+        return bool(answered) and all(self.trial.passes(case) for case, _ in answered)
+
+    def first_answer_is_right(self) -> bool:
+        case, got = self.case, self.trial.result(self.case)
+        first = case.alone(0)
+        if first is None or len(case.sizes) < 2:
+            return False
+        margin = got.reshape(case.sizes[0], -1).sum(axis=1)
+        return self.trial.mismatch(first, first.distribution, margin) is None
+
+
+def diagnose(evidence: Evidence) -> Diagnosis | None:
+    """The first known fault that fits, or None."""
+    failure = evidence.failure
+    if failure.aspect != "distribution":
+        rules: Sequence[Callable] = [_OTHER_ASPECTS[failure.aspect]]
+    elif failure.expected is None:
+        return "impossible branch", "conditioning on an outcome of probability zero is not refused"
+    elif failure.kind == "values":
+        rules = _WRONG_VALUES
+    else:
+        rules = (_drift, _dropped_outcomes, _grouping, _impossible_branch)
+    return next(filter(None, (rule(evidence) for rule in rules)), None)
+
+
+def _sampled(e: Evidence) -> Diagnosis | None:
+    if e.trial.backend.shots is not None:
+        return None
+    name, answered = "exact results are sampled", e.results(e.generic)
+    errors = [abs(got - case.distribution).max() for case, got in answered]
+    if not errors or not 1e-5 < max(errors) < 0.25:
+        return None
+    try:
+        if any(e.trial.mismatch(case, got, e.trial.run(case)) for case, got in answered):
+            return name, "the same call gives other numbers each time; if it samples, declare shots"
+    except Failure:
+        return None
+    firsts = np.array([got[: len(got) // case.sizes[0]].sum() for case, got in answered])
+    for shots in _USUAL_SHOTS:
+        whole = abs(firsts * shots - np.rint(firsts * shots)).max() < 1e-6
+        if whole and 1 / shots < max(errors) < 3 / np.sqrt(shots):
+            return name, f"the numbers are frequencies in {shots} shots; if so, declare shots"
+    return None
+
+
+def _lookalike(e: Evidence) -> Diagnosis | None:
+    def fits(fault: Lookalike, case: Case, got: Array) -> bool | None:
+        try:
+            predicted = fault.predict(case)
+        except outcomes.ImpossibleOutcomeError:
+            return None
+        if predicted is None or predicted.shape != got.shape:
+            return None
+        return e.trial.mismatch(case, predicted, got) is None
+
+    for fault in e.case.lookalikes:
+        if fits(fault, e.case, e.trial.result(e.case)):
+            answers = (pair for witness in e.witnesses for pair in e.results([witness]))
+            if all(fits(fault, case, got) is not False for case, got in answers):
+                return fault.name, fault.explanation
+    return None
+
+
+def _pruned(e: Evidence) -> Diagnosis | None:
+    p, got = e.case.distribution, e.trial.result(e.case)
+    lost = p[(got == 0) & (p > outcomes.NEGLIGIBLE)]
+    if e.trial.backend.shots or not lost.size or lost.max() > 1e-3 or not e.right_on(e.generic):
+        return None
+    if abs(got - p).max() > 2 * lost.sum() + tolerance("double", 1.0, e.case.length):
+        return None
+    return "small branches pruned", f"an outcome of probability {lost.max():.2g} is given 0"
+
+
+def _drift(e: Evidence) -> Diagnosis | None:
+    if not isinstance(e.case, CircuitCase) or e.case.length < 20:
+        return None
+    if (
+        e.failure.kind == "values"
+        and abs(e.trial.result(e.case) - e.case.distribution).max() > 1e-3
+    ):
+        return None
+    return "rounding drift", (
+        f"it takes {e.case.length} operations to fail, as when rounding moves the norm away from 1"
+    )
+
+
+def _rounding(e: Evidence) -> Diagnosis | None:
+    if e.trial.backend.shots or e.right_on(e.generic):
+        return None
+    answered = e.results([e.case, *e.witnesses])
+    errors = [(case, abs(got - case.distribution)) for case, got in answered]
+    worst = max(error.max() for _, error in errors)
+    for decimals in range(2, 13):
+        if all((abs(got - got.round(decimals)) < 1e-16).all() for _, got in answered):
+            fits = worst <= 10.0**-decimals
+            return ("rounding", f"results are rounded to {decimals} decimals") if fits else None
+    if worst > 1e-9 and all((error < 2e-7 * (8 + case.length)).all() for case, error in errors):
+        return "single precision", (
+            f"errors reach {worst:.1g}, like those of 32-bit floats; if that is meant, declare "
+            'precision="single"'
+        )
+    return None
+
+
+def _grouping(e: Evidence) -> Diagnosis | None:
+    case, got = e.case, e.failure.got
+    if not isinstance(case, ObservablesCase) or got is None:
+        return None
+    name = "eigenvalue grouping"
+    if got.ndim == 1 and len(got) != len(case.distribution) and abs(got.sum() - 1) < 1e-6:
+        if len(got) > len(case.distribution) or not case.binary:
+            return (
+                name,
+                f"{len(got)} outcomes came, not {len(case.distribution)}: one an eigenvalue",
+            )
+    elif not case.binary and e.trial.passes(case.rescaled()):
+        return name, "the same observables at a scale near 1 are measured rightly"
+    return None
+
+
+def _dropped_outcomes(e: Evidence) -> Diagnosis | None:
+    p, got = e.case.distribution, e.failure.got
+    if got is None or got.ndim != 1 or len(got) >= len(p):
+        return None
+    kept = np.sort(np.argsort(-p, kind="stable")[: len(got)])
+    if np.delete(p, kept).max() > 1e-12 or not abs(got - p[kept]).max(initial=0) < 1e-6:
+        return None
+    return "impossible branch", "outcomes of probability zero must keep their places, as zeros"
+
+
+def _impossible_branch(e: Evidence) -> Diagnosis | None:
+    if e.case.distribution.min() > 1e-12 or not e.trial.passes(e.case.all_possible()):
+        return None
+    return "impossible branch", (
+        "it fails where an outcome has probability zero or nearly, and passes a like case where "
+        "none has; look for a division by a branch's norm"
+    )
+
+
+def _twice(e: Evidence) -> Diagnosis | None:
+    def cured(case: Case) -> bool:
+        return e.trial.passes(case) or e.trial.passes(case.without_repeats())
+
+    if not e.trial.passes(e.case.without_repeats()):
+        return None
+    unrepeated = [case for case in e.witnesses if case.without_repeats() is None]
+    small = [case for case, _ in e.results(e.witnesses) if len(case.sizes) == 2]
+    if not e.right_on(unrepeated) or not all(map(cured, small)):
+        return None
+    return "measured twice", "it is right when the repeat is made on a copy of the wire or question"
+
+
+def _eigenvector(e: Evidence) -> Diagnosis | None:
+    case = e.case
+    if not isinstance(case, ObservablesCase) or not e.first_answer_is_right():
+        return None
+    repeats = [w for w in e.witnesses if isinstance(w, ObservablesCase) and len(set(w.order)) == 1]
+    simple = [w for w in e.generic if w.n_qubits == 1]
+    if len(case.state) == 2 and np.ptp(np.linalg.eigvalsh(case.observables[case.order[0]])) > 0:
+        return None
+    if not (
+        e.right_on(repeats) and e.trial.passes(case.repeated()) and all(map(e.trial.passes, simple))
+    ):
+        return None
+    return "collapses to an eigenvector", (
+        "answers repeat, but the state within a degenerate eigenspace is lost; it must be "
+        "projected on the whole eigenspace"
+    )
+
+
+def _corrupt(e: Evidence) -> Diagnosis | None:
+    alone = (e.case.alone(k) for k in range(len(e.case.sizes)))
+    if not e.first_answer_is_right() or not all(map(e.trial.passes, alone)):
+        return None
+    return "corrupt state after measuring", (
+        "each measurement is right alone, and the first is right here, so what it leaves is wrong"
+    )
+
+
+def _gradient(e: Evidence) -> Diagnosis | None:
+    name, got, expected = "wrong gradient", e.failure.got, e.failure.expected
+    if got is None or expected is None or e.failure.kind == "shape":
+        return None
+    if e.failure.kind == "nan":
+        special = e.trial.passes(e.case.all_possible(), "gradients")
+        return (
+            name,
+            "the values are right, and the slope is NaN" + " at a zero probability" * special,
+        )
+    factor = (got * expected).sum() / ((expected**2).sum() or 1)
+    if abs(got - factor * expected).max() < 1e-7 and abs(factor - 1) > 1e-4:
+        how = f"the slope is {round(factor, 6) + 0:g} times the right one"
+    else:
+        how = "the slope is not"
+    if "postselect" in e.case.features:
+        how += "; under postselection it is a quotient's, which a parameter shift does not give"
+    return name, f"the values are right, and {how}"
+
+
+def _states(e: Evidence) -> Diagnosis | None:
+    got, expected = e.failure.got, e.failure.expected
+    if e.failure.kind != "values" or got is None or expected is None:
+        return None
+    if abs(got * e.case.distribution[:, None, None] - expected).max() < 1e-6:
+        return "states normalised", "each state must keep its outcome's probability as its weight"
+    return "corrupt state after measuring", "the probabilities are right, and the states are not"
+
+
+def _dependent(e: Evidence) -> Diagnosis | None:
+    if e.failure.kind == "shots":
+        return "shots not independent", "one shot's answers depend on those of the shot before"
+    return "seeds not independent", "different seeds give the same or shifted random numbers"
+
+
+_WRONG_VALUES = (
+    _sampled,
+    _lookalike,
+    _pruned,
+    _rounding,
+    _drift,
+    _grouping,
+    _twice,
+    _eigenvector,
+    _corrupt,
+)
+_OTHER_ASPECTS = {"gradients": _gradient, "states": _states, "seeds": _dependent}

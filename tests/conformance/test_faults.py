@@ -1,0 +1,40 @@
+"""Every kind of fault is caught, named and shrunk. validation/faults.py does so under 20 seeds."""
+
+import pytest
+
+from noe_ref.conformance import check_backend
+from tests.conformance.backends import BROKEN, RIGHT, UNLISTED
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_right_backend_passes(name):
+    report = check_backend(RIGHT[name], rng=0, examples=4)
+    assert report.passed, report
+    assert (report.diagnosis, report.counterexample) == (None, None)
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_a_known_fault_is_named_and_shrunk(name):
+    diagnosis, backend = BROKEN[name]
+    report = check_backend(backend, rng=0, examples=0)
+    assert not report.passed
+    assert {finding.diagnosis for finding in report.findings} == {diagnosis}
+    assert report.findings[0].n_qubits <= 2
+    assert len(report.findings[0].sizes) <= 3
+
+
+@pytest.mark.parametrize("name", UNLISTED)
+def test_another_fault_is_caught_and_not_named(name):
+    report = check_backend(UNLISTED[name], rng=0, examples=0)
+    assert not report.passed
+    assert report.diagnosis is None
+    assert "no diagnosis" in str(report)
+
+
+@pytest.mark.parametrize(
+    "name", ["eigenvector", "eigenvector, paper", "grouping", "later outcome", "seeds, counted"]
+)
+def test_search_alone_finds_it(name):
+    diagnosis, backend = BROKEN[name]
+    report = check_backend(backend, rng=0, examples=15, fixed=False)
+    assert (report.diagnosis, report.findings[0].origin) == (diagnosis, "search")

@@ -1,0 +1,80 @@
+"""Cirq's two simulators: sampled, and exact through `defer_measurements`."""
+
+from functools import partial
+
+import cirq
+import numpy as np
+import sympy
+
+from noe_ref.conformance import FEATURES, Backend
+
+GATES = {
+    **{
+        name: getattr(cirq, name.upper())
+        for name in ["x", "y", "z", "h", "s", "t", "cx", "cz", "swap", "ccx"]
+    },
+    "sdg": cirq.S**-1,
+    "tdg": cirq.T**-1,
+    "cy": cirq.Y.controlled(),
+    "reset": cirq.ResetChannel(),
+}
+ROTATIONS = {
+    "rx": cirq.X,
+    "ry": cirq.Y,
+    "rz": cirq.Z,
+    "rxx": cirq.XX,
+    "ryy": cirq.YY,
+    "rzz": cirq.ZZ,
+}
+
+
+def translate(circuit):
+    program = cirq.Circuit()
+    for op in circuit.operations:
+        qubits = [cirq.LineQubit(q) for q in op.qubits]
+        if op.name == "measure":
+            step = cirq.measure(*qubits, key=f"m{op.record}")
+        elif op.name == "measure_pauli":
+            string = cirq.DensePauliString(op.letters, coefficient=op.sign)
+            step = cirq.PauliMeasurementGate(string, key=f"m{op.record}").on(*qubits)
+        elif op.angle is None:
+            step = GATES[op.name].on(*qubits)
+        else:
+            step = (ROTATIONS[op.name] ** (op.angle / np.pi)).on(*qubits)
+        if op.when is not None:
+            step = step.with_classical_controls(
+                sympy.Eq(sympy.Symbol(f"m{op.when[0]}"), op.when[1])
+            )
+        program.append(step)
+    return program
+
+
+def samples(circuit, simulator, shots, seed):
+    result = simulator(seed=seed).run(translate(circuit), repetitions=shots)
+    return np.hstack([result.measurements[f"m{k}"] for k in range(circuit.n_measurements)])
+
+
+def probabilities(circuit, simulator):
+    program = cirq.defer_measurements(translate(circuit.decomposed()))
+    readings = [op for op in program.all_operations() if cirq.is_measurement(op)]
+    read = [op.qubits[0] for op in sorted(readings, key=cirq.measurement_key_name)]
+    rest = sorted(program.all_qubits() - set(read))
+    gates = cirq.Circuit(op for op in program.all_operations() if not cirq.is_measurement(op))
+    result = simulator().simulate(gates, qubit_order=read + rest)
+    if simulator is cirq.Simulator:
+        p = abs(result.final_state_vector) ** 2
+    else:
+        p = result.final_density_matrix.diagonal().real
+    return p.reshape(2 ** len(read), -1).sum(axis=1)
+
+
+def backend(function, simulator, *unsupported, **declared):
+    operations = set(FEATURES) - {"postselect", *unsupported}
+    run = partial(function, simulator=simulator)
+    return Backend(run, "circuits", precision="single", operations=operations, **declared)
+
+
+state_vector = backend(samples, cirq.Simulator, shots=60)
+density_matrix = backend(samples, cirq.DensityMatrixSimulator, shots=60)
+state_vector_deferred = backend(probabilities, cirq.Simulator, "reset")  # which would sample
+density_matrix_deferred = backend(probabilities, cirq.DensityMatrixSimulator)
