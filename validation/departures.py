@@ -18,8 +18,6 @@ from noe_ref.experiments.recipes import scores, split_orders
 from noe_ref.experiments.running import Purpose, Trials, Values
 from noe_ref.models.ansatz import unitary
 
-UNEQUAL = [0.15, 0.1]  # D2's bases must differ for position and question to be told apart
-
 
 def zeta_of_unitaries(params: Array) -> Array:
     """Departure 1: the trace of the entrywise square root of C†C, where C = [V_0, V_1]."""
@@ -51,8 +49,6 @@ def d2_by_position(base: list[float], boosts: list[float]) -> noe.Tasks:
 def fig2(
     trials: Trials, variant: str, data: str, nudge: float, base: list[float], levels: list[float]
 ) -> Values:
-    if data == "D2" and "unequal" in variant:
-        base = UNEQUAL
     tasks = strength.targets(data, base, levels)
     if variant.startswith("1"):
         return strength.learn(trials, tasks, nudge, zeta_of_unitaries)
@@ -112,7 +108,7 @@ def main() -> None:
     for option, default in (("trials", 15), ("epochs", 150), ("seed", 0)):
         parser.add_argument(f"--{option}", type=int, default=default)
     settings = vars(parser.parse_args())
-    on_fig2 = ["1, ζ of V", "2, sorted targets", "none, unequal bases", "4, unequal bases"]
+    on_fig2 = ["1, ζ of V", "2, sorted targets", "4, bases by position"]
     for name in FIGURES:
         variants = ["none", *(on_fig2 if name == "fig2" else [on_fig2[1], "3, new scores"])]
         results = {variant: run(name, variant, settings) for variant in variants}

@@ -8,12 +8,16 @@ true distribution would score about 7 an order, which is the number of degrees o
 """
 
 import argparse
+from functools import cache
 
 import numpy as np
 
 import noe_ref as noe
+from noe_ref.core.autodiff import Array
+from noe_ref.data.tasks import CountedTasks
 from noe_ref.experiments import markdown
-from noe_ref.experiments.studies.optimising import build
+from noe_ref.experiments.studies.models import spread
+from noe_ref.experiments.studies.optimising import build, minimise
 from noe_ref.learning.objective import objective
 from noe_ref.survey.reading import read_survey
 
@@ -27,31 +31,53 @@ MODELS = [
     "repetition",
     "Markov",
 ]
+SHARING = [0.01, 0.1, 1]  # weights of the penalty, beside G² per respondent
+
+
+def held_out(name: str, tasks: CountedTasks, weights: list[float], seed: int) -> list[str]:
+    """A row of the table. A weight is chosen by leaving out each training order in turn."""
+    model, every = build(name, tasks.n_questions), set(range(len(tasks)))
+
+    @cache
+    def fitted(weight: float, left_out: frozenset[int]) -> Array:
+        seen = tasks.select(sorted(every - left_out))
+        if not weight:
+            return noe.fit(model, seen, seed, restarts=16).params
+        misfit = objective(model, seen, (4,))
+
+        def loss(params: Array) -> Array:
+            return misfit(params) + weight * spread(model, params)
+
+        ends = minimise(loss, model.init(seed, 4), (4,), steps=150)
+        return ends[loss(ends).argmin()]
+
+    def score(weight: float, order: int, *left_out: int) -> float:
+        params = fitted(weight, frozenset(left_out))
+        return objective(model, tasks.select([order]))(params) * tasks.totals[order]
+
+    def validated(k: int) -> float:
+        return min(weights, key=lambda weight: sum(score(weight, j, j, k) for j in every - {k}))
+
+    picks = {k: validated(k) if len(weights) > 1 else weights[0] for k in sorted(every)}
+    unseen = [score(weight, k, k) for k, weight in picks.items()]
+    seen = [score(weight, j, k) for k, weight in picks.items() for j in every - {k}]
+    numbers = *unseen, np.mean(unseen), np.mean(seen)
+    return [name + (", shared" if any(weights) else ""), *(f"{x:.0f}" for x in numbers)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("path")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--restarts", type=int, default=16)
     args = parser.parse_args()
     tasks = read_survey(args.path)
-    every = np.arange(len(tasks))
-    orders = [" ".join(tasks.questions[q][0].upper() for q in order) for order in tasks.orders]
-    rows = [["Model", *orders, "Sum", "Mean G² in training", "Converged"]]
-    for name in MODELS:
-        model = build(name, tasks.n_questions)
-        fits = [
-            noe.fit(model, tasks.select(np.delete(every, k)), args.seed, restarts=args.restarts)
-            for k in every
-        ]
-        unseen = [
-            objective(model, tasks.select([k]))(fits[k].params) * tasks.totals[k] for k in every
-        ]
-        numbers = *unseen, sum(unseen), np.mean([each.deviance for each in fits])
-        converged = sum(each.converged for each in fits)
-        rows.append([name, *(f"{x:.0f}" for x in numbers), f"{converged} of {len(fits)}"])
-    print(tasks, markdown(rows), sep="\n\n")
+    orders = ["".join(tasks.questions[q][0].upper() for q in order) for order in tasks.orders]
+    rows = [
+        held_out(name, tasks, weights, args.seed)
+        for name in MODELS
+        for weights in ([[0], SHARING] if name.startswith("instrument") else [[0]])
+    ]
+    print(tasks, markdown([["Model", *orders, "Mean", "In training"], *rows]), sep="\n\n")
 
 
 if __name__ == "__main__":

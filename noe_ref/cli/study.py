@@ -59,16 +59,24 @@ def _pool(workers: int) -> Iterator[Executor | None]:
         yield None
         return
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker) as pool:
-        yield pool
+        try:
+            yield pool
+        except BaseException:
+            # Batches that have begun are not waited for. Python 3.11's pool must drop its
+            # cancelled ones before it loses a worker, or it prints a traceback.
+            for worker in multiprocessing.active_children():
+                threading.Timer(0.2, worker.terminate).start()
+            pool.shutdown(cancel_futures=True)
+            raise
 
 
 def _start_worker() -> None:
-    """Make a worker end quietly at Ctrl-C, and when the command is killed."""
+    """A worker leaves Ctrl-C to the command, and ends by itself if the command is killed."""
 
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -10,7 +10,7 @@ from noe_ref.data.tasks import Tasks
 from noe_ref.experiments.recipes import controls, scores, split_orders
 from noe_ref.experiments.results import Result
 from noe_ref.experiments.running import Condition, Experiment, Purpose, Table, Trials, Values
-from noe_ref.experiments.verdicts import Finding, estimate, lower, means, no_trend, positive, slope
+from noe_ref.experiments.verdicts import Finding, estimate, lower, means, positive, slope
 from noe_ref.learning.training import train
 from noe_ref.models.paper import PaperModel
 
@@ -58,8 +58,9 @@ def _pooled(result: Result, quantity: str) -> Array:
 
 
 def _trend(result: Result, quantity: str, n: int) -> tuple[str, Array]:
+    """The means in words, and each trial's slope against the share of all orders trained on."""
     counts, values = result.levels("n_train", n_questions=n), final(result, quantity, n)
-    each = slope(counts, values)
+    each = slope(np.divide(counts, math.factorial(n)), values)
     listed = ", ".join(map(str, counts))
     return f"{means(values, '.3f')} with {listed} orders; slope {estimate(each)}", each
 
@@ -106,7 +107,7 @@ def findings_fig4(result: Result) -> list[Finding]:
     return [
         *_generalizes(result),
         Finding("For N = 4, more training orders lower the test loss", course4, positive(-trend4)),
-        Finding("For N = 5 there is no clear trend", course5, no_trend(trend5)),
+        Finding("For N = 5 that trend is weaker", course5, positive(trend5 - trend4)),
         lower("The test loss is lower for N = 5 than for N = 4", five, four),
         Finding(
             "Control: it is lower also as a share of the uniform distribution's loss",

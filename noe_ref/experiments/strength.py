@@ -17,10 +17,10 @@ MODEL = PaperModel(2)
 NUDGE = 1e-12  # radians: the standard deviation of the control's noise on the starting angles
 ZERO = 1e-6  # ζ below this counts as none; its greatest value here is 8
 
-#: A level is D1's second score, or D2's boost. D2's bases give strengths up to 0.027.
+#: A level is D1's second score, or D2's boost. D2's bases give strengths up to 0.03.
 DATA = {
     "D1": {"base": [0.1], "levels": [k / 10 for k in range(1, 10)]},
-    "D2": {"base": [0.15, 0.15], "levels": [k / 10 for k in range(10)]},
+    "D2": {"base": [0.15, 0.1], "levels": [k / 10 for k in range(10)]},
 }
 
 

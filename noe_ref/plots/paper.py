@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from noe_ref.experiments import Result
 from noe_ref.experiments.generalization import final
 from noe_ref.plots.style import COLOURS, styled_figure
-from noe_ref.plots.trials import CONTROLS, WIDTH, curve, legend_below, points, titles
+from noe_ref.plots.trials import CONTROLS, WIDTH, curve, legend_below, logarithmic, points, titles
 
 _LOSS = "LMS loss per order"
 
@@ -26,12 +26,13 @@ def fig2(result: Result) -> Figure:
             for ax, quantity, label in ((left, "loss", _LOSS), (middle, "zeta", "ζ")):
                 both = result.sweep(quantity, "nudge", data=data)
                 for k, colour in enumerate(colours):
-                    curve(ax, both[:, 0, k], alpha=0.07, color=colour, linewidth=1)
+                    curve(ax, both[:, 0, k], alpha=0.06, color=colour, linewidth=1)
                 control = "no order effect, nudged start"
                 ax.plot(both[:, 1, 0].mean(axis=0), "--", color=COLOURS[1], label=control)
                 ax.set(xlabel="epoch", ylabel=label)
-            highest = result.get("loss", data=data, nudge=plain)[..., -1].mean(axis=0).max()
-            left.set_ylim(0, 2.5 * highest)
+            lowest = result.get("loss", data=data, nudge=plain).mean(axis=0).min()
+            left.set(yscale="log", ylim=(lowest / 2.5, 1))
+            logarithmic(left.yaxis)
             _key(figure, left, colours, strength)
             ends = both[..., -1]
             points(right, strength, ends[:, 0], color=COLOURS[0], label="identical start")

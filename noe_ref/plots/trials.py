@@ -27,11 +27,12 @@ CONTROLS: dict[str, dict[str, Any]] = {
 
 
 def curve(ax: Axes, samples: Array, alpha: float = 0.15, **style: Any) -> None:
-    """The mean by epoch of a quantity that is never negative, ± one standard deviation."""
+    """The mean by epoch, ± one standard deviation but not past the most extreme trial."""
     mean, spread = samples.mean(axis=0), samples.std(axis=0, ddof=len(samples) > 1)
-    epochs, low = np.arange(len(mean)), np.maximum(mean - spread, 0)
+    band = np.clip([mean - spread, mean + spread], samples.min(axis=0), samples.max(axis=0))
+    epochs = np.arange(len(mean))
     (line,) = ax.plot(epochs, mean, **style)
-    ax.fill_between(epochs, low, mean + spread, color=line.get_color(), alpha=alpha, linewidth=0)
+    ax.fill_between(epochs, *band, color=line.get_color(), alpha=alpha, linewidth=0)
     ax.set_xlim(0, epochs[-1])
 
 
