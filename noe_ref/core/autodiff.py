@@ -50,7 +50,7 @@ def dagger(matrix: Array) -> Array:
 @primitive
 def squared_norm(kets: Array) -> Array:
     """Σ |z|² over the last axis, in one pass. Unlike `abs(z)**2`, it has a Hessian at zero."""
-    if kets.dtype == object or kets.size < 64 * kets.shape[-1]:
+    if kets.size < 64 * kets.shape[-1]:
         return np.vecdot(kets, kets).real
     parts = np.ascontiguousarray(kets).view(float)  # on many short rows this is twice as fast
     return np.einsum("...i,...i", parts, parts)

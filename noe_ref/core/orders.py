@@ -82,8 +82,14 @@ def distinct_integers(codes: Array, bound: int) -> tuple[Array, Array]:
 
 def distinct_rows(rows: Array) -> tuple[Array, Array]:
     """The distinct rows of an index table as they first appear, and each row's place among them."""
-    narrow = np.ascontiguousarray(rows, np.min_scalar_type(rows.max()))
-    keys = narrow.view(f"V{narrow.itemsize * rows.shape[1]}").ravel()
+    radices = [int(top) + 1 for top in rows.max(axis=0)]
+    if math.prod(map(float, radices)) < 2**62:  # a row fits in one integer, which sorts faster
+        keys = np.zeros(len(rows), np.int64)
+        for column, radix in zip(rows.T, radices, strict=True):
+            keys = keys * radix + column
+    else:
+        narrow = np.ascontiguousarray(rows, np.min_scalar_type(max(radices)))
+        keys = narrow.view(f"V{narrow.itemsize * rows.shape[1]}").ravel()
     _, first, place = np.unique(keys, return_index=True, return_inverse=True)
     by_appearance = np.argsort(first)
     return rows[first[by_appearance]], np.argsort(by_appearance)[place]

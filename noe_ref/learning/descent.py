@@ -5,18 +5,49 @@ minimisers take one problem at a time, and on a sum of problems they share one s
 curvature estimate among them all. Here each problem keeps its own.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
+from autograd import make_vjp
 
 from noe_ref.core.autodiff import Array
+from noe_ref.models.base import Plan, Shape
 
 #: Points (n_problems, n) to their values (n_problems,) and gradients (n_problems, n).
 Evaluate: TypeAlias = Callable[[Array], tuple[Array, Array]]
 
 _MEMORY = 20
+
+
+def minimise(
+    loss: Plan, starts: Array, batch: Shape, steps: int, tolerance: float, free: Array | None = None
+) -> tuple[Array, Array]:
+    """Where each of a `batch` of starts ends, and its loss. `loss` gives one number for each.
+
+    Only the parameters marked in `free` move; by default all do.
+    """
+    ends = starts.reshape(math.prod(batch), -1).copy()
+    moving = slice(None) if free is None else np.flatnonzero(free)
+    evaluate = evaluator(loss, starts, batch, moving)
+    ends[:, moving], losses = descend(evaluate, ends[:, moving], steps, tolerance)
+    return ends.reshape(starts.shape), losses.reshape(batch)
+
+
+def evaluator(loss: Plan, params: Array, batch: Shape, moving: Array | slice) -> Evaluate:
+    """`loss` and its gradient as a function of the `moving` entries of each set of `params`."""
+    full = params.reshape(math.prod(batch), -1).copy()
+
+    def evaluate(x: Array) -> tuple[Array, Array]:
+        full[:, moving] = x
+        with np.errstate(all="ignore"):  # a trial step may land where the loss is infinite
+            pull_back, f = make_vjp(loss)(full.reshape(params.shape))
+            g = pull_back(np.ones(batch)).reshape(full.shape)
+        return np.where(np.isnan(f), np.inf, f).ravel(), g[:, moving]
+
+    return evaluate
 
 
 def descend(evaluate: Evaluate, x: Array, steps: int, tolerance: float) -> tuple[Array, Array]:

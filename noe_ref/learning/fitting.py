@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from autograd import make_vjp
 
 from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array, Rng
 from noe_ref.data.tasks import CountedTasks, Tasks
-from noe_ref.learning.descent import Evaluate, descend
+from noe_ref.learning.descent import evaluator, minimise
 from noe_ref.learning.objective import cost, objective, saturated_log_likelihood
 from noe_ref.learning.training import check_tasks
-from noe_ref.models.base import Model, Plan
+from noe_ref.models.base import Model, Plan, Shape
+
+#: Each round keeps the best of every so many restarts, and gives them so many steps.
+_ROUNDS = ((1, 60), (4, 300))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,42 +58,31 @@ def fit(
     """
     check_tasks(model, tasks, "tasks")
     if tasks.batch_shape:
-        raise ValueError(f"fit takes one set of tasks, not a batch {tasks.batch_shape}; use refit")
-    optima = _starts(model, tasks, rng, restarts, start)
-    tolerance = _tolerance(tasks)
-    for share, steps in ((1, 60), (4, 300)):
-        if len(optima) > 1:
-            kept = optima[: max(len(optima) // share, 2)]
-            optima, losses = _descend(model, tasks, kept, penalty, steps, 100 * tolerance)
-            ranking = np.argsort(losses)
-            optima, losses = optima[ranking], losses[ranking]
-        else:
-            losses = np.zeros(1)
-    optima[0], losses[0], converged = _polish(model, tasks, optima[:1], penalty, tolerance)
+        raise ValueError(f"fit takes one set of tasks, not a batch {tasks.batch_shape}; use train")
+    free, tolerance = model.effective | (penalty is not None), _tolerance(tasks)
+
+    def penalised(batch: Shape) -> Plan:
+        misfit = objective(model, tasks, batch)
+        return misfit if penalty is None else lambda params: misfit(params) + penalty(params)
+
+    optima, losses = _starts(model, tasks, rng, restarts, start), np.zeros(1)
+    for share, steps in _ROUNDS if len(optima) > 1 else ():
+        kept = optima[: max(len(optima) // share, 2)]
+        batch = kept.shape[:1]
+        optima, losses = minimise(penalised(batch), kept, batch, steps, 100 * tolerance, free)
+        optima, losses = optima[np.argsort(losses)], np.sort(losses)
+    optima[0], losses[0], converged = _polish(penalised((1,)), optima[:1], free, tolerance)
+    if not np.isfinite(losses[0]):
+        raise ValueError(
+            f"{model} gives probability 0 to answers that occur, such as two different answers to "
+            "a question asked twice running; try InstrumentModel, or another start"
+        )
     loss = max(float(objective(model, tasks)(optima[0])), 0.0)
     deviance = log_likelihood = None
     if isinstance(tasks, CountedTasks):
         deviance = loss * int(tasks.totals.sum())
         log_likelihood = saturated_log_likelihood(tasks) - deviance / 2
     return Fit(model, optima[0].copy(), loss, deviance, log_likelihood, converged, optima, losses)
-
-
-def refit(
-    model: Model, tasks: Tasks, start: Any, penalty: Plan | None = None, steps: int = 500
-) -> Array:
-    """The optimum nearest `start` for each of a batch of tasks, such as bootstrap replicates.
-
-    `tasks` has one batch axis, and `start` is one set of parameters, or one for each replicate.
-    """
-    check_tasks(model, tasks, "tasks")
-    start, batch = model.check(start)
-    if len(tasks.batch_shape) != 1 or batch not in ((), tasks.batch_shape):
-        raise ValueError(
-            "refit needs tasks with one batch axis, and one start or one for each; "
-            f"got batch shapes {tasks.batch_shape} and {batch}"
-        )
-    starts = np.broadcast_to(start, tasks.batch_shape + model.shape)
-    return _descend(model, tasks, starts, penalty, steps, 100 * _tolerance(tasks))[0]
 
 
 def _starts(model: Model, tasks: Tasks, rng: Rng, restarts: int | None, start: Any) -> Array:
@@ -110,45 +101,11 @@ def _tolerance(tasks: Tasks) -> float:
     return 1e-7 / tasks.totals.sum(axis=-1).max() if isinstance(tasks, CountedTasks) else 1e-14
 
 
-def _evaluator(model: Model, tasks: Tasks, params: Array, penalty: Plan | None) -> Evaluate:
-    """The loss and its gradient, as a function of the parameters that can change it."""
-    loss, free, full = (
-        objective(model, tasks, params.shape[:1]),
-        _free(model, penalty),
-        params.copy(),
-    )
-
-    def evaluate(x: Array) -> tuple[Array, Array]:
-        full[:, free] = x
-        with np.errstate(all="ignore"):  # a trial step may land where the loss is infinite
-            pull_back, f = make_vjp(loss if penalty is None else lambda p: loss(p) + penalty(p))(
-                full
-            )
-            return np.where(np.isnan(f), np.inf, f), pull_back(np.ones(len(x)))[:, free]
-
-    return evaluate
-
-
-def _free(model: Model, penalty: Plan | None) -> Array:
-    return model.effective | (penalty is not None)
-
-
-def _descend(
-    model: Model, tasks: Tasks, starts: Array, penalty: Plan | None, steps: int, tolerance: float
-) -> tuple[Array, Array]:
-    free, ends = _free(model, penalty), starts.copy()
-    evaluate = _evaluator(model, tasks, starts, penalty)
-    ends[:, free], losses = descend(evaluate, starts[:, free], steps, tolerance)
-    return ends, losses
-
-
-def _polish(
-    model: Model, tasks: Tasks, start: Array, penalty: Plan | None, tolerance: float
-) -> tuple[Array, float, bool]:
+def _polish(loss: Plan, start: Array, free: Array, tolerance: float) -> tuple[Array, float, bool]:
+    """SciPy's minimum from a batch of one start, its loss, and whether it converged."""
     from scipy.optimize import minimize
 
-    free, end = _free(model, penalty), start[0].copy()
-    evaluate = _evaluator(model, tasks, start, penalty)
+    evaluate, end = evaluator(loss, start, (1,), np.flatnonzero(free)), start[0].copy()
 
     def single(x: Array) -> tuple[float, Array]:
         f, g = evaluate(x[None])
@@ -156,10 +113,5 @@ def _polish(
 
     options = {"ftol": tolerance, "gtol": 1e-9, "maxiter": 2000, "maxcor": 30}
     result = minimize(single, end[free], jac=True, method="L-BFGS-B", options=options)
-    if not np.isfinite(result.fun):
-        raise ValueError(
-            f"{model} gives probability 0 to answers that occur, such as two different answers to "
-            "a question asked twice running; try InstrumentModel, or another start"
-        )
     end[free] = result.x
     return end, result.fun, bool(result.status != 1 and abs(result.jac).max() < 1e-3)

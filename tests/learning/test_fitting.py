@@ -4,8 +4,8 @@ from scipy.optimize import rosen, rosen_der
 from scipy.stats import chi2_contingency
 
 import noe_ref as noe
-from noe_ref.learning.descent import descend
-from noe_ref.learning.fitting import refit
+from noe_ref.learning.descent import descend, minimise
+from noe_ref.learning.objective import objective
 from tests.support import assert_close
 
 POLL = noe.load("clinton-gore")
@@ -69,12 +69,12 @@ def test_a_seed_repeats_a_fit_and_a_penalty_is_not_in_the_loss():
     assert_close(fits[0].optima_losses[0] - fits[0].loss, (fits[0].params ** 2).sum())
 
 
-def test_refit_gives_each_replicate_its_own_optimum():
+def test_each_table_of_a_batch_gets_its_own_optimum():
     model, tasks = (
         noe.InstrumentModel(1, 1),
         noe.Tasks.from_counts([[0]], [[[1, 3]], [[9, 1]]], "asked"),
     )
-    params = refit(model, tasks, model.init(0))
+    params = minimise(objective(model, tasks, (2,)), model.init(0, 2), (2,), 100, 1e-9)[0]
     assert_close(model.distribution(params), [[0.25, 0.75], [0.9, 0.1]], atol=2e-3)
 
 
@@ -91,9 +91,6 @@ def test_answers_that_the_model_forbids_are_named(model):
         noe.fit(model, noe.Tasks.from_counts([[0, 0]], [[3, 1, 1, 3]], "asked"), rng=0)
 
 
-def test_batches_go_to_refit_and_single_tables_to_fit():
-    model = noe.PaperModel(2)
-    with pytest.raises(ValueError, match="use refit"):
-        noe.fit(model, noe.d1([[0.1, 0.2]] * 2))
-    with pytest.raises(ValueError, match="one batch axis"):
-        refit(model, POLL, model.init(0))
+def test_a_batch_of_tasks_is_refused():
+    with pytest.raises(ValueError, match="not a batch"):
+        noe.fit(noe.PaperModel(2), noe.d1([[0.1, 0.2]] * 2))
