@@ -31,6 +31,7 @@ from noe_ref.learning.training import Run, train
 from noe_ref.models.ansatz import LayeredModel
 from noe_ref.models.base import Model
 from noe_ref.models.classical import MarkovModel, OrderFreeModel, RepetitionModel, SaturatedModel
+from noe_ref.models.commuting import CommutingModel
 from noe_ref.models.general import InstrumentModel, ProjectiveModel
 from noe_ref.models.paper import PaperModel
 
@@ -66,6 +67,7 @@ __version__ = "0.1.0"
 __all__ = [
     "PUBLISHED",
     "Circuit",
+    "CommutingModel",
     "Fit",
     "ImpossibleOutcomeError",
     "InstrumentModel",
