@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import noe_ref as noe
 from noe_ref import Circuit, strategies
 from noe_ref.core import limits
+from noe_ref.core.circuits import schedule
 from noe_ref.core.circuits.operations import FEATURES, GENERATORS, WIDTHS, Operation
 from tests.circuits.plain import Plain
 from tests.support import assert_close, finite_differences
@@ -71,8 +72,14 @@ def test_agrees_with_whole_density_matrices(circuit):
     assert eval(repr(circuit)).operations == circuit.operations
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_long_circuits_agree_too(seed):
+@pytest.fixture(params=["at once", "in blocks"])
+def each_way(request, monkeypatch):
+    if request.param == "in blocks":
+        monkeypatch.setattr(schedule, "_SMALL", 0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_long_circuits_agree_too(seed, each_way):
     circuit = long_circuit(seed, 5, 120)
     states = Plain().states(circuit)
     assert_close(circuit.density_matrices(), states)
@@ -119,7 +126,7 @@ def test_the_slope_worked_by_hand():
 
 @pytest.mark.parametrize("postselect", [None, 0])
 @pytest.mark.parametrize("at_zero", [False, True])
-def test_derivatives_equal_finite_differences(postselect, at_zero):
+def test_derivatives_equal_finite_differences(postselect, at_zero, each_way):
     circuit = long_circuit(1, 3, 24)
     for _ in range(4):  # enough resets that the kets are compressed
         circuit = circuit.ryy(0.4, 0, 1).reset(0)
@@ -132,7 +139,7 @@ def test_derivatives_equal_finite_differences(postselect, at_zero):
     assert_close(jacobian(mean)(angles), finite_differences(mean, angles), 1e-10)
 
 
-def test_a_batch_is_a_loop():
+def test_a_batch_is_a_loop(each_way):
     circuit = long_circuit(2, 3, 40).measure(0, postselect=0).rx(0.1, 0)
     angles = np.random.default_rng(0).normal(size=(2, 3, len(circuit.angles)))
     batch = circuit.with_angles(angles)

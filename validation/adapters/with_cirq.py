@@ -8,11 +8,9 @@ import sympy
 
 from noe_ref.conformance import FEATURES, Backend
 
+SAME_NAME = ("x", "y", "z", "h", "s", "t", "cx", "cz", "swap", "ccx")
 GATES = {
-    **{
-        name: getattr(cirq, name.upper())
-        for name in ["x", "y", "z", "h", "s", "t", "cx", "cz", "swap", "ccx"]
-    },
+    **{name: getattr(cirq, name.upper()) for name in SAME_NAME},
     "sdg": cirq.S**-1,
     "tdg": cirq.T**-1,
     "cy": cirq.Y.controlled(),

@@ -1,12 +1,13 @@
 """A circuit's exact distribution, the states that it leaves, and its other forms."""
 
+import copy
 import itertools
 from typing import Any
 
 import numpy as np
 
 from noe_ref.core import checks, limits, luders, outcomes, sampling
-from noe_ref.core.autodiff import Array, Rng, anp, value
+from noe_ref.core.autodiff import Array, Rng, anp, traced, value
 from noe_ref.core.circuits import qasm
 from noe_ref.core.circuits.builder import Builder
 from noe_ref.core.circuits.operations import decompose
@@ -32,7 +33,7 @@ class Circuit(Builder):
         Postselection sets the other outcomes to zero, and divides by the chance of what is left;
         if there is none it raises ImpossibleOutcomeError. `state` is a ket or a density matrix.
         """
-        plan = Schedule(self.n_qubits, self.operations, state, keep_states=False)
+        plan = Schedule(self, state, keep_states=False)
         p = luders.probabilities(plan.start, plan.steps) + plan.zero
         kept = self._kept()
         return p if kept is None else p * kept / _chance(p, kept)
@@ -45,7 +46,7 @@ class Circuit(Builder):
         >>> Circuit(1).x(0).measure(0).branches().real.tolist()
         [[0.0, 0.0], [0.0, 1.0]]
         """
-        plan = Schedule(self.n_qubits, self.operations, state, keep_states=True)
+        plan = Schedule(self, state, keep_states=True)
         if is_density_matrix(state) or any(step.n_kraus > 1 for step in plan.steps):
             raise ValueError(
                 "a mixed start, or the reset of a qubit that was not just measured, leaves states "
@@ -59,7 +60,7 @@ class Circuit(Builder):
         >>> Circuit(1).h(0).reset(0).density_matrices().real.round(12).tolist()
         [[[1.0, 0.0], [0.0, 0.0]]]
         """
-        plan = Schedule(self.n_qubits, self.operations, state, keep_states=True)
+        plan = Schedule(self, state, keep_states=True)
         size = plan.zero.size << self.n_measurements + 2 * self.n_qubits
         limits.AMPLITUDES.check(size, "every outcome's density matrix", "call branches")
         return self._final(plan).density_matrices()
@@ -80,8 +81,10 @@ class Circuit(Builder):
     def angles(self) -> Array:
         """The angle of each rotation, in turn: shape (..., n_rotations)."""
         angles = [op.angle for op in self.operations if op.angle is not None]
+        if all(type(angle) is float for angle in angles):
+            return np.array(angles)
         zeros = np.zeros(np.broadcast_shapes(*{np.shape(value(angle)) for angle in angles}))
-        return anp.stack([angle + zeros for angle in angles], axis=-1) if angles else np.zeros(0)
+        return anp.stack([angle + zeros for angle in angles], axis=-1)
 
     def with_angles(self, angles: Any) -> "Circuit":
         """The same circuit with other `angles`: what to differentiate through.
@@ -98,9 +101,13 @@ class Circuit(Builder):
                 f"angles must have shape (..., {len(rotations)}), one for each rotation; "
                 f"got {np.shape(value(angles))}"
             )
-        for j, k in enumerate(rotations):
-            operations[k] = operations[k]._replace(angle=angles[..., j])
-        return Circuit(self.n_qubits, operations)
+        plain = not traced(angles) and angles.ndim == 1
+        each = angles.tolist() if plain else anp.moveaxis(angles * 1.0, -1, 0)
+        for k, angle in zip(rotations, each, strict=True):
+            operations[k] = operations[k]._replace(angle=angle)
+        changed = copy.copy(self)
+        changed._log = operations
+        return changed
 
     @property
     def features(self) -> set[str]:

@@ -12,7 +12,7 @@ import numpy as np
 from autograd.extend import defjvp, defvjp, primitive
 
 from noe_ref.core import outcomes
-from noe_ref.core.autodiff import Array, anp
+from noe_ref.core.autodiff import Array, anp, traced
 from noe_ref.core.gates import PAULIS, kron
 from noe_ref.core.states import Ensemble
 
@@ -40,17 +40,18 @@ _small_index = functools.lru_cache(maxsize=2048)(_index)
 def reorder(kets: Array, places: Places) -> Array:
     """The kets with their k-th qubit taken from `places[k]`."""
     index = _small_index(places) if len(places) <= 10 else _index(places)
-    return kets if index is None else _permute(kets, index)
+    if index is None:
+        return kets
+    return _permute(kets, index) if traced(kets) else kets.take(index, axis=-1)
 
 
-def act(kets: Array, transposed: Array) -> Array:
-    """A gate, given as its transpose, on the last qubits of kets (..., n_kets, dim)."""
-    *batch, n_kets, dim = kets.shape
-    width = transposed.shape[-1]
-    if width == dim:
+def act(kets: Array, places: Places, transposed: Array) -> Array:
+    """Reorder kets (..., n_kets, dim), and act on their last qubits by a gate's transpose."""
+    kets, shape, width = reorder(kets, places), kets.shape, transposed.shape[-1]
+    if width == shape[-1]:
         return kets @ transposed
-    images = kets.reshape((*batch, -1, width)) @ transposed
-    return images.reshape((*images.shape[:-2], n_kets, dim))
+    images = kets.reshape((*shape[:-2], -1, width)) @ transposed
+    return images.reshape(images.shape[:-2] + shape[-2:])
 
 
 def record_bits(ensemble: Ensemble, later: int) -> Array:
@@ -73,22 +74,22 @@ class Step:
 
 
 @dataclass
-class Gate(Step):
-    """Reorders the qubits, and then acts on the last of them."""
+class Gates(Step):
+    """Gates in turn, each as the arguments of `act`. A conditioned gate stands alone."""
 
-    places: Places
-    transposed: Array
+    moves: list[tuple[Places, Array]]
     when: tuple[int, int] | None = None  # the `later` of `record_bits`, and the bit
 
     def apply(self, ensemble: Ensemble) -> Array:
-        kets = reorder(ensemble.kets, self.places)
-        *batch, rank, n_branches, dim = kets.shape
-        images = act(kets.reshape((*batch, -1, dim)), self.transposed)
+        *batch, rank, n_branches, dim = ensemble.kets.shape
+        images = ensemble.kets.reshape((*batch, -1, dim))
+        for places, transposed in self.moves:
+            images = act(images, places, transposed)
         images = images.reshape((*images.shape[:-2], rank, n_branches, dim))
         if self.when is None:
             return images
         chosen = (record_bits(ensemble, self.when[0]) == self.when[1])[:, None]
-        return images * chosen + kets * ~chosen
+        return images * chosen + reorder(ensemble.kets, self.moves[0][0]) * ~chosen
 
 
 @dataclass
