@@ -13,7 +13,7 @@ from noe_ref.experiments.recipes import scores, split_orders
 from noe_ref.experiments.results import Result
 from noe_ref.experiments.running import Condition, Experiment, Table, Trials, Values
 from noe_ref.experiments.studies.optimising import build, chosen, mean_loss, path, starts
-from noe_ref.experiments.verdicts import Finding, lower, means, positive
+from noe_ref.experiments.verdicts import Finding, estimate, lower, positive
 from noe_ref.learning.training import train
 from noe_ref.models.quantum import QuantumModel
 
@@ -61,27 +61,27 @@ def table(result: Result) -> Table:
 
 
 def findings(result: Result) -> list[Finding]:
-    def beats_commuting(claim: str, data: str, model: str) -> Finding:
+    def beats_commuting(claim: str, model: str) -> Finding:
         test, by = (
-            result.get(x, data=data, model=model).T for x in ("test_loss", "validation_loss")
+            result.get(x, data="D1", model=model).T for x in ("test_loss", "validation_loss")
         )
-        ours, theirs = chosen(test, by), result.get("test_loss", data=data, model="commuting")[:, 0]
-        return lower(claim, ours, theirs)
+        commuting = result.get("test_loss", data="D1", model="commuting")[:, 0]
+        return lower(claim, chosen(test, by), commuting)
 
-    test, zeta = (result.get(x, data="D1", model=FREE) for x in ("test_loss", "scaled_zeta"))
+    def needs_zeta(claim: str, data: str, model: str) -> Finding:
+        test, zeta = (result.get(x, data=data, model=model) for x in ("test_loss", "scaled_zeta"))
+        rise = test[:, -1] - test[:, 0]
+        ends = f"from {zeta[:, 0].mean():.3f} to {zeta[:, -1].mean():.3f}"
+        measured = f"as scaled ζ goes {ends}, the test loss rises by {estimate(rise)}"
+        return Finding(claim, measured, positive(rise, zeta[:, 0] - zeta[:, -1]))
+
+    control = "Control: with no order effect,"
     return [
-        beats_commuting(
-            "On D1, free projectors beat commuting ones of equal dimension", "D1", FREE
-        ),
-        beats_commuting("On D1, so does the paper's model", "D1", "paper"),
-        beats_commuting(
-            "Control: free projectors also win with no order effect", "order-free", FREE
-        ),
-        Finding(
-            "On D1, taking ζ away from the free projectors raises the test loss",
-            f"scaled ζ {means(zeta[:, [0, -1]])}; test loss {means(test[:, [0, -1]])}",
-            positive(test[:, -1] - test[:, 0], zeta[:, 0] - zeta[:, -1]),
-        ),
+        beats_commuting("On D1, free projectors beat commuting ones of equal dimension", FREE),
+        beats_commuting("On D1, the paper's model beats them", "paper"),
+        needs_zeta("On D1, free projectors predict worse without ζ", "D1", FREE),
+        needs_zeta(f"{control} they predict worse without ζ", "order-free", FREE),
+        needs_zeta(f"{control} the paper's model predicts worse without ζ", "order-free", "paper"),
     ]
 
 

@@ -62,9 +62,8 @@ def minimise(loss: Plan, params: Array, batch: tuple[int, ...], steps: int) -> A
             pull_back, f = make_vjp(loss)(x.reshape(params.shape))
             return f.ravel(), pull_back(np.ones(batch)).reshape(x.shape)
 
-    return descend(evaluate, params.reshape(np.prod(batch), -1), steps, 1e-13)[0].reshape(
-        params.shape
-    )
+    ends, _ = descend(evaluate, params.reshape(np.prod(batch), -1), steps, tolerance=1e-13)
+    return ends.reshape(params.shape)
 
 
 def path(

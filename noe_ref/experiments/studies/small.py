@@ -39,7 +39,6 @@ def measure(trials: Trials, data: str, shift: float) -> Values:
         "strength": np.full(len(trained), order_effect(tasks)),
         "least_zeta": chosen(zeta, by=rank),
         "loss": chosen(loss, by=rank),
-        "starting_zeta": MODEL.noncommutativity(start[0]),
         "trained_zeta": MODEL.noncommutativity(trained),
     }
 
