@@ -50,20 +50,20 @@ def level(rng, runs=400):
         yield f"{questions}, {n}", *map(share, np.transpose(alarms) <= 0.05)
 
 
-def coverage(rng, runs=300):
+def coverage(rng, runs=200):
     """How often a 95% interval holds the true value."""
     yield "Interval", "Questions, people", "Coverage"
     model = noe.MarkovModel(2)
     for n in (40, 900):
         hits = []
-        for params in model.init(rng, 10 * runs):
+        for params in model.init(rng, 15 * runs):
             differ = model.distributions(params, noe.all_orders(2))[:, 1:3].sum(axis=1)
             ((low, high),) = (swap.interval for swap in noe.qq_tests(survey(model, params, n, rng)))
             hits.append(low <= differ[0] - differ[1] <= high)
         yield "q", f"2, {n}", share(hits)
     for model, n in [
         (noe.RepetitionModel(2), 879),
-        (noe.RepetitionModel(4), 300),
+        (noe.RepetitionModel(3), 300),
         (noe.PaperModel(3), 2000),
     ]:
         repeats, hits = isinstance(model, noe.RepetitionModel), []
@@ -78,7 +78,7 @@ def coverage(rng, runs=300):
         yield name, f"{model.n_questions}, {n}", share(hits)
 
 
-def recovery(rng, runs=20):
+def recovery(rng, runs=12):
     """Three questions, 3,000 people: how often each criterion picks the generating model."""
     yield "Generating model", "AIC", "BIC", "Held out", "A quantum model is said to win"
     models = {

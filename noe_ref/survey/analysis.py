@@ -27,6 +27,7 @@ FORMAT = Format("survey", 1)
 LEVEL = 0.05
 _MOST_SWAPS = 1000  # in the JSON
 _MOST_CELLS = 4096
+_NOISE = 1e-7  # two fits of one distribution may differ by this much in held-out loss
 
 
 @dataclass(frozen=True, eq=False)
@@ -212,6 +213,8 @@ def _on_models(analysis: Analysis) -> list[str]:
         sentences.append(f"The data reject {_and(rejected)} as a full account.")
     if analysis.comparison.contrasts:
         sentences.append(f"On held-out data, {_on_held_out(analysis)}.")
+        if absent := [name for name in analysis.comparison.skipped if name != "saturated"]:
+            sentences.append(f"That leaves out {_and(absent)}, for which there is no fit.")
     paragraphs = [" ".join(sentences)] * bool(sentences)
     if stuck := [name for name, score in scores.items() if not score.fit.converged]:
         paragraphs.append(f"Not converged, so the true G² may be lower: {_and(stuck)}.")
@@ -224,7 +227,7 @@ def _on_held_out(analysis: Analysis) -> str:
     quantum = list(dict.fromkeys(c.quantum for c in contrasts))
     classical = list(dict.fromkeys(c.classical for c in contrasts))
     unbeaten = {
-        q: [c.classical for c in contrasts if c.quantum == q and c.low <= 0] for q in quantum
+        q: [c.classical for c in contrasts if c.quantum == q and c.low <= _NOISE] for q in quantum
     }
     for left, but in (([], ""), (["saturated"], " but the saturated table")):
         if left != classical and (winners := [q for q in quantum if unbeaten[q] == left]):
@@ -232,7 +235,9 @@ def _on_held_out(analysis: Analysis) -> str:
                 analysis.order_pvalue > LEVEL
             )
             return f"every classical rival tried{but} is beaten by {_and(winners)}{idle}"
-    if victors := [x for x in classical if all(c.high < 0 for c in contrasts if c.classical == x)]:
+    if victors := [
+        x for x in classical if all(c.high < -_NOISE for c in contrasts if c.classical == x)
+    ]:
         return f"every quantum model tried is beaten by the classical {_and(victors)}"
     return "no quantum model does clearly better than the classical rivals"
 

@@ -140,10 +140,10 @@ def compare(
 def _choose(tasks: CountedTasks, models: Any) -> tuple[dict[str, Model], dict[str, str]]:
     """The models by name, and why any of the usual ones is left out."""
     if isinstance(models, Mapping):
-        for model in models.values():
-            check_tasks(model, tasks, "tasks")
+        for each in models.values():
+            check_tasks(each, tasks, "tasks")
         return dict(models), {}
-    chosen, skipped, n = {}, {}, int(tasks.totals.sum())
+    chosen, skipped = {}, {}
     for name in MODELS if models is None else [models] if isinstance(models, str) else models:
         kind, colon, dim = str(name).partition(":")
         if kind not in MODELS or (colon and not (kind in _SIZED and dim.isdecimal() and int(dim))):
@@ -151,23 +151,26 @@ def _choose(tasks: CountedTasks, models: Any) -> tuple[dict[str, Model], dict[st
                 f"models must be among {', '.join(MODELS)}, the last two with a dimension if you "
                 f"like, as in projective:8; got {name!r}"
             )
-        try:
-            model = MODELS[kind](tasks, int(dim) if colon else None)
-        except ValueError:
-            if models is not None:
-                raise
-            model = None
-        if model is None or (models is None and _too_large(model, tasks, n)):
-            skipped[name] = f"it has too many parameters for {n:,} respondents"
+        if models is None and (reason := _unsuited(kind, tasks)):
+            skipped[kind] = reason
         else:
-            chosen[f"{kind}:{model.dim}" if kind in _SIZED else kind] = model  # type: ignore[attr-defined]
+            model: Any = MODELS[kind](tasks, int(dim) if colon else None)
+            chosen[f"{kind}:{model.dim}" if kind in _SIZED else kind] = model
     return chosen, skipped
 
 
-def _too_large(model: Model, tasks: CountedTasks, n: int) -> bool:
+def _unsuited(kind: str, tasks: CountedTasks) -> str:
+    """Why a model is not fitted to this survey unless it is asked for, if there is a reason."""
+    n = int(tasks.totals.sum())
+    crowded = f"it has more parameters than the {n:,} respondents can pin down"
+    try:
+        model = MODELS[kind](tasks, None)
+    except ValueError:  # a table past its size limit
+        return crowded
     if isinstance(model, QuantumModel):
-        return model.effective.sum() > measures.RANKED.most
-    return not isinstance(model, MarkovModel) and measures.identifiable(model, tasks.orders) > n
+        return "it would take minutes; --models asks for it" * int(model.effective.sum() > 512)
+    is_table = not isinstance(model, MarkovModel)
+    return crowded * (is_table and measures.identifiable(model, tasks.orders) > max(n, 64))
 
 
 def _score(
@@ -207,7 +210,7 @@ def _rates(
         quick = (
             not isinstance(model, QuantumModel)
             and effort(tasks) <= MODERATE
-            and model.n_questions <= 6
+            and model.n_questions <= 5
         )
         resamples = 200 * (quick or measures.is_small(model, tasks, 200))
     if not resamples or type(model) is OrderFreeModel:  # which never flips

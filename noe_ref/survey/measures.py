@@ -153,9 +153,13 @@ def check_resamples(resamples: int) -> None:
 
 
 def is_small(model: Model, tasks: CountedTasks, copies: int) -> bool:
-    """Whether every order has plenty of respondents, and so many copies are quick to refit."""
-    whole = len(tasks) * 2 ** tasks.orders.shape[1] <= 2**12 and tasks.totals.min() >= 30
-    return whole and copies * cost(model, tasks) <= 4 * limits.BLOCK
+    """Whether so many copies of the table are quick to refit."""
+    return _has_few_orders(tasks) and copies * cost(model, tasks) <= 4 * limits.BLOCK
+
+
+def _has_few_orders(tasks: CountedTasks) -> bool:
+    """Whether the whole table is small, and every order has plenty of respondents."""
+    return len(tasks) * 2 ** tasks.orders.shape[1] <= 2**12 and tasks.totals.min() >= 30
 
 
 def recounted(tasks: CountedTasks, counts: Array) -> CountedTasks:
@@ -170,7 +174,7 @@ def recounted(tasks: CountedTasks, counts: Array) -> CountedTasks:
 def _resampled(model: Model, tasks: CountedTasks, copies: int, rng: np.random.Generator) -> Plan:
     """G², but for a constant, in each of so many samples drawn with replacement."""
     n = int(tasks.totals.sum())
-    if is_small(model, tasks, 0):
+    if _has_few_orders(tasks):
         tables = rng.multinomial(tasks.totals, tasks.distributions, (copies, len(tasks)))
         loss = objective(model, Tasks.from_counts(tasks.orders, tables, "asked"), (copies,))
         return lambda params: n * loss(params)

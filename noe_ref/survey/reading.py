@@ -107,6 +107,7 @@ def read_survey(
     else:
         found = layouts.by_positions(page, named or {}, positions, extra)
     used = {k for places in found.questions.values() for k in places} | {place, *extra}
+    used |= set() if positions is None else found.table.columns.keys()
     spare = [name for k, name in enumerate(page.names) if k not in used]
     weights = [name for name in spare if _WEIGHT.search(key(name).replace("_", " "))]
     if weights and not unweighted:
@@ -243,7 +244,7 @@ def _refuse_unnamed_counts(page: Sheet, spare: list[str], survey: Survey) -> Non
     """A count table whose counts went unnoticed would be read as one person in each cell."""
     counts = survey.responses.counts
     each_once = counts.max() == 1 and len(counts) == len(survey) * 2 ** survey.orders.shape[1]
-    likely = [name for name in spare if key(name) in _COUNT and counts.max() == 1]
+    likely = [name for name in spare if key(name) in _COUNT]
     if likely or (each_once and any(spare)):
         raise ValueError(
             f"{page.source} looks like a table of counts; name their column with count= (--count"

@@ -90,9 +90,7 @@ def _summary(analysis: Analysis) -> list[str]:
     ]
     if left_out:
         reasons = "; ".join(f"{reason}: {n:,}" for reason, n in left_out.items())
-        lines.append(
-            f"Left out: {sum(left_out.values()):,} more. {reasons[0].upper()}{reasons[1:]}"
-        )
+        lines.append(f"Left out: another {sum(left_out.values()):,} ({reasons})")
     return lines + [f"Note: {note}" for note in analysis.notes]
 
 

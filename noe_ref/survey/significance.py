@@ -195,16 +195,19 @@ def _test(tables: list[_Table], resamples: int | None, rng: np.random.Generator)
         statistic += 2 * float(counts @ np.log(counts / rows[row] * (rows.sum() / columns[column])))
     statistic = max(statistic, 0.0)
     effort = sum(min(_efforts(table)) for table in tables)
-    if resamples is None:
-        resamples = 0 if _is_dense(tables) else min(max(_USUAL_EFFORT // effort, 199), 9999)
-    if not resamples:
+    if resamples == 0 or (resamples is None and _is_dense(tables)):
         return GTest(statistic, df, float(chdtrc(df, statistic)), 0)
-    SHUFFLED.check(resamples * (effort + 100), f"{resamples:,} resamples", "ask for fewer")
+    most = resamples or min(max(_USUAL_EFFORT // effort, 199), 9999)
+    SHUFFLED.check(most * (effort + 100), f"{most:,} resamples", "ask for fewer")
     # With the margins fixed, G² rises and falls with Σ n log n.
     observed = sum(_n_log_n(table.counts).sum() for table in tables)
-    drawn = sum(np.concatenate(list(_shuffled(table, resamples, rng))) for table in tables)
-    as_large = int(np.sum(drawn >= observed - 1e-12 * observed))
-    return GTest(statistic, df, (1 + as_large) / (1 + resamples), resamples)
+    done, as_large = 0, 0
+    for goal in sorted({resamples or min(most, 999), most}):
+        drawn = sum(np.concatenate(list(_shuffled(table, goal - done, rng))) for table in tables)
+        done, as_large = goal, as_large + int(np.sum(drawn >= observed - 1e-12 * observed))
+        if as_large > 0.15 * done:  # far from significant: more digits would change nothing
+            break
+    return GTest(statistic, df, (1 + as_large) / (1 + done), done)
 
 
 def _is_dense(tables: list[_Table]) -> bool:

@@ -75,8 +75,8 @@ def test_a_sparse_table_gets_the_p_value_of_every_shuffle(counts):
     )
     padded = np.pad(counts, ((0, 0), (0, 4 - len(columns))))
     test = noe.order_effect_test(noe.Tasks.from_counts(BOTH, padded, "question"))
-    assert test.resamples == 9999
-    assert_close(test.pvalue, exact, 0.015)
+    assert test.resamples >= 999
+    assert_close(test.pvalue, exact, 3 * np.sqrt(exact * (1 - exact) / test.resamples))
 
 
 def test_shuffling_holds_the_level_where_chi_squared_does_not():
@@ -92,7 +92,7 @@ def test_shuffling_holds_the_level_where_chi_squared_does_not():
 def test_people_alone_in_their_order_still_count_in_the_shuffle():
     orders = np.concatenate([noe.all_orders(4)[:10], noe.all_orders(4)[:1]])
     answers = np.repeat([[1]] + [[0]] * 8 + [[1]] * 2, 4, axis=1)
-    test = noe.order_effect_test(noe.Tasks.from_answers(orders, answers))
+    test = noe.order_effect_test(noe.Tasks.from_answers(orders, answers), resamples=9999)
     assert_close(test.pvalue, (3 * 2 + 8 * 7) / (11 * 10), 0.015)  # the one pair agrees
 
 
