@@ -16,10 +16,10 @@ LEGEND = "x ± y is a mean over trials with its 95% interval, from which the ver
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--out", type=Path, default=Path("results"), metavar="DIR", help="default: %(default)s")
-    add("--trials", type=int, default=15, metavar="N", help="default: %(default)s")
-    add("--epochs", type=int, default=150, metavar="N", help="default: %(default)s")
-    add("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
+    add("--out", type=Path, default=Path("results"), metavar="DIR", help="the folder (%(default)s)")
+    add("--trials", type=int, default=15, metavar="N", help="independent trials (%(default)s)")
+    add("--epochs", type=int, default=150, metavar="N", help="steps of training (%(default)s)")
+    add("--seed", type=int, default=0, metavar="N", help="seeds every trial (%(default)s)")
     add("--no-figures", action="store_true", help="write the JSON only")
     add("--overwrite", action="store_true", help="replace results that are already there")
 

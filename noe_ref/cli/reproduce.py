@@ -9,7 +9,7 @@ from noe_ref.experiments import FIGURES
 def configure(parser: argparse.ArgumentParser) -> None:
     numbers = [name.removeprefix("fig") for name in FIGURES]
     parser.add_argument(
-        "--figure", nargs="+", action="extend", choices=numbers, help="default: all of them"
+        "--figure", nargs="+", action="extend", choices=numbers, help="the figures to run (all)"
     )
     add_options(parser)
 

@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=int,
         default=min(os.cpu_count() or 1, 4),
         metavar="N",
-        help="processes, at most one a core (default: %(default)s)",
+        help="processes, at most one a core (%(default)s)",
     )
 
 
