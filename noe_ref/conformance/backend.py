@@ -1,5 +1,6 @@
 """What a backend declares of itself, and how much error that allows it."""
 
+import contextlib
 import dataclasses
 import inspect
 from collections.abc import Callable, Iterable, Mapping
@@ -101,15 +102,19 @@ class Backend:
             raise TypeError(f"{name} must be a function, got {type(function).__name__}")
         wanted = ARGUMENTS[self.takes]
         try:
-            inspect.signature(function).bind(*wanted, **dict.fromkeys(keywords))
-        except ValueError:  # a compiled function may have no signature
+            signature = inspect.signature(function)
+        except ValueError:  # a compiled function may have none
             return
-        except TypeError:
-            raise TypeError(
-                f"with takes={self.takes}, {name} must accept ({', '.join(wanted + keywords)}), "
-                f"but its arguments are {inspect.signature(function)}; declare shots if it "
-                f"samples, and takes as one of {', '.join(ARGUMENTS)}"
-            ) from None
+        others = {names[0] for names in ARGUMENTS.values()} - {wanted[0]}
+        with contextlib.suppress(TypeError):
+            signature.bind(*wanted, **dict.fromkeys(keywords))
+            if next(iter(signature.parameters)) not in others:
+                return
+        raise TypeError(
+            f"with takes={self.takes}, {name} must accept ({', '.join(wanted + keywords)}), but "
+            f"its arguments are ({', '.join(signature.parameters)}); declare takes as one of "
+            f"{', '.join(ARGUMENTS)}, and shots if it samples"
+        )
 
 
 def declare(takes: str = "observables", **options: Any) -> Callable[[Callable[..., Any]], Backend]:

@@ -121,13 +121,15 @@ def _pruned(e: Evidence) -> Diagnosis | None:
 def _drift(e: Evidence) -> Diagnosis | None:
     if not isinstance(e.case, CircuitCase) or e.case.length < 20:
         return None
+    if not e.trial.passes(e.case.unrounded()):
+        return None
     if (
         e.failure.kind == "values"
         and abs(e.trial.result(e.case) - e.case.distribution).max() > 1e-3
     ):
         return None
     return "rounding drift", (
-        f"it takes {e.case.length} operations to fail, as when rounding moves the norm away from 1"
+        f"it takes {e.case.length} operations to fail, and as many gates that do not round pass"
     )
 
 

@@ -1,6 +1,7 @@
 """A run: for each check the fixed cases, then search, and for a failure shrinking and a name."""
 
 import math
+import textwrap
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -133,7 +134,7 @@ class Run:
             try:
                 failure = self.trial.judge(case, check.aspect)
             except NotImplementedError as error:
-                skips[" ".join(str(error).split())[:80] or "NotImplementedError"] += 1
+                skips[textwrap.shorten(str(error).partition(";")[0], 80) or "not implemented"] += 1
                 continue
             judged += 1
             if failure is not None:

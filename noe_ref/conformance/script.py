@@ -24,7 +24,7 @@ def script(trial: Trial, case: Case, failure: Failure) -> str:
     lines = [f"{imports}from {module} import {name.partition('.')[0]}\n", case.code]
     lines.append(f"got = {name}({arguments})")
     if aspect == "seeds":
-        lines.append(f"print(got, {name}({arguments} + 1))")
+        lines.append(f"print(got[:8], {name}({arguments} + 1)[:8])")
     elif backend.shots or aspect == "states" or failure.expected is None:
         lines.append("print(got)")
     else:

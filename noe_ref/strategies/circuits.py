@@ -1,6 +1,6 @@
 """The strategy for circuits."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from hypothesis import strategies as st
 
@@ -28,7 +28,7 @@ def circuits(
     max_qubits: int = 3,
     max_measurements: int = 4,
     max_operations: int = 10,
-    operations: Iterable[str] | None = None,
+    operations: Collection[str] | None = None,
 ) -> Circuit:
     """Circuits that end in a measurement, and shrink to `Circuit(1).measure(0)`.
 

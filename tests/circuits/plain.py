@@ -1,6 +1,6 @@
 """A slow, plain simulator on whole density matrices, sharing no arithmetic with Circuit."""
 
-from functools import reduce
+from functools import cache, lru_cache, reduce
 
 import numpy as np
 from scipy.linalg import expm
@@ -14,11 +14,13 @@ ONE = {
 PHASES = {"z": 1, "s": 0.5, "sdg": -0.5, "t": 0.25, "tdg": -0.25}
 
 
+@cache
 def string(letters, qubits, n):
     placed = dict(zip(qubits, letters.upper(), strict=True))
     return reduce(np.kron, [ONE[placed.get(q, "I")] for q in range(n)])
 
 
+@lru_cache(maxsize=1024)
 def gate(op, n):
     """Every gate written in Pauli strings on all n qubits."""
     name, qubits, eye = op.name, op.qubits, np.eye(2**n)
@@ -30,7 +32,7 @@ def gate(op, n):
         return sum(string(2 * letter, qubits, n) for letter in "IXYZ") / 2
     if name in PHASES:
         return eye + (np.exp(1j * np.pi * PHASES[name]) - 1) * (eye - string("Z", qubits, n)) / 2
-    on = reduce(np.matmul, [(eye - string("Z", [q], n)) / 2 for q in qubits[:-1]], eye)
+    on = reduce(np.matmul, [(eye - string("Z", (q,), n)) / 2 for q in qubits[:-1]], eye)
     return eye - on + on @ string(name[-1], qubits[-1:], n)
 
 

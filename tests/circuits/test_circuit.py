@@ -11,8 +11,9 @@ from noe_ref import Circuit, strategies
 from noe_ref.core import limits
 from noe_ref.core.circuits import schedule
 from noe_ref.core.circuits.operations import FEATURES, GENERATORS, WIDTHS, Operation
+from noe_ref.laws import finite_differences
 from tests.circuits.plain import Plain
-from tests.support import assert_close, finite_differences
+from tests.support import assert_close
 
 BELL = Circuit(2).h(0).cx(0, 1)
 
@@ -146,6 +147,8 @@ def test_a_batch_is_a_loop(each_way):
     each = [[circuit.with_angles(a).distribution() for a in row] for row in angles]
     assert_close(batch.distribution(), each)
     assert_close(batch.angles, angles)
+    slope = jacobian(lambda t: circuit.with_angles(t).distribution()[..., 0].sum())
+    assert_close(slope(angles)[1, 2], slope(angles[1, 2]))
     assert Circuit(2).rx([1, 2, 3], 1).measure(0).distribution().shape == (3, 2)
 
 

@@ -89,15 +89,15 @@ def after(backend, change):
 
 def paper(params, order, dagger=False, **changed):
     n, observables = len(params), []
-    terms = [(letter, [q]) for q in range(n) for letter in "XZX"]
-    terms += [("XX", [q, q + 1]) for q in range(n - 1)]
+    terms = [(letter, (q,)) for q in range(n) for letter in "XZX"]
+    terms += [("XX", (q, q + 1)) for q in range(n - 1)]
     for row in params:
         turns = [
             math.cos(t / 2) * np.eye(2**n) - 1j * math.sin(t / 2) * string(*term, n)
             for t, term in zip(row, terms, strict=True)
         ]
         v = reduce(np.matmul, turns[::-1])
-        observables.append(sandwich(v.conj().T if dagger else v, string("Z", [0], n)))
+        observables.append(sandwich(v.conj().T if dagger else v, string("Z", (0,), n)))
     return luders(observables, order, np.eye(2**n)[0], **changed)
 
 
@@ -120,7 +120,7 @@ def measured_without_collapse(op, n, rho):
 
 def measured_qubit_by_qubit(op, n, rho):
     for q, letter in zip(op.qubits, op.letters, strict=False):
-        rho = (rho + sandwich(string(letter, [q], n), rho)) / 2
+        rho = (rho + sandwich(string(letter, (q,), n), rho)) / 2
     return plain.measure(op, n, rho)
 
 
@@ -163,7 +163,7 @@ def nan_if_impossible(circuit):
 
 
 def strict_about_the_norm(circuit):
-    p = wrong(gate=lambda op, n: gate(op, n) * (1 + 2e-15))(circuit)
+    p = wrong(gate=lambda op, n: gate(op, n) * (1 + 4e-15 * (op.angle is not None)))(circuit)
     if p.sum() > 1 + 2e-13:
         raise ValueError("probabilities do not sum to 1")
     return plain(circuit)
@@ -354,6 +354,7 @@ UNLISTED = {
     "reset postselects": circuits(
         wrong(reset=lambda op, n, rho: sandwich(projectors(op._replace(name="measure"), n)[0], rho))
     ),
+    "at most 150 operations": circuits(lambda c: plain(c)[:: len(c.operations) <= 150]),
     "readout error of 1e-4": observables(after(luders, lambda p: p + 1e-4 * (p[::-1] - p))),
     "imaginary parts dropped": observables(
         lambda qs, order, ket: luders(qs, order, abs(ket).astype(complex))

@@ -203,6 +203,7 @@ def test_pytest_parameters_pass_fail_and_skip():
         (lambda: check_backend("luders"), "must be a function"),
         (lambda: check_backend(luders, takes="circuit"), "one of observables, paper, circuits"),
         (lambda: check_backend(plain), r"must accept \(observables, order, state\)"),
+        (lambda: check_backend(lambda circuit, shots, seed: 0), "declare takes"),
         (lambda: check_backend(plain, "circuits", shots=10), r"\(circuit, shots, seed\)"),
         (lambda: check_backend(plain, "circuits", mixed=True), "needs takes=observables"),
         (lambda: check_backend(plain, "circuits", operations=["cnot"]), "'cnot'"),

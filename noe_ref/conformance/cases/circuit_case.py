@@ -264,6 +264,14 @@ class CircuitCase(Case):
             operations.append(op)
         return CircuitCase(Circuit(self.n_qubits, operations))
 
+    def unrounded(self) -> Case:
+        """A case as long as this one in which every gate is X, so that nothing is rounded."""
+        flips = (
+            Operation("x", op.qubits[:1]) if op.name in WIDTHS else op._replace(postselect=None)
+            for op in self.operations
+        )
+        return CircuitCase(Circuit(self.n_qubits, flips))
+
     def without_repeats(self) -> Case | None:
         n, operations, read = self.n_qubits, [], set()
         for op in self.operations:

@@ -61,7 +61,7 @@ class Circuit(Builder):
         [[[1.0, 0.0], [0.0, 0.0]]]
         """
         plan = Schedule(self, state, keep_states=True)
-        size = plan.zero.size << self.n_measurements + 2 * self.n_qubits
+        size = plan.zero.size << (self.n_measurements + 2 * self.n_qubits)
         limits.AMPLITUDES.check(size, "every outcome's density matrix", "call branches")
         return self._final(plan).density_matrices()
 
