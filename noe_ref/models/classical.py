@@ -17,7 +17,6 @@ import numpy as np
 from noe_ref.core import checks, limits, outcomes
 from noe_ref.core.autodiff import Array, Rng, anp, take, value
 from noe_ref.core.orders import as_orders, distinct_rows
-from noe_ref.data.tasks import CountedTasks, Tasks
 from noe_ref.models.base import Model, Plan, Shape, question_rows
 
 OPINIONS = limits.Limit(20, "questions in one joint table")
@@ -85,7 +84,7 @@ class OrderFreeModel(ClassicalModel):
     def shape(self) -> Shape:
         return (2**self.n_questions,)
 
-    def starts(self, tasks: Tasks, rng: Rng, n: int) -> Array:
+    def starts(self, tasks: Any, rng: Rng, n: int) -> Array:
         """The pooled table, which is the optimum when every order asks each question once."""
         orders, answers, weights = _cells(tasks)
         opinions = np.zeros((len(orders), self.n_questions), np.uint8)
@@ -175,7 +174,7 @@ class RepetitionModel(OrderFreeModel):
         """r, the probability of repeating the last answer: shape (...)."""
         return anp.sin(self.check(params)[0][..., -1] / 2) ** 2
 
-    def starts(self, tasks: Tasks, rng: Rng, n: int) -> Array:
+    def starts(self, tasks: Any, rng: Rng, n: int) -> Array:
         """The pooled table, lifted off zero, with a low and a high r."""
         table = np.sqrt(OrderFreeModel(self.n_questions).starts(tasks, rng, 1)[0] ** 2 + 0.05)
         return np.array([np.append(table, t) for t in (0.5, 1.5)])[:n]
@@ -216,7 +215,7 @@ class MarkovModel(ClassicalModel):
     def shape(self) -> Shape:
         return self.n_questions, 2 * self.n_questions + 1
 
-    def starts(self, tasks: Tasks, rng: Rng, n: int) -> Array:
+    def starts(self, tasks: Any, rng: Rng, n: int) -> Array:
         """The share of yes in each context, which is the optimum for counts.
 
         A context that never occurs gets the question's overall share.
@@ -285,7 +284,7 @@ class SaturatedModel(ClassicalModel):
     def shape(self) -> Shape:
         return len(self.orders), 2 ** len(self.orders[0])
 
-    def starts(self, tasks: Tasks, rng: Rng, n: int) -> Array:
+    def starts(self, tasks: Any, rng: Rng, n: int) -> Array:
         """The observed table, which is the optimum. An order with no data is uniform."""
         orders, answers, weights = _cells(tasks)
         seen = np.bincount(self._cell(orders, answers), weights, math.prod(self.shape))
@@ -357,9 +356,9 @@ def _kinds_by_question(orders: Array, answers: Array, n_questions: int) -> Array
     return kinds
 
 
-def _cells(tasks: Tasks) -> tuple[Array, Array, Array]:
+def _cells(tasks: Any) -> tuple[Array, Array, Array]:
     """The order, the answers and the weight of each cell that is not empty."""
-    if isinstance(tasks, CountedTasks):
+    if hasattr(tasks, "responses"):
         row, answers, weights = tasks.responses
         return tasks.orders[row], answers, weights
     row, cell = np.nonzero(tasks.distributions)

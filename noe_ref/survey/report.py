@@ -148,7 +148,10 @@ def _qq(analysis: Analysis, most: int) -> Section:
     ]
     notes = ["q is how much more often the two answers differ in this order than in the reverse."]
     if len(tests) < len(analysis.qq):
-        notes.append(f"These are the {len(tests)} least p-values of {len(analysis.qq):,} swaps.")
+        notes.append(
+            f"These are the {len(tests)} most extreme of {len(analysis.qq):,} swaps, so some of "
+            "their intervals miss 0 by chance: go by the corrected p."
+        )
     return Section("QQ equality", rows, notes)
 
 
