@@ -17,7 +17,7 @@ from noe_ref.core.autodiff import Array
 from noe_ref.data.tasks import CountedTasks
 from noe_ref.experiments import markdown
 from noe_ref.experiments.studies.models import spread
-from noe_ref.experiments.studies.optimising import build, minimise
+from noe_ref.experiments.studies.optimising import best_of, build
 from noe_ref.learning.objective import objective
 from noe_ref.survey.reading import read_survey
 
@@ -48,8 +48,7 @@ def held_out(name: str, tasks: CountedTasks, weights: list[float], seed: int) ->
         def loss(params: Array) -> Array:
             return misfit(params) + weight * spread(model, params)
 
-        ends = minimise(loss, model.init(seed, 4), (4,), steps=150)
-        return ends[loss(ends).argmin()]
+        return best_of(loss, model.init(seed, 4), steps=150)
 
     def score(weight: float, order: int, *left_out: int) -> float:
         params = fitted(weight, frozenset(left_out))

@@ -122,7 +122,7 @@ def findings_fig4(result: Result) -> list[Finding]:
 def _conditions(n: int, *counts: int) -> list[Condition]:
     total = math.factorial(n)
     return [
-        Condition(measure, {"n_questions": n, "n_train": k, "n_test": min(total - k, 10)})
+        Condition(measure, {"n_questions": n, "n_train": k, "n_test": min(total - k, 10)}, 150)
         for k in counts
     ]
 

@@ -121,7 +121,7 @@ FIG2 = Experiment(
     "fig2",
     "Fig. 2: non-commutativity against the strength of the order effect, N = 2",
     [
-        Condition(measure, {"data": data, "nudge": nudge, **settings})
+        Condition(measure, {"data": data, "nudge": nudge, **settings}, batch=150)
         for data, settings in DATA.items()
         for nudge in (0, NUDGE)
     ],

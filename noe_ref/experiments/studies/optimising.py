@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from autograd import make_vjp
 
 from noe_ref.core.autodiff import Array
 from noe_ref.data.tasks import Tasks
 from noe_ref.experiments.running import Purpose, Trials
-from noe_ref.learning.descent import descend
+from noe_ref.learning.descent import minimise
 from noe_ref.learning.training import total_loss
 from noe_ref.models.ansatz import LayeredModel
 from noe_ref.models.base import Model, Plan
@@ -19,6 +18,7 @@ from noe_ref.models.commuting import CommutingModel
 from noe_ref.models.general import InstrumentModel, ProjectiveModel
 from noe_ref.models.paper import PaperModel
 
+_TOLERANCE = 1e-13  # a promised fall in the loss too small to pursue
 _MODELS: dict[str, Callable[..., Model]] = {
     "paper": lambda n: PaperModel(n, n_qubits=2),  # the distributions of any number of qubits
     "layered": LayeredModel,
@@ -54,16 +54,10 @@ def mean_loss(model: Model, tasks: Tasks, params: Array) -> Array:
     return total_loss(model, tasks, model.check(params)[1])(params) / len(tasks)
 
 
-def minimise(loss: Plan, params: Array, batch: tuple[int, ...], steps: int) -> Array:
-    """`steps` evaluations of L-BFGS on each of a batch of problems, which `loss` keeps apart."""
-
-    def evaluate(x: Array) -> tuple[Array, Array]:
-        with np.errstate(all="ignore"):  # a trial step may land where the loss is infinite
-            pull_back, f = make_vjp(loss)(x.reshape(params.shape))
-            return f.ravel(), pull_back(np.ones(batch)).reshape(x.shape)
-
-    ends, _ = descend(evaluate, params.reshape(np.prod(batch), -1), steps, tolerance=1e-13)
-    return ends.reshape(params.shape)
+def best_of(loss: Plan, starts: Array, steps: int) -> Array:
+    """The lowest end that L-BFGS reaches from one problem's starts (restarts, *shape)."""
+    ends, losses = minimise(loss, starts, starts.shape[:1], steps, _TOLERANCE)
+    return ends[losses.argmin()]
 
 
 def path(
@@ -85,7 +79,7 @@ def path(
         return lambda p: misfit(p) + weight * penalty(p) if weight and penalty else misfit(p)
 
     for weight in weights:
-        ends.append(minimise(penalised(weight), ends[-1], batch, steps))
+        ends.append(minimise(penalised(weight), ends[-1], batch, steps, _TOLERANCE)[0])
     return np.stack(ends[1:])
 
 

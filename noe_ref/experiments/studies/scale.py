@@ -15,7 +15,7 @@ from noe_ref.data.tasks import Tasks
 from noe_ref.experiments.recipes import controls, scores, split_orders
 from noe_ref.experiments.results import Result
 from noe_ref.experiments.running import Condition, Experiment, Purpose, Table, Trials, Values
-from noe_ref.experiments.studies.optimising import build, mean_loss, minimise
+from noe_ref.experiments.studies.optimising import best_of, build, mean_loss
 from noe_ref.experiments.verdicts import Finding, estimate, positive
 from noe_ref.learning.objective import objective
 from noe_ref.learning.training import train
@@ -74,8 +74,7 @@ def _gains(
     seen = seen[np.arange(RESPONDENTS) % n_train]
     held_out, answers = (source.sample(truth, x, RESPONDENTS, rng) for x in (unseen, seen))
     loss = objective(model, Tasks.from_answers(seen, answers), starts.shape[:1])
-    ends = minimise(loss, starts, starts.shape[:1], steps)
-    fitted = ends[loss(ends).argmin()]
+    fitted = best_of(loss, starts, steps)
     scored = [m.log_probability(p, unseen, held_out) for m, p in ((model, fitted), (source, truth))]
     return [each.mean() / model.n_questions + np.log(2) for each in scored]
 
