@@ -91,7 +91,7 @@ class OrderFreeModel(ClassicalModel):
         np.put_along_axis(opinions, orders, answers, axis=1)
         cell = outcomes.flat_index(opinions, [2] * self.n_questions)
         pooled = np.bincount(cell, weights * 2**self.n_questions / weights.sum(), self.shape[0])
-        return np.sqrt(pooled + (not self._asks_each_once(tasks.orders)))[None]
+        return np.sqrt(pooled + (not asks_each_once(tasks.orders, self.n_questions)))[None]
 
     def n_identifiable(self, orders: Array) -> int:
         """One number for each set of questions that some order asks together."""
@@ -101,10 +101,6 @@ class OrderFreeModel(ClassicalModel):
             pairs = together.reshape(-1, 2, 2**bit)
             pairs[:, 0] |= pairs[:, 1]
         return int(together.sum()) - 1
-
-    def _asks_each_once(self, orders: Array) -> bool:
-        n = self.n_questions
-        return orders.shape[-1] == n and bool((np.sort(orders) == np.arange(n)).all())
 
     def footprint(self) -> tuple[int, int]:
         per_row = 3 * 2 ** math.ceil(self.n_questions / 2)
@@ -116,7 +112,7 @@ class OrderFreeModel(ClassicalModel):
         return anp.concatenate([pi, np.zeros((len(pi), 1))], axis=1)
 
     def _plan_factors(self, orders: Array, answers: Array, batch: Shape) -> Plan:
-        if not self._asks_each_once(orders):
+        if not asks_each_once(orders, self.n_questions):
             return self._plan_sum_over_opinions(orders, answers, batch)
         cell = (answers << (self.n_questions - 1 - orders)).sum(axis=-1)
         index = _trial_rows(cell, batch, 2**self.n_questions + 1)[None]
@@ -326,6 +322,11 @@ class SaturatedModel(ClassicalModel):
             p, chosen = encoded.reshape(self.shape)[row], rows == row
             cells[chosen] = rng.choice(len(p), chosen.sum(), p=p)
         return outcomes.digits(cells, [2] * orders.shape[-1])
+
+
+def asks_each_once(orders: Array, n: int) -> bool:
+    """Whether every order is a permutation of the n questions."""
+    return orders.shape[-1] == n and bool((np.sort(orders) == np.arange(n)).all())
 
 
 def _shares(amplitudes: Array) -> Array:

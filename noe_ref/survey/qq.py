@@ -1,7 +1,6 @@
 """Could any projective model explain the answers? The QQ equality, at every adjacent swap."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -43,10 +42,10 @@ def qq_tests(tasks: Any) -> list[QQTest]:
     >>> round(test.q, 4), round(test.z, 3), [round(end, 3) for end in test.interval]
     (0.1514, 5.303, [0.096, 0.205])
     """
-    return list(Swaps(counted(tasks)))
+    return Swaps(counted(tasks)).strongest(math.inf)
 
 
-class Swaps(Sequence[QQTest]):
+class Swaps:
     """The same tests, held as arrays: a million people in ten questions make 600,000 of them."""
 
     def __init__(self, tasks: CountedTasks) -> None:
@@ -71,18 +70,15 @@ class Swaps(Sequence[QQTest]):
     def __len__(self) -> int:
         return len(self.pvalues)
 
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return [self[k] for k in range(len(self))[index]]
-        example, k, asked, q, interval, *rest = (each[index].tolist() for each in self._columns)
-        *prefix, a, b = self._orders[example, : k + 2].tolist()
-        return QQTest(tuple(prefix), (a, b), tuple(asked), q, tuple(interval), *rest)
-
-    def strongest(self, most: int) -> list[QQTest]:
+    def strongest(self, most: float) -> list[QQTest]:
         """All the tests, or if there are more than `most`, those with the least p-values."""
-        if len(self) <= most:
-            return list(self)
-        return [self[k] for k in np.argsort(self.pvalues, kind="stable")[:most]]
+        kept = np.argsort(self.pvalues)[: int(most)] if len(self) > most else slice(None)
+        examples, *columns = (column[kept] for column in self._columns)
+        rows = zip(*(x.tolist() for x in (self._orders[examples], *columns)), strict=True)
+        return [
+            QQTest(tuple(order[:k]), (order[k], order[k + 1]), tuple(n), q, tuple(ends), *rest)
+            for order, k, n, q, ends, *rest in rows
+        ]
 
 
 def wilson(successes: Array, trials: Array) -> tuple[Array, Array]:

@@ -9,8 +9,9 @@ import numpy as np
 
 from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array, Rng
-from noe_ref.core.orders import distinct_rows
+from noe_ref.core.orders import distinct_integers, distinct_rows
 from noe_ref.data.tasks import AnsweredTasks, CountedTasks
+from noe_ref.models.classical import asks_each_once
 
 SHUFFLED = limits.Limit(2**32, "cells resampled")
 _USUAL_EFFORT = 2 * 10**7  # cells resampled by default
@@ -46,9 +47,9 @@ class _Table(NamedTuple):
 
     @staticmethod
     def of(row: Array, column: Array, counts: Array) -> "_Table":
-        row, column = (np.unique(x, return_inverse=True)[1] for x in (row, column))
-        width = column.max() + 1
-        cells, cell = np.unique(row * width + column, return_inverse=True)
+        (rows, row), (columns, column) = (distinct_integers(x, x.max() + 1) for x in (row, column))
+        width = len(columns)
+        cells, cell = distinct_integers(row * width + column, len(rows) * width)
         merged, *margins = (np.bincount(x, counts).astype(np.int64) for x in (cell, row, column))
         return _Table(cells // width, cells % width, merged, *margins)
 
@@ -70,6 +71,9 @@ def order_effect_test(tasks: Any, *, resamples: int | None = None, rng: Rng = 0)
     (10.16, 3, 0.017)
     """
     order, answers, counts = counted(tasks).responses
+    if asks_each_once(tasks.orders, tasks.n_questions) and tasks.n_questions < 60:
+        pattern = np.vecdot(answers, (1 << tasks.orders)[order])
+        return _test([_Table.of(order, pattern, counts)], resamples, rng)
     slots = _slots(tasks.orders, tasks.n_questions)
     ranking = np.argsort(slots, axis=1)
     slots = np.take_along_axis(slots, ranking, axis=1)
@@ -78,7 +82,7 @@ def order_effect_test(tasks: Any, *, resamples: int | None = None, rng: Rng = 0)
     cells = np.argsort(group, kind="stable")
     groups = np.split(cells, np.flatnonzero(np.diff(group[cells])) + 1)
     tables = [_Table.of(order[k], pattern[k], counts[k]) for k in groups if len(k) > 1]
-    return _test(tables, resamples, np.random.default_rng(rng))
+    return _test(tables, resamples, rng)
 
 
 def question_tests(tasks: Any, *, resamples: int | None = None, rng: Rng = 0) -> list[GTest]:
@@ -122,7 +126,7 @@ def carry_over_test(tasks: Any) -> CarryOverTest | None:
     from scipy.special import ndtr
 
     (order, answers, counts), n = counted(tasks).responses, tasks.n_questions
-    if n < 3 or tasks.orders.shape[1] != n or (np.sort(tasks.orders) != np.arange(n)).any():
+    if n < 3 or not asks_each_once(tasks.orders, tasks.n_questions):
         return None
     weights, pairs = counts / counts.sum(), tasks.orders[:, :-1] * n + tasks.orders[:, 1:]
     shares = np.repeat(tasks.totals / counts.sum(), n - 1)
@@ -181,7 +185,7 @@ def _slots(orders: Array, n_questions: int) -> Array:
     return slots
 
 
-def _test(tables: list[_Table], resamples: int | None, rng: np.random.Generator) -> GTest:
+def _test(tables: list[_Table], resamples: int | None, rng: Rng) -> GTest:
     """Independence of row and column in each of the tables, with G² summed over them."""
     from scipy.special import chdtrc
 
@@ -201,7 +205,7 @@ def _test(tables: list[_Table], resamples: int | None, rng: np.random.Generator)
     SHUFFLED.check(most * (effort + 100), f"{most:,} resamples", "ask for fewer")
     # With the margins fixed, G² rises and falls with Σ n log n.
     observed = sum(_n_log_n(table.counts).sum() for table in tables)
-    done, as_large = 0, 0
+    done, as_large, rng = 0, 0, np.random.default_rng(rng)
     for goal in sorted({resamples or min(most, 999), most}):
         drawn = sum(np.concatenate(list(_shuffled(table, goal - done, rng))) for table in tables)
         done, as_large = goal, as_large + int(np.sum(drawn >= observed - 1e-12 * observed))

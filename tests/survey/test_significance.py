@@ -58,7 +58,7 @@ def test_a_repeat_that_not_every_order_has_is_summed_out():
     counts = np.arange(16).reshape(2, 8) + 5
     repeats = noe.Tasks.from_counts([[0, 1, 0], [1, 0, 1]], counts, "asked")
     pairs = noe.Tasks.from_counts(BOTH, counts.reshape(2, 4, 2).sum(axis=2), "asked")
-    assert noe.order_effect_test(repeats).statistic == noe.order_effect_test(pairs).statistic
+    assert_close(*(noe.order_effect_test(tasks).statistic for tasks in (repeats, pairs)), 1e-12)
     assert noe.qq_tests(repeats) == noe.qq_tests(pairs)
 
 
