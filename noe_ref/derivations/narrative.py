@@ -15,6 +15,7 @@ from noe_ref.derivations.markup import phrase as say
 from noe_ref.derivations.working import Working
 
 _BLANK = Phrase("", "")
+_CONDITIONAL = " The conditional probability is that of the last outcome, given those before it."
 
 
 def narrate(case: Case, workings: Sequence[Working]) -> Iterator[Block]:
@@ -43,7 +44,7 @@ def _set_up(case: Case) -> Iterator[Block]:
     yield Heading("The state and the measurements")
     if case.arithmetic.symbols:
         text, latex = (", ".join(form) for form in zip(*case.arithmetic.symbols, strict=True))
-        words = "Every symbol ({}) is real, and so is every root."
+        words = "Each symbol ({}) is taken to be real, as is any root that holds one."
         yield Phrase(words.format(text), words.format(latex))
     yield Equations([(say("$ρ$" if case.mixed else "$ψ$"), _spell(case, case.state))])
     for q in case.asked:
@@ -56,6 +57,7 @@ def _set_up(case: Case) -> Iterator[Block]:
             "Each outcome acts on both sides of the state. A branch whose operators multiply to "
             "$K$ holds $KρK†$, summed over the operators if an outcome has several. Its "
             "probability is the trace of that, and the state left behind is that over its trace."
+            + _CONDITIONAL
         )
     else:
         yield say(
@@ -63,6 +65,7 @@ def _set_up(case: Case) -> Iterator[Block]:
             "branch. The probability of all the outcomes so far is the squared length of the "
             "amplitude. The state left behind is the amplitude scaled to length 1"
             + ("." if case.arithmetic.keeps_phase else ", up to a phase.")
+            + _CONDITIONAL
         )
 
 
@@ -84,7 +87,7 @@ def _steps(case: Case, working: Working) -> Iterator[Block]:
         _, amplitudes, p, conditional, states = zip(*branches, strict=True)
         columns = {"$KρK†$" if case.mixed else "amplitude": amplitudes, "probability": p}
         if k:
-            columns[f"given {', '.join(LETTERS[q] for q in working.order[:k])}"] = conditional
+            columns["conditional"] = conditional
         yield _table(case, working.order[: k + 1], columns | {"state left": states})
 
 
@@ -135,12 +138,13 @@ def _commutators(case: Case, first: Sequence[int], second: Sequence[int]) -> Ite
 
 
 def _commutator(case: Case, a: int, b: int) -> tuple[Phrase, Array]:
-    """That of the observables. Without them, that of the first operators that do not commute."""
+    """That of the observables; or if it shows nothing, of the first operators not to commute."""
     observables = [(say(f"${LETTERS[q]}$"), case.observable(q)) for q in (a, b)]
     known = all(x is not None for _, x in observables)
-    pairs: Any = [observables] if known else itertools.product(_named(case, a), _named(case, b))
+    pairs: Any = [observables] * known + [*itertools.product(_named(case, a), _named(case, b))]
     for (m, x), (n, y) in pairs:
-        c = case.arithmetic.clean(x @ y - y @ x, abs(x).sum() * abs(y).sum())
+        with np.errstate(over="ignore", invalid="ignore"):
+            c = case.arithmetic.clean(x @ y - y @ x, abs(x).sum() * abs(y).sum())
         if c.any():
             return Phrase(f"[{m.text}, {n.text}]", f"$[{m.latex[1:-1]}, {n.latex[1:-1]}]$"), c
     return say(f"$[{LETTERS[a]}, {LETTERS[b]}]$"), c

@@ -16,6 +16,8 @@ from sympy import Add, I, Mul, cos, exp, sin
 from noe_ref.core.limits import Limit
 
 TERMS = Limit(300, "terms")
+LENGTH = Limit(100, "operations")
+_FIX = "that is too long to read, so give some symbols a value, or work in decimals"
 _MOST_FACTORED = 24  # a polynomial of higher degree is slow to factor, and reads no better
 
 
@@ -40,12 +42,18 @@ def factored(expression: Any) -> Any:
     ratio, units = _in_powers(expression)
     top, bottom = map(sympy.expand, ratio.as_numer_denom())
     size = max(len(Add.make_args(part)) for part in (top, bottom))
-    TERMS.check(size, "one of the exact formulas", "give some of the symbols a value")
+    TERMS.check(size, "an exact formula, multiplied out,", _FIX)
     if top == 0 or _vanishes(expression):
         return sympy.S.Zero
     if (top / bottom).is_number:
-        return sympy.expand(top * sympy.radsimp(1 / bottom))
-    return _product(top, bottom, units)
+        rationalised = sympy.expand(top * sympy.radsimp(1 / bottom))
+        product = min(rationalised, top / bottom, key=sympy.count_ops)
+    else:
+        product = _product(top, bottom, units)
+    if product.count_ops() > LENGTH.most:  # then what came in may be shorter
+        product = min(product, expression, key=sympy.count_ops)
+    LENGTH.check(product.count_ops(), "an exact formula", _FIX)
+    return product
 
 
 def whole_angles(product: Any) -> Any:

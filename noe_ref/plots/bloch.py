@@ -10,7 +10,7 @@ from noe_ref.core import checks
 from noe_ref.core.autodiff import Array
 from noe_ref.core.limits import Limit
 from noe_ref.derivations.case import LETTERS
-from noe_ref.plots.derivations import arrow
+from noe_ref.plots.derivations import arrow, panels
 from noe_ref.plots.style import COLOURS, styled_figure
 
 SPHERES = Limit(6, "spheres")
@@ -39,14 +39,14 @@ def bloch_spheres(axes: Any) -> Figure:
     if abs(np.linalg.norm(m, axis=-1) - 1).max() > checks.SINGLE.tolerance:
         raise ValueError("axes must be unit vectors, which those of the observables ±I are not")
     names = ["m"] if m.shape[1] == 1 else ["m(+1)", "m(−1)"]
-    with styled_figure(2.9 * len(m), 3.3) as figure:
-        for k, panel in enumerate(figure.subplots(1, len(m), squeeze=False)[0]):
+    with styled_figure(2.9 * len(m), 3.4, layout=None) as figure:
+        for k, panel in enumerate(panels(figure, len(m), bottom=0.35)):
             _draw_sphere(panel)
             for name, vector, colour in zip(names, m[k], COLOURS, strict=False):
                 entries = ", ".join(f"{round(x, 2) + 0.0:g}" for x in vector)
                 _draw_axis(panel, vector, colour, f"{name} = ({entries})")
             panel.legend(loc="upper center", bbox_to_anchor=(0.5, 0.04))
-            panel.set_title(f"Question {LETTERS[k]}")
+            panel.set_title(f"Question {LETTERS[k]}", y=1)
     return figure
 
 
@@ -63,7 +63,6 @@ def _draw_sphere(panel: Axes) -> None:
         x, y = tip * (1 + 0.16 / np.linalg.norm(tip))
         panel.text(x, y, name, ha="center", va="center")
     panel.set(xlim=(-1.2, 1.2), ylim=(-1.15, 1.25), aspect="equal")
-    panel.set_axis_off()
 
 
 def _draw_axis(panel: Axes, vector: Array, colour: str, label: str) -> None:

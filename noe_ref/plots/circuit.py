@@ -65,14 +65,15 @@ def _draw(axes: Axes, op: Operation, x: int, top: int) -> None:
     ys = [top + q for q in op.qubits or (0,)]
     is_gate = op.name not in (*MEASUREMENTS, "reset")
     colour, fill = (COLOURS[0], "w") if is_gate else (COLOURS[1], "#FBE9DC")
-    axes.plot([x, x], [min(ys), max(ys)], color=colour, zorder=1)
+    if len(ys) > 1:
+        axes.plot([x, x], [min(ys), max(ys)], color=colour, zorder=1)
     for y, label in zip(ys, _labels(op), strict=True):
         if label in _MARKERS:
             axes.plot(x, y, color=colour, **_MARKERS[label])
             if label == "target":
                 axes.plot(x, y, "+", color=colour, markersize=13)
             continue
-        axes.add_patch(Rectangle((x - 0.44, y - 0.33), 0.88, 0.66, fc=fill, ec=colour, zorder=2))
+        axes.add_artist(Rectangle((x - 0.44, y - 0.33), 0.88, 0.66, fc=fill, ec=colour, zorder=2))
         axes.text(x, y, label, ha="center", va="center", fontsize=7, linespacing=1.1)
     notes = [f"if m{op.when[0]}={op.when[1]}"] if op.when else []
     notes += [] if op.postselect is None else [f"keep {op.postselect}"]

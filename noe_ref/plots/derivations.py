@@ -8,11 +8,14 @@ from matplotlib.figure import Figure
 
 from noe_ref.core import checks, outcomes
 from noe_ref.core.autodiff import Array
+from noe_ref.core.limits import Limit
 from noe_ref.derivations import Explanation
 from noe_ref.derivations.case import LETTERS, Case
 from noe_ref.derivations.narrative import order_name
 from noe_ref.derivations.working import Working
 from noe_ref.plots.style import COLOURS, styled_figure
+
+LABEL = Limit(60, "characters")
 
 _GREY = COLOURS[-1]
 _ON_WHITE = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none"}
@@ -29,12 +32,14 @@ def branch_tree(explanation: Explanation) -> Figure:
     branches = [branch for working in workings for step in working.steps for branch in step]
     edge = max(len(_text(case, b.conditional)) for b in branches if b.conditional is not None)
     leaf = max(len(_text(case, b.probability)) for b in branches)
-    step, margin = 1.0 + _LETTER * min(edge, 60), 0.5 + _LETTER * min(leaf, 60)
+    LABEL.check(max(edge, leaf), "a formula in this tree", "print the steps, or use decimals")
+    step, margin = 1.0 + _LETTER * edge, 0.5 + _LETTER * leaf
     width, leaves = step * len(workings[0].order) + margin + 0.3, len(workings[0].distribution)
-    with styled_figure(width * len(workings), 0.7 + 0.4 * leaves) as figure:
-        for axes, working in zip(_panels(figure, len(workings)), workings, strict=True):
+    with styled_figure(width * len(workings), 0.5 + 0.4 * leaves, layout=None) as figure:
+        for axes, working in zip(panels(figure, len(workings)), workings, strict=True):
             _draw_tree(axes, case, working, step)
-            axes.set(xlim=(-0.2, width - 0.2), ylim=(1, 0), title=order_name(working.order))
+            axes.set(xlim=(-0.2, width - 0.2), ylim=(1, 0))
+            axes.set_title(order_name(working.order), y=1)
     return figure
 
 
@@ -116,8 +121,8 @@ def projection_diagram(explanation: Explanation, answers: Any = (0, 0)) -> Figur
     if chosen.shape != (2,):
         raise ValueError(f"answers must be an outcome index for each question, got {answers}")
     by_question = dict(zip(case.asked, chosen.tolist(), strict=True))
-    with styled_figure(3.5 * len(workings), 3.4) as figure:
-        for axes, working in zip(_panels(figure, len(workings)), workings, strict=True):
+    with styled_figure(3.5 * len(workings), 3.5, layout=None) as figure:
+        for axes, working in zip(panels(figure, len(workings), top=0.5), workings, strict=True):
             _draw_axes(axes, case, operators, state.real)
             _draw_path(axes, case, working, by_question)
     return figure
@@ -155,7 +160,7 @@ def _draw_path(axes: Axes, case: Case, working: Working, answers: dict[int, int]
         arrow(axes, after, COLOURS[q % 6])
         before = after
         lines.append(f"{LETTERS[q]} = {case.labels(q)[answers[q]].text}")
-    axes.set_title(f"{' then '.join(lines)}\nsquared length {float(branch.probability):.4g}")
+    axes.set_title(f"{' then '.join(lines)}\nsquared length {float(branch.probability):.4g}", y=1)
 
 
 def arrow(axes: Axes, tip: Array, colour: str) -> None:
@@ -167,6 +172,16 @@ def arrow(axes: Axes, tip: Array, colour: str) -> None:
         axes.plot(*tip, "o", color=colour, markersize=4)
 
 
+def panels(figure: Figure, n: int, top: float = 0.35, bottom: float = 0.1) -> list[Axes]:
+    """A row of blank axes, with margins in inches."""
+    height = figure.get_figheight()
+    boxes = [(k / n, bottom / height, 1 / n, 1 - (top + bottom) / height) for k in range(n)]
+    row = [figure.add_axes(box) for box in boxes]
+    for axes in row:
+        axes.set_axis_off()
+    return row
+
+
 def _parts(
     explanation: Explanation, picture: str, symbols: bool = False
 ) -> tuple[Case, list[Working]]:
@@ -175,13 +190,6 @@ def _parts(
     if explanation.case.arithmetic.symbols and not symbols:
         raise ValueError("only the branch tree can show symbols; give each symbol a value")
     return explanation.case, explanation.workings
-
-
-def _panels(figure: Figure, n: int) -> list[Axes]:
-    panels = list(figure.subplots(1, n, squeeze=False)[0])
-    for axes in panels:
-        axes.set_axis_off()
-    return panels
 
 
 def _text(case: Case, x: Any) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sympy import I, Matrix, Rational, cos, exp, pi, sin, sqrt
 
@@ -113,6 +113,8 @@ def test_bad_input(measurement, state, message):
 def test_formulas_too_long_to_read_are_refused():
     with pytest.raises(ValueError, match="terms, and the limit is 300"):
         simplify(sum(sympy.symbols("a:g")) ** 5)
+    with pytest.raises(ValueError, match="operations, and the limit is 100"):
+        simplify(sum(cos(k * t) / k for k in range(25, 55)))
 
 
 def test_zeros_that_rest_on_a_relation_among_roots():
@@ -131,4 +133,9 @@ factors = st.builds(sympy.Add, waves, st.one_of(waves, st.sampled_from([0, 1, -1
 @given(factors, factors, st.sampled_from([1, 2 + cos(t), sin(t / 2)]))
 def test_simplifying_keeps_the_value(a, b, divisor):
     expression = sympy.expand(a * b) / divisor
-    assert_close(at_a_point(simplify(expression)), at_a_point(expression), 1e-13)
+    try:
+        simplified = simplify(expression)
+    except ValueError as error:
+        assume("too long to read" not in str(error))
+        raise
+    assert_close(at_a_point(simplified), at_a_point(expression), 1e-13)

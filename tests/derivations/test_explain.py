@@ -98,6 +98,11 @@ def test_agreement_in_one_state_is_told_from_agreement_in_all():
     assert "agree in every state" in str(noe.explain(commuting, BOTH))
 
 
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_a_commutator_past_the_range_of_floats_is_not_taken_for_zero(scale):
+    assert "every state" not in str(noe.explain([scale * Z, scale * X], BOTH))
+
+
 def test_only_questions_that_change_places_have_their_commutator_shown():
     text = squeezed(noe.explain([X, Z, TILTED], [(0, 1, 2), (0, 2, 1)]))
     assert "[B, C] =" in text

@@ -91,6 +91,7 @@ def test_a_long_circuit_goes_on_in_a_new_line():
     ("draw", "message"),
     [
         (lambda: branch_tree([Z, X]), "what noe.explain gives"),
+        (lambda: branch_tree(noe.explain([sympy.Matrix([[10**30, 1], [1, 0]])])), "limit is 60"),
         (lambda: projection_diagram(noe.explain([Z, I])), "other than ±I"),
         (lambda: projection_diagram(noe.explain([Z, X], (0, 1, 0))), "each asked once"),
         (lambda: projection_diagram(noe.explain([Z, X], state=I / 2)), "real ket"),
