@@ -23,7 +23,7 @@ _COMMANDS = {
 }
 # \fit shrinks what is wider than the page.
 _PREAMBLE = r"""\documentclass{article}
-\usepackage{amsmath,booktabs,graphicx}
+\usepackage{amsmath,amssymb,booktabs,graphicx}
 \usepackage[margin=2cm]{geometry}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
