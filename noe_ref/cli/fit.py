@@ -42,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--hold-out", choices=["respondents", "orders"], default="respondents")
     add("--folds", type=int, metavar="K", help="of cross-validation; 0 for none")
     add("--bootstrap", type=int, metavar="N", help="resamples for every model; 0 for none")
+    add("--restarts", type=int, metavar="N", help="of each quantum fit; more may lower its G²")
     add("--max-respondents", type=int, metavar="N", help="fit the models to a random sample")
     add("--seed", type=int, default=0)
     add = parser.add_argument_group("output").add_argument
@@ -72,6 +73,7 @@ def run(args: argparse.Namespace) -> int:
         hold_out=args.hold_out,
         folds=args.folds,
         resamples=args.bootstrap,
+        restarts=args.restarts,
         max_respondents=args.max_respondents,
         progress=True,
     )

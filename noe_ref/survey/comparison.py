@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from noe_ref.core import checks
+from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array, Rng
 from noe_ref.data.tasks import CountedTasks
 from noe_ref.extras import progress_bar
@@ -91,6 +91,7 @@ def compare(
     hold_out: str = "respondents",
     folds: int | None = None,
     resamples: int | None = None,
+    restarts: int | None = None,
     max_respondents: int | None = None,
     rng: Rng = 0,
     progress: bool = False,
@@ -99,7 +100,7 @@ def compare(
 
     `models` are names from `MODELS`, such as "markov" or "projective:8", or a mapping of names to
     models. `hold_out` is "respondents" or "orders". `folds` of cross-validation, bootstrap
-    `resamples` (0 for none of either) and `max_respondents` default to what takes seconds.
+    `resamples` (0 for none of either), `restarts` and `max_respondents` default to what is quick.
 
     >>> import noe_ref as noe
     >>> scores = compare(noe.load("clinton-gore"), ["order-free", "repetition"]).scores
@@ -110,16 +111,21 @@ def compare(
         raise ValueError(f"hold_out must be 'respondents' or 'orders', got {hold_out!r}")
     if resamples is not None and checks.count(resamples, "resamples", least=0):
         measures.check_resamples(resamples)
+    restarts = None if restarts is None else checks.count(restarts, "restarts")
     generator = np.random.default_rng(rng)
     tasks = sample(counted(tasks), max_respondents, generator)
     chosen, skipped = _choose(tasks, models)
+    for model in chosen.values():  # before any time is spent on it
+        if isinstance(model, QuantumModel):
+            limits.PARAMETERS.check(math.prod(model.shape), f"{model}", "use a smaller model")
+            measures.RANKED.check(model.effective.sum(), f"{model}", "use a smaller model")
     tests, method = splits(tasks, hold_out, folds, generator)
     scores, losses, seed = {}, {}, generator.integers(2**63)
     with progress_bar(len(chosen), "fitting", progress) as advance:
         for name, model in chosen.items():
             own = np.random.default_rng(seed)  # a score does not depend on the other models
             try:
-                best, loss = fit_and_validate(model, tasks, tests, hold_out, own)
+                best, loss = fit_and_validate(model, tasks, tests, hold_out, restarts, own)
                 held_out = None if loss is None else float(loss.sum() / np.sum(tests))
                 scores[name] = _score(best, tasks, held_out, resamples, own)
             except ValueError as error:  # too large, or unable to give the answers that were seen

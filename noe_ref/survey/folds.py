@@ -73,47 +73,48 @@ def splits(
 
 
 def fit_and_validate(
-    model: Model, tasks: CountedTasks, tests: list[Array], hold_out: str, rng: np.random.Generator
+    model: Model,
+    tasks: CountedTasks,
+    tests: list[Array],
+    hold_out: str,
+    restarts: int | None,
+    rng: np.random.Generator,
 ) -> tuple[Fit, Array | None]:
     """The fit to everyone, and each fold's held-out loss summed in each cell (folds, cells)."""
     order, answers, counts = tasks.responses
     if not tests or (hold_out == "orders" and isinstance(model, SaturatedModel)):
-        return _fit(model, tasks, rng), None
+        return _fit(model, tasks, rng, restarts), None
     trainings = [recounted(tasks, counts - test) for test in tests]
     has_valleys = isinstance(model, QuantumModel)
     if has_valleys and hold_out == "respondents" and is_dense(tasks):
         # A start that has seen the held-out people is harmless only where each cell has many.
-        best = _fit(model, tasks, rng)
+        best = _fit(model, tasks, rng, restarts)
         parts = [fit(model, each, start=best.params) for each in trainings]
     elif not has_valleys or effort(tasks) <= _FIVE_FOLDS:
-        best, *parts = (fit(model, each, rng) for each in (tasks, *trainings))
+        best, *parts = (_fit(model, each, rng, restarts) for each in (tasks, *trainings))
     elif len(tests) > 1:  # fewer restarts for a fold, whose optimum is one more for the whole
-        parts = [_fit(model, each, rng, restarts=6) for each in trainings]
-        starts = [*_fit(model, tasks, rng).optima[:4], *(part.params for part in parts)]
+        parts = [_fit(model, each, rng, restarts or 6) for each in trainings]
+        starts = [*_fit(model, tasks, rng, restarts).optima[:4], *(part.params for part in parts)]
         best = fit(model, tasks, start=starts)
     else:
-        parts = [_fit(model, trainings[0], rng)]
+        parts = [_fit(model, trainings[0], rng, restarts)]
         best = fit(model, tasks, start=parts[0].optima[:2])
     losses = []
     for part, test in zip(parts, tests, strict=True):
         # One imaginary respondent who answers at random keeps an unseen cell from costing infinity.
-        n, log_p = (
-            counts.sum() - test.sum(),
-            model.log_probability(part.params, tasks.orders[order], answers),
-        )
+        n = counts.sum() - test.sum()
+        log_p = model.log_probability(part.params, tasks.orders[order], answers)
         smoothed = np.logaddexp(log_p + math.log(n), -answers.shape[1] * math.log(2))
         losses.append(test * (math.log(n + 1) - smoothed))
     return best, np.array(losses)
 
 
-def _fit(
-    model: Model, tasks: CountedTasks, rng: np.random.Generator, restarts: int | None = None
-) -> Fit:
+def _fit(model: Model, tasks: CountedTasks, rng: np.random.Generator, restarts: int | None) -> Fit:
     """`fit`, whose restarts on a large survey are tried on a sample first."""
     if not isinstance(model, QuantumModel) or effort(tasks) <= 2 * _FROM_SCRATCH:
         return fit(model, tasks, rng, restarts=restarts)
     few = sample(tasks, max(_FROM_SCRATCH // tasks.orders.shape[1], 100), rng)
-    return fit(model, tasks, start=fit(model, few, rng).params)
+    return fit(model, tasks, start=fit(model, few, rng, restarts=restarts).params)
 
 
 def mean_and_ends(

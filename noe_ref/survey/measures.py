@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from autograd import grad, make_vjp
+from autograd import grad
 
 from noe_ref.core import checks, limits, outcomes
 from noe_ref.core.autodiff import Array, Rng
 from noe_ref.core.orders import as_orders, distinct_rows
 from noe_ref.data.tasks import CountedTasks, Tasks
-from noe_ref.learning.descent import descend
+from noe_ref.learning.descent import minimise
 from noe_ref.learning.fitting import Fit
 from noe_ref.learning.objective import cost, objective
 from noe_ref.models.base import Model, Plan
@@ -25,6 +25,7 @@ RESAMPLES = limits.Limit(2**14, "resamples")
 
 #: Fits whose G² is within this of the best are equally good. AIC charges 2 for a parameter.
 EQUALLY_GOOD = 0.2
+_SETTLED = 1e-4  # a fall in G² that no interval would show
 
 
 class Estimate(NamedTuple):
@@ -110,7 +111,7 @@ def equally_good(best: Fit, tasks: Any, rng: Rng = 0) -> Array:
         return n * loss(params) + force * model.noncommutativity(params, scaled=True)
 
     for force in (first, first / 10, np.sign(first) * EQUALLY_GOOD):
-        pushed = _minimise(partial(pushed_deviance, force), pushed, steps=40)
+        pushed, _ = minimise(partial(pushed_deviance, force), pushed, force.shape, 40, _SETTLED)
     return np.concatenate([found, pushed[(loss(pushed) - best.loss) * n <= EQUALLY_GOOD]])
 
 
@@ -141,7 +142,10 @@ def bootstrap(
     starts = _nudged(np.resize(starts, (resamples, *model.shape)), generator)
     pieces = math.ceil(resamples * cost(model, counted(tasks)) / (16 * limits.BLOCK))
     parts = np.array_split(starts, min(pieces, resamples))
-    ends = [_minimise(_resampled(model, tasks, len(x), generator), x, steps=150) for x in parts]
+    ends = [
+        minimise(_resampled(model, tasks, len(x), generator), x, (len(x),), 150, _SETTLED)[0]
+        for x in parts
+    ]
     values = statistic(np.concatenate(ends))
     low, high = np.quantile(values, [0.025, 0.975], axis=0, method="weibull")
     return Estimate(statistic(best.params[None])[0], low, high)
@@ -182,17 +186,6 @@ def _resampled(model: Model, tasks: CountedTasks, copies: int, rng: np.random.Ge
     drawn = rng.multinomial(n, counts / n, copies)
     score = model.scorer(tasks.orders[order], answers, (copies,))
     return lambda params: -2 * (score(params) * drawn).sum(axis=-1)
-
-
-def _minimise(deviance: Plan, starts: Array, steps: int) -> Array:
-    """Descend from each start until G² has settled to three places."""
-
-    def evaluate(x: Array) -> tuple[Array, Array]:
-        with np.errstate(all="ignore"):  # a trial step may land where G² is infinite
-            pull_back, values = make_vjp(deviance)(x.reshape(starts.shape))
-            return values, pull_back(np.ones(len(x))).reshape(x.shape)
-
-    return descend(evaluate, starts.reshape(len(starts), -1), steps, 1e-4)[0].reshape(starts.shape)
 
 
 def _nudged(params: Array, rng: Rng) -> Array:

@@ -144,6 +144,8 @@ def test_a_fit_that_has_not_converged_is_reported():
     [
         ({"models": ["paper:3"]}, "models must be among"),
         ({"models": ["projective:1"]}, "dim must be at least 2"),
+        ({"models": ["projective:100"]}, "limit is 2,048"),
+        ({"restarts": 0}, "restarts must be at least 1"),
         ({"hold_out": "people"}, "hold_out must be"),
         ({"hold_out": "orders", "folds": 3}, "from 2 to the 2 orders"),
         ({"resamples": 5}, "at least 40"),
