@@ -51,7 +51,10 @@ def as_array(x: Any) -> Array:
         # Autograd would hand a complex gradient to a real part of a complex stack.
         unit = 1 + 0j if any(np.iscomplexobj(value(part)) for part in parts) else 1
         return anp.stack([part * unit for part in parts])
-    return x if traced(x) else np.asarray(x)
+    if not traced(x):
+        return np.asarray(x)
+    # Autograd 1.8 gives a traced Python number no shape or dtype.
+    return x if hasattr(value(x), "dtype") else x * np.int64(1)
 
 
 def _holds_traced(x: Any) -> bool:

@@ -148,3 +148,11 @@ def test_an_impossible_branch_stays_zero_through_many_traced_channels():
     value, slope = make_jvp(p)(0.2)(1.0)
     assert_close(value, [0.5 + np.cos(0.4) ** 5 / 2, 0.5 - np.cos(0.4) ** 5 / 2, 0, 0])
     assert_close(slope[2:], [0, 0])
+
+
+def test_a_python_float_can_be_differentiated():
+    def yes(t):
+        return noe.distribution([Z], state=noe.rotation(Y, t)[:, 0])[1]
+
+    assert_close(grad(yes)(0.7), np.sin(0.7) / 2)
+    assert_close(grad(grad(yes))(0.7), np.cos(0.7) / 2)
