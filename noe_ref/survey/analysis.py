@@ -231,10 +231,9 @@ def _on_held_out(analysis: Analysis) -> str:
     }
     for left, but in (([], ""), (["saturated"], " but the saturated table")):
         if left != classical and (winners := [q for q in quantum if unbeaten[q] == left]):
-            idle = ", though there may be no order effect to explain" * (
-                analysis.order_pvalue > LEVEL
-            )
-            return f"every classical rival tried{but} is beaten by {_and(winners)}{idle}"
+            verdict = f"every classical rival tried{but} is beaten by {_and(winners)}"
+            idle = analysis.order_pvalue > LEVEL
+            return verdict + ", though there may be no order effect to explain" * idle
     if victors := [
         x for x in classical if all(c.high < -_NOISE for c in contrasts if c.classical == x)
     ]:

@@ -76,9 +76,8 @@ def read_survey(
     >>> survey.counts.tolist(), survey.left_out
     ([[0, 0, 1, 0], [0, 1, 0, 0]], {"neither yes nor no to A ('9')": 1})
     """
-    questions = (
-        questions if questions is None or isinstance(questions, Mapping) else listed(questions)
-    )
+    if questions is not None and not isinstance(questions, Mapping):
+        questions = listed(questions)
     if positions is not None and forms is not None:
         raise ValueError("give positions or forms, not both")
     if questions is None and isinstance(positions, Mapping):

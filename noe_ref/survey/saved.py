@@ -65,7 +65,7 @@ def encode(best: Fit, questions: Sequence[str] | None) -> bytes:
         questions = [f"Q{k}" for k in range(best.model.n_questions)]
     return FORMAT.encode(
         {
-            "model": describe(best.model),
+            "model": _describe(best.model),
             "questions": _names(list(questions), best.model),
             "params": best.params,
             "deviance": best.deviance,
@@ -74,7 +74,7 @@ def encode(best: Fit, questions: Sequence[str] | None) -> bytes:
     )
 
 
-def describe(model: Any) -> dict[str, Any]:
+def _describe(model: Any) -> dict[str, Any]:
     """The model's class and arguments."""
     kind = type(model)
     if _MODELS.get(kind.__name__) is not kind:
