@@ -153,6 +153,18 @@ def fault_10():
     return circuit()
 
 
+def fault_11():
+    """Parameter shift: two records' Jacobian by an angle on another qubit. Right: [0, 0, 0, 0]."""
+
+    @on("default.qubit", 4, diff_method="parameter-shift")
+    def circuit(t):
+        first = qml.measure(0)
+        qml.RY(t, 1)
+        return qml.probs(op=[first, qml.measure(0)])
+
+    return qml.jacobian(circuit)(qml.numpy.array(0.3))
+
+
 def main():
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)

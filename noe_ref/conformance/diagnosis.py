@@ -47,6 +47,11 @@ class Evidence(NamedTuple):
         answered = self.results(cases)
         return bool(answered) and all(self.trial.passes(case) for case, _ in answered)
 
+    def gates_are_right(self) -> bool:
+        """A wrong gate can pass for a fault of measuring, so try each before one plain reading."""
+        alone = [w.alone(k) for w in self.witnesses for k in range(len(w.sizes))]
+        return self.right_on([c for c in alone if c and "measure_pauli" not in c.features])
+
     def first_answer_is_right(self) -> bool:
         case, got = self.case, self.trial.result(self.case)
         first = case.alone(0)
@@ -180,6 +185,8 @@ def _dropped_outcomes(e: Evidence) -> Diagnosis | None:
 def _impossible_branch(e: Evidence) -> Diagnosis | None:
     if e.case.distribution.min() > 1e-12 or not e.trial.passes(e.case.all_possible()):
         return None
+    if "postselect" in e.case.features and not e.gates_are_right():
+        return None
     return "impossible branch", (
         "it fails where an outcome has probability zero or nearly, and passes a like case where "
         "none has; look for a division by a branch's norm"
@@ -220,6 +227,8 @@ def _eigenvector(e: Evidence) -> Diagnosis | None:
 def _corrupt(e: Evidence) -> Diagnosis | None:
     alone = (e.case.alone(k) for k in range(len(e.case.sizes)))
     if not e.first_answer_is_right() or not all(map(e.trial.passes, alone)):
+        return None
+    if not e.gates_are_right():
         return None
     return "corrupt state after measuring", (
         "each measurement is right alone, and the first is right here, so what it leaves is wrong"

@@ -2,7 +2,11 @@
 
 import pytest
 
+from noe_ref import Circuit
 from noe_ref.conformance import check_backend
+from noe_ref.conformance.cases.base import Check
+from noe_ref.conformance.cases.circuit_case import CircuitCase
+from noe_ref.conformance.run import Run
 from tests.conformance.backends import BROKEN, RIGHT, UNLISTED
 
 
@@ -29,6 +33,13 @@ def test_another_fault_is_caught_and_not_named(name):
     assert not report.passed
     assert report.diagnosis is None
     assert "no diagnosis" in str(report)
+
+
+def test_a_wrong_gate_is_not_blamed_on_a_measurement():
+    circuit = Circuit(2).h(0).cx(0, 1).t(0).measure_pauli("XI").measure_pauli("IX")
+    run = Run(UNLISTED["T is S"], rng=0, examples=0, fixed=True)
+    result = run.check(Check("entangled", lambda: {"seen-jointly": CircuitCase(circuit)}, None))
+    assert (result.status, result.finding.diagnosis) == ("failed", None)
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ KNOWN = {
     8: ("one_shot", r"probabilities greater than 1"),
     9: ("aer", r"unordered_map::at"),
     10: ("tree", r"ZeroDivisionError.*postselect="),
+    11: ("shift|tree$|lightning_deferred", r"shape-mismatch for sum"),
     "documented": ("pennylane", r"impossible outcome must raise an error.*NaN"),
 }
 
