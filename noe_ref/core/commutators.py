@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from autograd.extend import defjvp, defvjp, primitive
 
-from noe_ref.core import checks
-from noe_ref.core.autodiff import Array, anp, dagger, derivative_order
+from noe_ref.core import checks, limits
+from noe_ref.core.autodiff import Array, anp, dagger, derivative_order, traced
 
 
 def noncommutativity(observables: Any) -> Array:
@@ -24,10 +24,17 @@ def noncommutativity(observables: Any) -> Array:
         raise ValueError(f"observables must be a list of square matrices, got shape {q.shape}")
     if derivative_order(q) > 1:
         raise ValueError("noncommutativity has a first derivative only; a second was asked for")
+    n, dim, what = q.shape[-3], q.shape[-1], f"ζ of observables of shape {q.shape}"
+    commutators = q.size * (n - 1) / 2  # the entries of them all
+    limits.WORK.check(commutators * max(dim / 8, 8), what, "use fewer or smaller ones")
+    if traced(q):
+        limits.TRACED.check(2 * commutators, what, "use fewer or smaller ones")
     total = np.zeros(q.shape[:-3])[()]
-    for i in range(q.shape[-3] - 1):
-        products = q[..., i : i + 1, :, :] @ q[..., i + 1 :, :, :]
-        total = total + _trace_norm(1j * (products - dagger(products))).sum(axis=-1)
+    step = max(16 * limits.BLOCK * n // q.size, 1)
+    for i in range(n - 1):
+        for j in range(i + 1, n, step):
+            products = q[..., i : i + 1, :, :] @ q[..., j : j + step, :, :]
+            total = total + _trace_norm(1j * (products - dagger(products))).sum(axis=-1)
     return total
 
 

@@ -24,6 +24,8 @@ class Measurement:
 
     def __init__(self, kraus: Array) -> None:
         """From unchecked operators of shape (..., n_kraus, n_outcomes, dim, dim)."""
+        if getattr(kraus, "ndim", 0) < 4:
+            raise TypeError("use Measurement.from_observable, .from_projectors or .from_kraus")
         self._array = kraus
         self.batch_shape: tuple[int, ...] = kraus.shape[:-4]
         self.n_kraus, self.n_outcomes, _, self.dim = kraus.shape[-4:]

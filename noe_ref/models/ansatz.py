@@ -83,6 +83,9 @@ class LayeredModel(QuantumModel):
         asked = as_order(order, self.n_questions)
         return ansatz_circuit(self.check(params)[0], asked, self.n_qubits, ancillas)
 
+    def _matrices_a_question(self) -> int:
+        return self.layers + 1
+
     def _observables(self, params: Array) -> Array:
         if self.layers == 1:
             return observable(unitary(params, half=True))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from noe_ref.core import limits, luders, sampling
-from noe_ref.core.autodiff import Array, anp, dagger, squared_norm, take, value
+from noe_ref.core.autodiff import Array, anp, dagger, squared_norm, take, traced, value
 from noe_ref.core.commutators import noncommutativity
 from noe_ref.core.measurement import Measurement
 from noe_ref.core.outcomes import NEGLIGIBLE
@@ -54,8 +54,12 @@ class QuantumModel(Model):
     def _within_limits(self, params: Array) -> Array:
         what, fix = f"the matrices of {self}", "use fewer qubits, or a smaller dimension or batch"
         limits.DIMENSION.check(self.dim, what, fix)
-        limits.AMPLITUDES.check(2 * math.prod(params.shape[:-1]) * self.dim**2, what, fix)
+        entries = self._matrices_a_question() * math.prod(params.shape[:-1]) * self.dim**2
+        (limits.TRACED if traced(params) else limits.AMPLITUDES).check(entries, what, fix)
         return params
+
+    def _matrices_a_question(self) -> int:
+        return 2
 
     def footprint(self) -> tuple[int, int]:
         return self.dim, 4 * self.dim

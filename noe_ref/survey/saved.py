@@ -7,27 +7,19 @@ from typing import Any
 
 from noe_ref.core.autodiff import Array
 from noe_ref.learning.fitting import Fit
-from noe_ref.models import classical, general
-from noe_ref.models.ansatz import LayeredModel
 from noe_ref.models.base import Model
-from noe_ref.models.paper import PaperModel
 from noe_ref.storage import Format, StrPath, write_files
 
 FORMAT = Format("fit", 1)
 
-_MODELS: dict[str, Any] = {
-    kind.__name__: kind
-    for kind in (
-        PaperModel,
-        LayeredModel,
-        general.ProjectiveModel,
-        general.InstrumentModel,
-        classical.OrderFreeModel,
-        classical.RepetitionModel,
-        classical.MarkovModel,
-        classical.SaturatedModel,
-    )
-}
+
+def _models(kind: Any = Model) -> dict[str, Any]:
+    """The package's own models, by class name."""
+    own = kind.__module__.startswith("noe_ref.models.") and dataclasses.is_dataclass(kind)
+    found = {kind.__name__: kind} if own else {}
+    for subclass in kind.__subclasses__():
+        found |= _models(subclass)
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +69,7 @@ def encode(best: Fit, questions: Sequence[str] | None) -> bytes:
 def _describe(model: Any) -> dict[str, Any]:
     """The model's class and arguments."""
     kind = type(model)
-    if _MODELS.get(kind.__name__) is not kind:
+    if _models().get(kind.__name__) is not kind:
         raise TypeError(f"only the package's own models can be saved, got {kind.__name__}")
     arguments = {f.name: getattr(model, f.name) for f in dataclasses.fields(model) if f.init}
     return {"class": kind.__name__, "arguments": arguments}
@@ -95,9 +87,9 @@ def load_fit(path: StrPath) -> SavedFit:
     """
     with FORMAT.open(path) as content:
         kind = content["model"]["class"]
-        if kind not in _MODELS:
-            raise ValueError(f"its model must be one of {', '.join(_MODELS)}")
-        model = _MODELS[kind](**content["model"]["arguments"])
+        if kind not in _models():
+            raise ValueError(f"its model must be one of {', '.join(_models())}")
+        model = _models()[kind](**content["model"]["arguments"])
         questions = _names(content["questions"], model)
         params, batch = model.check(content["params"])
         if batch:

@@ -81,6 +81,8 @@ WRONG_VALUES = [
     (lambda: Measurement.from_kraus(I), r"operators\[0\] must be"),
     (lambda: noe.noncommutativity(Z), "observables must be a list of square matrices"),
     (lambda: noe.noncommutativity([Z, np.triu(X)]), "observables must be Hermitian"),
+    (lambda: noe.noncommutativity(np.ones((2**16 + 1, 1, 1))), "amplitudes computed"),
+    (lambda: grad(noe.noncommutativity)(np.ones((2**11 + 1, 2, 2))), "derivative"),
     (lambda: noe.by_question(np.ones(4), (0, 1), (4,)), "4 entries for 2 measurements"),
     (lambda: noe.by_question(np.ones(4), (0, -1)), "negative"),
     (lambda: noe.marginal(np.ones(6), [0]), "6 entries, which does not fit"),
@@ -117,6 +119,8 @@ WRONG_TYPES = [
     (lambda: noe.by_question([1j, 0], [0]), "p must be real"),
     (lambda: noe.by_question([1, 0], None), "order must hold integers"),
     (lambda: noe.conditional([1, 0], [0]), "given must map"),
+    (lambda: Measurement([UP, DOWN]), "use Measurement.from_observable"),
+    (lambda: Measurement(np.array([UP, DOWN])), "use Measurement.from_observable"),
     (lambda: noe.pauli(3), "must be text"),
 ]
 
