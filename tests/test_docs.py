@@ -9,6 +9,7 @@ In the order in which they stand:
 """
 
 import doctest
+import importlib
 import re
 import shlex
 from pathlib import Path
@@ -64,3 +65,9 @@ def test_links_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\((?!https?:|#)([\w./-]+\.\w+|[\w./-]+/)(?:#[^)]*)?\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("module", ["noe_ref", "noe_ref.conformance", "noe_ref.experiments"])
+def test_the_reference_lists_every_public_name(module):
+    listed = re.findall(r"`(\w+)", (ROOT / "docs" / "api.md").read_text(encoding="utf-8"))
+    assert set(importlib.import_module(module).__all__) - set(listed) == set()
