@@ -49,6 +49,23 @@ LAYOUTS = {
     ),
     "joined files": ("order,A,B / A>B,1,0 / order,A,B / A>B,1,0 / B>A,0,1", {}),
     "a total": ("order,A,B,count / A>B,1,0,2 / B>A,0,1,1 / Total,,,3", {}),
+    "subtotals": (
+        "order,A,B,count / A>B,1,0,2 / A>B,0,0,0 / A>B,,,2 / B>A,0,1,1 / B>A,Total,,1 / ,,,3",
+        {},
+    ),
+    "a total under positions": (
+        "id,A,B,p,q / a,1,0,1,2 / b,1,0,1,2 / c,0,1,2,1 / Total,,,,",
+        {"positions": {"A": "p", "B": "q"}},
+    ),
+    "sums under positions": (
+        "id,A,B,p,q / a,1,2,1,2 / b,1,2,1,2 / c,2,1,2,1 / TOTAL,4,5,4,5",
+        {"positions": {"A": "p", "B": "q"}, "yes": 1, "no": 2},
+    ),
+    "a customer of Total": ("brand,order,A,B / Total,A>B,1,0 / BP,A>B,1,0 / BP,B>A,0,1", {}),
+    "wide, with totals": (
+        "order,yy,yn,ny,nn,all / A>B,0,2,0,0,2 / B>A,0,1,0,0,1 / Total,0,3,0,0,3",
+        {"layout": "asked"},
+    ),
     "letters": ("order,A,B / AB,1,0 / AB,1,0 / BA,0,1", {}),
     "words": ("order,A,B / A then B,1,0 / A then B,1,0 / B then A,0,1", {}),
     "portuguese": ("order,A,B / A>B,SIM,NÃO / A>B,sim,não / B>A,NÃO,SIM", {}),
@@ -161,7 +178,7 @@ def test_a_question_first_named_far_down_is_read(read):
 
 
 def test_everyone_left_out_is_counted_once(read):
-    rows = "A>B,1,2,20 / A>B,9,2,3 / B>A,,9,4 / ,1,1,5 / A,1,,6 / B>A,1,1,7"
+    rows = "A>B,1,2,20 / A>B,9,2,3 / B>A,,9,4 / NA,1,1,5 / A,1,,6 / B>A,1,1,7"
     survey = read(lines(f"order,A,B,count / {rows}"), yes=1, no=2)
     assert survey.totals.tolist() == [20, 7]
     assert survey.left_out == {
@@ -170,6 +187,20 @@ def test_everyone_left_out_is_counted_once(read):
         "neither yes nor no to A ('9')": 3,
         "not asked 2 questions, as the rest were": 6,
     }
+
+
+def test_what_is_passed_over_is_noted(read):
+    rows = "id,A,B,p,q / a,1,0,1,{} / b,,,, / Total,5,7,9,20"
+    close, apart = (read(lines(rows.format(k)), positions={"A": "p", "B": "q"}) for k in (2, 3))
+    assert close.left_out == {"no order recorded": 1}
+    assert close.notes == ["passed over as totals or remarks: row 4"]
+    assert "the positions have gaps" in apart.notes[1]
+
+
+def test_a_total_in_a_frame_is_nobody():
+    frame = pd.DataFrame({"id": [7, "Total"], "order": ["A>B", None], "A": [1, 9], "B": [0, 9]})
+    survey = noe.read_survey(frame)
+    assert (tally(survey), survey.left_out) == ({("AB", "10"): 1}, {})
 
 
 POSITIONS = {"questions": ["A", "B"], "positions": ["p", "q"]}
@@ -195,10 +226,12 @@ SPLIT = {"questions": {"A": ["A1", "A2"], "B": ["B1", "B2"]}, "forms": ["A1,B1",
         ("order,A,B,count / A>B,1,0,", {}, "a blank is not a count"),
         ("order,A,B,count / A>B,1,0,1,234", {}, "row 2, column 5: a cell lies beyond"),
         ("order,A,B,count / A>B,1,0,0", {}, "nobody is left"),
+        ("order,A,B,count / A>B,1,0,5 / ,1,1,6", {}, "row 3, column 'order'.*merged cells"),
+        ("order,A,B,WTSSALL / A>B,1,0,1.2", {}, "weights are not supported"),
+        ("A,B,question_order / 1,0,A>B", {}, r"\(is it 'question_order'\?\)"),
         ("order,A,B,freq / A>B,1,0,5", {}, "--count freq"),
         ("order,A,Anzahl / A,1,5 / A,0,7", {}, "looks like a table of counts"),
         ("order,A,B,WEIGHT_W4 / A>B,1,0,1.2", {}, "weights are not supported"),
-        ("question_order,A,B / A>B,1,0", {}, r"no column 'order' \(is it 'question_order'\?\)"),
         (PLAIN, {"questions": ["A", "C"]}, "no column 'C'"),
         (PLAIN, {"questions": ["A", "a"]}, "once"),
         (PLAIN, {"where": {"A": "maybe"}}, "no row in which A is 'maybe'"),
@@ -217,6 +250,12 @@ SPLIT = {"questions": {"A": ["A1", "A2"], "B": ["B1", "B2"]}, "forms": ["A1,B1",
 def test_what_is_wrong_or_ambiguous_is_named(read, content, options, message):
     with pytest.raises(ValueError, match=message):
         read(lines(content), **options)
+
+
+@pytest.mark.parametrize(("commas", "message"), [(2**14, "columns"), (2**21, "a line of")])
+def test_a_row_past_the_limit_is_refused(read, commas, message):
+    with pytest.raises(ValueError, match=f"{message}.*limit"):
+        read(PLAIN + "," * commas + "\n")
 
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from noe_ref.core.autodiff import Array
-from noe_ref.survey.layouts import listed
-from noe_ref.survey.sheets import Table, key, quoted, some, whole_number
+from noe_ref.survey.reading.sheets import Table
+from noe_ref.survey.reading.spelling import MISSING, key, listed, quoted, some, whole_number
 
 NO, YES, BLANK, NEITHER, UNKNOWN = range(5)
 
 _WORDS = {
     NO: "no, n, false, 0, não, nao, non, nein, nee, nej, nei, falsch, faux, falso",
     YES: "yes, y, true, 1, sim, sí, si, sì, oui, ja, wahr, vrai, verdadero, verdadeiro",
-    BLANK: ", na, n/a, #n/a, nan, null, none, <na>, ., -",
     NEITHER: "don't know, don’t know, dont know, dk, not sure, refused, prefer not to say",
 }
 USUAL = {word: meaning for meaning, words in _WORDS.items() for word in words.split(", ")}
+USUAL |= dict.fromkeys(MISSING, BLANK)
 
 
 def meanings(table: Table, places: Sequence[int], yes: Any, no: Any) -> dict[int, Array]:

@@ -1,14 +1,17 @@
 """Count tables with a column for each sequence of answers, as papers print them."""
 
 import itertools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from noe_ref.data.tasks import CountedTasks, Tasks
-from noe_ref.survey.cells import people
-from noe_ref.survey.layouts import bare, listed, separator_of, split
-from noe_ref.survey.sheets import Sheet, Table, key, text
+from noe_ref.survey.reading.cells import people
+from noe_ref.survey.reading.order_cells import separator_of, split
+from noe_ref.survey.reading.respondents import Respondents, matching, without
+from noe_ref.survey.reading.sheets import Sheet, Table
+from noe_ref.survey.reading.spelling import TOTALS, bare, key, listed, text
 
 #: Wang and Busemeyer's notation, as asked: "ByAn" is yes to B and then no to A.
 PAIRS = [f"{p}{x}{q}{y}" for p, q in ("AB", "BA") for x in "ny" for y in "ny"]
@@ -24,7 +27,28 @@ def count_columns(sheet: Sheet) -> list[int]:
     return []
 
 
-def one_study(table: Table, places: list[int], questions: Any) -> CountedTasks:
+def from_wide(
+    sheet: Sheet,
+    places: list[int],
+    questions: Any,
+    order: int | None,
+    layout: str | None,
+    filters: Mapping[int, Any],
+) -> Respondents:
+    """`places` are the `count_columns`. With no column of orders, they are `PAIRS`."""
+    table, notes = sheet.read([*places, *filters] + ([] if order is None else [order])), list[str]()
+    kept = matching(table, filters, notes) & table.holds(places)
+    if order is None:
+        tasks = _one_study(table.select(without(table, kept, ~kept, notes)), places, questions)
+    else:
+        totals = table.holds([order], TOTALS.__contains__)
+        table = table.select(without(table, kept, totals, notes))
+        tasks = _order_rows(table, places, order, questions, layout)
+    rows, answers, counts = tasks.responses
+    return Respondents(tasks.orders[rows], answers, tasks.questions, counts, {}, notes)
+
+
+def _one_study(table: Table, places: list[int], questions: Any) -> CountedTasks:
     """A row that holds both orders of two questions."""
     if len(table) != 1:
         raise ValueError(
@@ -35,7 +59,7 @@ def one_study(table: Table, places: list[int], questions: Any) -> CountedTasks:
     return Tasks.from_counts([[0, 1], [1, 0]], counts, "asked", listed(questions or ["A", "B"]))
 
 
-def order_rows(
+def _order_rows(
     table: Table, places: list[int], order: int, questions: Any, layout: str | None
 ) -> CountedTasks:
     """A row for each order."""
