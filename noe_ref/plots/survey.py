@@ -8,7 +8,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from noe_ref.models.quantum import QuantumModel
 from noe_ref.plots.style import COLOURS, render, styled_figure
-from noe_ref.survey.analysis import LEVEL, Analysis
+from noe_ref.survey.analysis import Analysis
+from noe_ref.survey.conclusion import LEVEL
 from noe_ref.survey.qq import wilson
 from noe_ref.survey.report import as_html, swap_name
 

@@ -45,6 +45,8 @@ MODELS: dict[str, Callable[[CountedTasks, int | None], Model]] = {
     "instrument": lambda tasks, dim: InstrumentModel(tasks.n_questions, dim or 2),
 }
 _SIZED = ("projective", "instrument")
+_MOST_BY_DEFAULT = 512  # parameters of a quantum model
+FEWEST_RESAMPLED = 30  # respondents, below which a bootstrap interval is far too narrow
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,7 @@ class Score:
     flip_rate: Estimate | None  # A-B-A; the ends are a bootstrap interval, or None
     repetition_rate: Estimate | None  # r, likewise
     zeta: Estimate | None  # the ends are its range over equally good fits
+    found_once: bool  # whether no other restart of a quantum fit came near its G², if that is not 0
 
 
 class Contrast(NamedTuple):
@@ -125,6 +128,7 @@ def compare(
         for name, model in chosen.items():
             own = np.random.default_rng(seed)  # a score does not depend on the other models
             try:
+                _check_possible(model, tasks)
                 best, loss = fit_and_validate(model, tasks, tests, hold_out, restarts, own)
                 held_out = None if loss is None else float(loss.sum() / np.sum(tests))
                 scores[name] = _score(best, tasks, held_out, resamples, own)
@@ -174,9 +178,18 @@ def _unsuited(kind: str, tasks: CountedTasks) -> str:
     except ValueError:  # a table past its size limit
         return crowded
     if isinstance(model, QuantumModel):
-        return "it would take minutes; --models asks for it" * int(model.effective.sum() > 512)
+        is_slow = model.effective.sum() > _MOST_BY_DEFAULT
+        return "it would take minutes; --models asks for it" if is_slow else ""
     is_table = not isinstance(model, MarkovModel)
-    return crowded * (is_table and measures.identifiable(model, tasks.orders) > max(n, 64))
+    return crowded if is_table and measures.identifiable(model, tasks.orders) > max(n, 64) else ""
+
+
+def _check_possible(model: Model, tasks: CountedTasks) -> None:
+    """Fixed opinions cannot give every answer to a question that is asked twice."""
+    if isinstance(model, OrderFreeModel | RepetitionModel):
+        order, answers, _ = tasks.responses
+        if np.isneginf(model.log_probability(model.init(0), tasks.orders[order], answers)).any():
+            raise ValueError("it gives probability 0 to a change of mind that some people made")
 
 
 def _score(
@@ -193,13 +206,15 @@ def _score(
     df = len(tasks) * (2 ** tasks.orders.shape[1] - 1) - k
     pvalue = float(chdtrc(df, deviance)) if df > 0 and is_dense(tasks) else None
     aic, bic = deviance + 2 * k, deviance + k * math.log(tasks.totals.sum())
-    equals, zeta = measures.equally_good(best, tasks, rng), None
+    equals, zeta, once = measures.equally_good(best, tasks, rng), None, False
     if isinstance(model, QuantumModel):
         zetas = model.noncommutativity(equals).round(9).tolist()
         ends = (min(zetas), max(zetas)) if len(zetas) > 1 else (None, None)
         zeta = Estimate(zetas[0], *ends)
+        once = len(measures.tied(best, tasks)) == 1 and deviance > measures.EQUALLY_GOOD
     rates = _rates(best, tasks, equals, resamples, rng)
-    return Score(best, k, df, pvalue, aic, bic, held_out, rates.get("flip"), rates.get("r"), zeta)
+    flip, r = rates.get("flip"), rates.get("r")
+    return Score(best, k, df, pvalue, aic, bic, held_out, flip, r, zeta, once)
 
 
 def _rates(
@@ -212,7 +227,7 @@ def _rates(
     statistics: dict[str, Callable[[Array], Array]] = {"flip": partial(measures.flip_rate, model)}
     if isinstance(model, RepetitionModel):
         statistics["r"] = model.rate
-    if resamples is None:
+    if resamples is None and tasks.totals.sum() >= FEWEST_RESAMPLED:
         quick = (
             not isinstance(model, QuantumModel)
             and effort(tasks) <= MODERATE

@@ -90,6 +90,11 @@ def flip_rate(model: Model, params: Any) -> Array:
     return outcomes.marginal(p, [0, 2])[..., 1:3].sum(axis=-1).mean(axis=-1)
 
 
+def tied(best: Fit, tasks: CountedTasks) -> Array:
+    """The restarts that ended as well as the best one, which comes first."""
+    return best.optima[(best.optima_losses - best.loss) * tasks.totals.sum() <= EQUALLY_GOOD]
+
+
 def equally_good(best: Fit, tasks: Any, rng: Rng = 0) -> Array:
     """Sets of parameters that fit as well as `best`, which comes first: (n, *model.shape).
 
@@ -97,7 +102,7 @@ def equally_good(best: Fit, tasks: Any, rng: Rng = 0) -> Array:
     the least and the greatest ζ. Others may exist, so a range over these may be too narrow.
     """
     model, n = best.model, int(counted(tasks).totals.sum())
-    found = best.optima[(best.optima_losses - best.loss) * n <= EQUALLY_GOOD]
+    found = tied(best, tasks)
     if not isinstance(model, QuantumModel) or cost(model, tasks) > 2 * limits.BLOCK:
         return found
     # A hard push travels far along a flat valley. The last one cannot cost more than its force.

@@ -1,5 +1,7 @@
 """An analysis as tables: for the terminal, and for one self-contained HTML page."""
 
+from __future__ import annotations
+
 import base64
 import html
 import itertools
@@ -7,11 +9,33 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from string import Template
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from noe_ref.survey.analysis import Analysis, p_is, spell_p
+from noe_ref.models.quantum import QuantumModel
+from noe_ref.survey.comparison import FEWEST_RESAMPLED
+from noe_ref.survey.conclusion import p_is, spell_p
 from noe_ref.survey.measures import EQUALLY_GOOD, Estimate
 from noe_ref.survey.qq import QQTest
+
+if TYPE_CHECKING:
+    from noe_ref.survey.analysis import Analysis
+
+#: For each field of a `Score` that is a prediction: its heading, format and meaning.
+_PREDICTED = {
+    "flip_rate": (
+        "A-B-A flips (95%)",
+        ".1%",
+        "Flips: how often A would get another answer if asked again after B.",
+    ),
+    "repetition_rate": ("r (95%)", ".2f", "r: the chance of repeating the last answer."),
+    "zeta": (
+        "ζ (range)",
+        ".2f",
+        "ζ: how far the questions are from commuting. It ranges over the fits found within "
+        f"{EQUALLY_GOOD} of the best G². Others may exist, so a quantum model's true ranges may "
+        "be wider.",
+    ),
+}
 
 
 class Section(NamedTuple):
@@ -110,7 +134,7 @@ def _sections(analysis: Analysis, most_rows: int) -> Iterator[Section]:
             observed, *fitted = (table[k, x] for table in counts.values())
             name = order_name(order, tasks.questions) * (x == 0)
             rows.append([name, " ".join(said), f"{observed}", *(f"{n:.1f}" for n in fitted)])
-        yield Section("Observed and fitted", rows, [], labels=2)
+        yield Section("Observed and fitted", rows, ["Answers are listed as asked."], labels=2)
 
 
 def _order_effect(analysis: Analysis) -> Section:
@@ -169,7 +193,13 @@ def _models(analysis: Analysis) -> Section:
         ]
         for name, score in comparison.scores.items()
     ]
-    notes = ["Only identifiable parameters count. Lower G², AIC and BIC are better."]
+    notes = [
+        "Only identifiable parameters count. Lower G², AIC and BIC are better. A small p rejects "
+        "the model, and is given only if the table is dense."
+    ]
+    scores = comparison.scores.items()
+    if quantum := [name for name, s in scores if isinstance(s.fit.model, QuantumModel)]:
+        notes.append(f"Quantum, and at the best G² that restarts found: {', '.join(quantum)}.")
     if comparison.hold_out:
         notes.append(f"Held out: {comparison.hold_out}; mean -log P, so lower is better.")
     if comparison.tasks is not analysis.tasks:
@@ -182,21 +212,22 @@ def _models(analysis: Analysis) -> Section:
 
 
 def _predictions(analysis: Analysis) -> Section:
-    scores = analysis.comparison.scores
-    rows = [["model", "A-B-A flips (95%)", "r (95%)", "ζ (range)"]] + [
-        [name, _spell(s.flip_rate, ".1%"), _spell(s.repetition_rate, ".2f"), _spell(s.zeta, ".3g")]
-        for name, s in scores.items()
-        if s.flip_rate is not None
-    ]
-    notes = [
-        "Flips: how often A would get another answer if asked again after B. r: the chance of "
-        f"repeating the last answer. ζ ranges over the fits found within {EQUALLY_GOOD} of the "
-        "best G². Others may exist, so a quantum model's true ranges may be wider."
-    ]
+    scores = {name: s for name, s in analysis.comparison.scores.items() if s.flip_rate is not None}
+    columns, notes = [["model", *scores]], []
+    for field, (heading, style, meaning) in _PREDICTED.items():
+        estimates = [getattr(score, field) for score in scores.values()]
+        if any(estimates):
+            columns.append([heading, *(_spell(estimate, style) for estimate in estimates)])
+            notes.append(meaning)
+    flips, runs = analysis.flips()
+    if runs:
+        notes.insert(1, f"Observed: {flips / runs:.1%} flips in {runs:,} runs of A, B, A.")
     rates = [s.flip_rate for s in scores.values() if s.flip_rate and s.flip_rate.value]
-    if any(rate.low is None for rate in rates):
+    if analysis.comparison.tasks.totals.sum() < FEWEST_RESAMPLED:
+        notes.append("There are too few respondents for a bootstrap interval to be trusted.")
+    elif any(rate.low is None for rate in rates):
         notes.append("--bootstrap 200 gives the missing intervals, and may take minutes.")
-    return Section("Predictions", rows, notes)
+    return Section("Predictions", [list(row) for row in zip(*columns, strict=True)], notes)
 
 
 def _spell(estimate: Estimate | None, style: str) -> str:

@@ -92,7 +92,7 @@ def test_a_quantum_source_beats_its_classical_rivals():
     analysis = noe.analyse(tasks, ["order-free", "paper"], resamples=0)
     (contrast,), scores = analysis.comparison.contrasts, analysis.comparison.scores
     assert_close(contrast.gain, scores["order-free"].held_out - scores["paper"].held_out, 1e-12)
-    assert "every classical rival tried is beaten by paper." in analysis.conclusion()[2]
+    assert "paper beats every classical rival tried." in analysis.conclusion()[2]
 
 
 def test_a_classical_source_is_said_to_win():
@@ -122,7 +122,38 @@ def test_a_model_that_cannot_give_the_answers_is_skipped_with_its_reason():
     tasks = noe.Tasks.from_counts([[0, 1, 0], [1, 0, 1]], np.full((2, 8), 20), "asked")
     result = noe.compare(tasks, ["order-free", "markov"], resamples=0)
     assert list(result.scores) == ["markov"]
-    assert "probability 0" in result.skipped["order-free"]
+    assert "probability 0 to a change of mind" in result.skipped["order-free"]
+
+
+def test_a_repeat_counts_as_a_flip_and_not_as_a_later_answer():
+    orders, answers = [[0, 1, 0], [0, 1, 0], [1, 0, 0]], [[1, 1, 0], [1, 0, 1], [0, 0, 1]]
+    analysis = noe.analyse(noe.Tasks.from_answers(orders, answers, counts=[3, 9, 5]), ["markov"])
+    yes, asked = analysis.yes_by_position()
+    assert (yes.tolist(), asked.tolist()) == ([[12, 0, 0], [0, 3, 0]], [[12, 5, 0], [5, 12, 0]])
+    assert "Observed: 25.0% flips in 12 runs" in str(analysis)
+
+
+def test_the_conclusion_names_a_question_that_moves():
+    assert noe.analyse(POLL, []).conclusion()[0].endswith("in the answers to Gore.")
+    counts = [[56, 23, 26, 41], [45, 42, 15, 52]]  # Q0 gets 46% yes and then 61%
+    order = noe.analyse(noe.Tasks.from_counts([[0, 1], [1, 0]], counts, "asked"), []).conclusion()[
+        0
+    ]
+    assert order.startswith("No order effect was detected (p = 0.051)")
+    assert "the answers to Q0 do shift" in order
+
+
+def test_a_tiny_sample_gets_no_interval_and_no_confident_ranking():
+    tasks = noe.Tasks.from_counts([[0, 1], [1, 0]], [[0, 1, 0, 0], [1, 1, 0, 1]], "asked")
+    analysis = noe.analyse(tasks, ["order-free", "markov"])
+    assert analysis.comparison.scores["markov"].flip_rate.low is None
+    assert "4 respondents for 6 parameters, AIC and BIC are unreliable" in analysis.conclusion()[2]
+
+
+@pytest.mark.parametrize(("restarts", "once"), [(1, True), (32, False)])
+def test_an_optimum_that_one_restart_found_is_reported(restarts, once):
+    analysis = noe.analyse(POLL, ["paper"], restarts=restarts, folds=0, resamples=0)
+    assert ("Only one restart reached the best G² of paper" in str(analysis)) == once
 
 
 def test_a_sample_is_fitted_and_everyone_is_tested():

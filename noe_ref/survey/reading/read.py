@@ -1,6 +1,7 @@
 """`read_survey`: an export in, `Tasks` out."""
 
 import re
+import shlex
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,7 +14,7 @@ from noe_ref.survey.reading.spelling import key, listed, quoted
 _WEIGHT = re.compile(
     r"(weights?|wgh?t|wt)\d*$|\b(weights?|wgh?t|wt|wtss\w*|peso|gewicht|poids|pond[eé]ra\w*)\b"
 )
-_COUNT = {"counts", "n", "freq", "frequency", "respondents", "people"}
+_COUNT = re.compile(r"counts|count of .*|n|freq|frequency|respondents|people|anzahl")
 _ORDER_HINT = (
     "name the column that holds the order with order= (--order), or use positions= (--positions) "
     "or forms= (--form)"
@@ -123,12 +124,12 @@ def _columns_in(option: Any) -> list[Any]:
 
 def _refuse_unnamed_counts(page: Sheet, spare: list[str], survey: Survey) -> None:
     """A count table whose counts went unnoticed would be read as one person in each cell."""
-    counts = survey.responses.counts
-    each_once = counts.max() == 1 and len(counts) == len(survey) * 2 ** survey.orders.shape[1]
-    likely = [name for name in spare if key(name) in _COUNT]
+    counts, n_cells = survey.responses.counts, len(survey) * 2 ** survey.orders.shape[1]
+    each_once = counts.max() == 1 and 2 * len(counts) > n_cells  # empty cells may have no row
+    likely = [name for name in spare if _COUNT.fullmatch(key(name))]
     if likely or (each_once and any(spare)):
+        option = f"--count {shlex.quote(likely[0])}" if likely else "--count"
         raise ValueError(
-            f"{page.source} looks like a table of counts; name their column with count= (--count"
-            f"{' ' + likely[0] if likely else ''}), or pass count=None (--count none) if each row "
-            "is one person"
+            f"{page.source} looks like a table of counts; name their column with count= "
+            f"({option}), or pass count=None (--count none) if each row is one person"
         )
