@@ -10,6 +10,7 @@ import numpy as np
 from noe_ref.core.autodiff import Array
 from noe_ref.core.gates import X, Y, Z
 from noe_ref.derivations import Explanation, explain, parsing
+from noe_ref.derivations.case import order_name
 from noe_ref.models.paper import PaperModel
 from noe_ref.storage import refuse_existing, write_files
 
@@ -36,6 +37,7 @@ examples:
 
 _FORMATS: Any = {"text": str, "markdown": Explanation.markdown, "latex": Explanation.latex}
 _ENDINGS = {".md": "markdown", ".tex": "latex"}
+_PICTURE_ENDINGS = (".png", ".pdf", ".svg")
 _PICTURES = {
     "tree": "every branch, with its probability",
     "projection": "a state in a plane, projected onto +1 of two questions in turn",
@@ -47,7 +49,7 @@ _PICTURES = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog, parser.formatter_class = _SYNTAX, argparse.RawDescriptionHelpFormatter
-    # Like a negative number, -ZX or -pi/3 is a value and not an option.
+    # Like a negative number, -ZX or -pi/3 is a value. argparse has no public setting for that.
     parser._negative_number_matcher = re.compile(r"-[^-]")
     add = parser.add_argument
     add("observables", nargs="+", metavar="OBSERVABLE", help="a Pauli string or angles; see below")
@@ -67,7 +69,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     pictures = {name: getattr(args, name) for name in _PICTURES if getattr(args, name)}
     paths = [*pictures.values(), *filter(None, [args.out])]
-    _check_paths(pictures, paths)
+    _check_outputs(args, pictures, paths)
     refuse_existing(paths, args.overwrite)
     explanation, params = _explain(args)
     form = args.format or _ENDINGS.get(args.out.suffix.lower() if args.out else "", "text")
@@ -83,9 +85,16 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _check_paths(pictures: dict[str, Path], paths: list[Path]) -> None:
+def _check_outputs(args: argparse.Namespace, pictures: dict[str, Path], paths: list[Path]) -> None:
+    if args.ancillas and not args.circuit:
+        raise ValueError("--ancillas changes the picture of the circuit; add --circuit FILE")
+    if args.out and args.out.suffix.lower() in _PICTURE_ENDINGS:
+        raise ValueError(
+            f"--out writes text, Markdown or LaTeX, but got {args.out}; for a PDF, run pdflatex "
+            "on a .tex file, and for a picture, use an option such as --tree"
+        )
     for name, path in pictures.items():
-        if path.suffix.lower() not in (".png", ".pdf", ".svg"):
+        if path.suffix.lower() not in _PICTURE_ENDINGS:
             raise ValueError(f"--{name} must end in .png, .pdf or .svg; got {path}")
     if len({path.resolve() for path in paths}) < len(paths):
         raise ValueError("two outputs have the same file name; give each its own")
@@ -106,13 +115,27 @@ def _explain(args: argparse.Namespace) -> tuple[Explanation, Array | None]:
         observables = list(PaperModel(len(texts), 2).observables(params))
     else:
         observables = [reader.observable(text) for text in texts]
-    orders = [parsing.order(text, len(texts)) for text in args.order or []]
-    orders = orders or [list(range(len(texts)))]
-    orders += [orders[0][::-1]] * args.both
+    dim = len(observables[0])
+    state = None if args.state is None else reader.state(args.state, dim)
+    for text, x in zip([*texts, f"--state {args.state}"], [*observables, state], strict=True):
+        if x is not None and len(x) != dim:
+            raise ValueError(
+                f"{texts[0]} has dimension {dim}, but {text} has {len(x)}; give each a letter "
+                "for every qubit, as in ZI IX --state 0+"
+            )
+    return explain(observables, _orders(args), state), params
+
+
+def _orders(args: argparse.Namespace) -> list[list[int]]:
+    n = len(args.observables)
+    orders = [parsing.order(text, n) for text in args.order or []] or [list(range(n))]
+    if args.both:
+        orders.append(orders[0][::-1])
     if len(orders) > 2:
         raise ValueError("explain compares two orders at most: --order twice, or once with --both")
-    state = None if args.state is None else reader.state(args.state, len(observables[0]))
-    return explain(observables, orders, state), params
+    if args.both and orders[0] == orders[1]:
+        raise ValueError(f"the order {order_name(orders[0])} is its own reverse; leave out --both")
+    return orders
 
 
 def _draw(

@@ -21,7 +21,7 @@ class Arithmetic:
     keeps_phase = True
 
     def simplified(self, x: Any) -> Any:
-        """The same values, in a form that is cheap to go on with."""
+        """The same values, in a form that is short to read and cheap to go on with."""
         return x
 
     def real(self, x: Array) -> Array:
@@ -38,8 +38,8 @@ class Arithmetic:
         """`clean` for products of amplitudes, which err in proportion to the amplitudes."""
         return self.clean(x, np.sqrt(np.maximum(probability, NEGLIGIBLE)))
 
-    def normalised(self, ket: Array, probability: Any) -> Array:
-        """The unit vector along a ket whose squared norm is `probability`."""
+    def normalised(self, ket: Array, probability: Any, operator: Array) -> Array:
+        """The unit vector along a ket of squared norm `probability`, which `operator` left."""
         return self.clean(ket / np.sqrt(probability))
 
     def spell(self, x: Any, digits: int = 4) -> Phrase:
@@ -47,8 +47,8 @@ class Arithmetic:
         # Rounding twice keeps the last bits from deciding a tie, as between 0.1562 and 0.1563.
         parts = (float(f"{part + 0.0:.{digits + 8}g}") for part in (np.real(x), np.imag(x)))
         real, imag = (f"{part:.{digits}g}" for part in parts)
-        terms = [real] * (real != "0" or imag == "0")
-        terms += [{"1": "i", "-1": "-i"}.get(imag, imag + "i")] * (imag != "0")
+        imag = {"1": "i", "-1": "-i"}.get(imag, f"{imag}i")
+        terms = [term for term in (real, imag) if term not in ("0", "0i")] or ["0"]
         latex = [_with_power_of_ten(term) for term in terms]
         text, formula = ("+".join(form).replace("+-", "-") for form in (terms, latex))
         return Phrase(text, f"${formula}$")

@@ -3,6 +3,7 @@
 import math
 import string
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,7 +58,7 @@ class Case:
         if m.eigenvalues is None:
             return None
         total = (m.eigenvalues[:, None, None] * m.operators[:, 0]).sum(axis=0)
-        return self.arithmetic.clean(total, abs(m.eigenvalues).sum())
+        return self.arithmetic.clean(self.arithmetic.simplified(total), abs(m.eigenvalues).sum())
 
     def is_projective(self, question: int) -> bool:
         if self.measurements[question].eigenvalues is not None:
@@ -76,6 +77,15 @@ class Case:
         values = self.arithmetic.clean(m.eigenvalues, abs(m.eigenvalues).sum())
         spelled = ([self.arithmetic.spell(x, digits) for x in values] for digits in (4, 10, 17))
         return next(labels for labels in spelled if len(set(labels)) == len(labels))
+
+
+def order_name(order: Sequence[int]) -> str:
+    """An order in words.
+
+    >>> order_name((1, 0))
+    'B then A'
+    """
+    return " then ".join(LETTERS[q] for q in order)
 
 
 def set_up(measurements: Any, order: Any, state: Any) -> Case:
@@ -97,7 +107,7 @@ def set_up(measurements: Any, order: Any, state: Any) -> Case:
     BRANCHES.check(paths, "explaining this order", TOO_LARGE)
     mixed = np.size(state) > listed[0].dim or any(step.n_kraus > 1 for step in steps)
     shown = start.density_matrices()[0] if mixed else start.kets[0, 0]
-    return Case(listed, orders, start, arithmetic.clean(shown), arithmetic)
+    return Case(listed, orders, start, arithmetic.clean(arithmetic.simplified(shown)), arithmetic)
 
 
 _Parts = tuple[list[Measurement], Ensemble, Any, Arithmetic]
@@ -166,7 +176,7 @@ def _orders(order: Any, n_questions: int) -> list[tuple[int, ...]]:
     orders = [tuple(row) for row in np.atleast_2d(rows).tolist()]
     if len(set(orders)) < len(orders) or sorted(orders[0]) != sorted(orders[-1]):
         raise ValueError(
-            "two orders must ask the same questions in different sequences; "
-            "explain these one at a time"
+            "two orders must ask the same questions in different sequences, but got "
+            f"{' and '.join(map(order_name, orders))}; explain them one at a time"
         )
     return orders

@@ -1,7 +1,9 @@
 """Working exactly: SymPy input becomes object arrays, which the core's matrix products accept."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -45,21 +47,18 @@ class Exact(Arithmetic):
         return _simplified((x + np.conj(x)) / 2)
 
     def clean(self, x: Any, scale: Any = 1) -> Any:
-        return _simplified(x)
+        return x
 
     def clean_squares(self, x: Any, probability: Any) -> Any:
-        return _simplified(x)
+        return x
 
-    def normalised(self, ket: Array, probability: Any) -> Array:
-        """Factors that all entries share are left out, which changes only a phase."""
-        factors = [sympy.factor_terms(factored(x)).as_powers_dict() for x in ket if x != 0]
-        shared = [base for base in factors[0] if not _is_surd(base)]
-        common = Mul(*(base ** min(f[base] for f in factors) for base in shared))
-        if self.symbols:  # and the first entry's phase
-            common *= Mul(*(b**n for b, n in factors[0].items() if b in (-1, I, sympy.E)))
-        direction = [factored(factored(x) / common) for x in ket]
-        square = factored(sum(x * x.conjugate() for x in direction))
-        return np.array([_divided_by_root(x, square) for x in direction], object)
+    def normalised(self, ket: Array, probability: Any, operator: Array) -> Array:
+        """Up to a phase. A projector onto a line leaves that line, whatever came before it."""
+        if not all(map(_is_surd, ket)) and simplify(operator.trace()) == 1:
+            line, square = _direction(next(column for column in operator.T if column.any()))
+            if square.is_number:  # so that no value of a symbol makes the column vanish
+                return _divided_by_root(line, square)
+        return _divided_by_root(*_direction(ket))
 
     def spell(self, x: Any, digits: int = 4) -> Phrase:
         x = sympy.factor_terms(x, clear=True)
@@ -73,11 +72,12 @@ class Exact(Arithmetic):
 class _AsByHand:
     """Makes a SymPy printer write 1 - cos t, a - b and 1 + i, in that order."""
 
-    def _as_ordered_terms(self, total: Any, order: Any = None) -> list[Any]:
+    def _print_Add(self, total: Any, order: Any = None) -> str:
         def rank(term: Any) -> tuple[bool, ...]:
             return term.has(I), term.could_extract_minus_sign(), not term.is_Rational
 
-        return sorted(total.as_ordered_terms(), key=rank)
+        ranked = sympy.Add(*sorted(total.as_ordered_terms(), key=rank), evaluate=False)
+        return super()._print_Add(ranked, order="none")  # type: ignore[misc]
 
 
 class _Text(_AsByHand, StrPrinter): ...
@@ -93,6 +93,31 @@ def _is_surd(x: Any) -> bool:
     return x.is_number and not x.has(*_FUNCTIONS)
 
 
+def _direction(ket: Array) -> tuple[Array, Any]:
+    """A multiple of the ket, less the factors that all its entries share; and its squared norm."""
+    entries = [_powers(x) for x in ket if x != 0]
+    shared = {b: min(powers[b] for powers in entries) for b in entries[0] if not _is_surd(b)}
+    if not all(map(_is_surd, ket)):  # the first entry's phase goes too
+        shared |= {b: n for b, n in entries[0].items() if b in (-1, I, sympy.E)}
+    direction = ket.copy()
+    direction[ket != 0] = [
+        factored(Mul(*(b ** (powers[b] - shared.get(b, 0)) for b in {*powers, *shared})))
+        for powers in entries
+    ]
+    return direction, factored(sum(x * x.conjugate() for x in direction))
+
+
+def _powers(x: Any) -> defaultdict[Any, Any]:
+    """The exponent of each factor of x, with b - a written as -1 times a - b."""
+    powers: defaultdict[Any, Any] = defaultdict(int)
+    for base, n in sympy.factor_terms(factored(x)).as_powers_dict().items():
+        flipped = base.is_Add and base.free_symbols and base.could_extract_minus_sign()
+        for part in (-base, sympy.S.NegativeOne) if flipped and n.is_integer else (base,):
+            powers[part] += n
+    return powers
+
+
+@partial(np.frompyfunc, nin=2, nout=1)
 def _divided_by_root(x: Any, square: Any) -> Any:
     """x / √square. A surd goes under the root, which keeps roots out of the denominator."""
     if not (_is_surd(x) and _is_surd(square)):

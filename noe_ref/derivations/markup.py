@@ -9,7 +9,6 @@ WIDTH = 100
 
 _COMMANDS = {
     "Π": r"\Pi ",
-    "Σ": r"\Sigma ",
     "δ": r"\delta ",
     "ρ": r"\rho ",
     "ψ": r"\psi ",
@@ -19,7 +18,6 @@ _COMMANDS = {
     "⟩": r"\rangle ",
     "|": r"\vert ",
     "Re": r"\operatorname{Re}",
-    "Tr": r"\operatorname{Tr}",
 }
 # \fit shrinks what is wider than the page.
 _PREAMBLE = r"""\documentclass{article}
@@ -59,16 +57,25 @@ class Table(NamedTuple):
 Block: TypeAlias = Heading | Phrase | Equations | Table
 
 
-def phrase(words: str) -> Phrase:
-    """Our own words, with formulas between dollars written as they read in a terminal.
+def say(words: str, *items: Phrase) -> Phrase:
+    """Our own words, with formulas between dollars as they read in a terminal, and {} for an item.
 
-    >>> phrase("so $|ψ|²$")
-    Phrase(text='so |ψ|²', latex='so $\\\\vert \\\\psi \\\\vert ^2$')
+    >>> say("so $|{}|²$", say("$ψ$"))
+    Phrase(text='so |ψ|²', latex='so $\\\\vert \\\\psi\\\\vert ^2$')
     """
-    parts = words.split("$")
-    signs = "|".join(map(re.escape, _COMMANDS))
-    parts[1::2] = [re.sub(signs, lambda m: _COMMANDS[m[0]], part).strip() for part in parts[1::2]]
-    return Phrase(words.replace("$", ""), "$".join(parts))
+    signs, parts, left = "|".join(map(re.escape, _COMMANDS)), words.split("$"), iter(items)
+    for k, part in enumerate(parts):
+        if k % 2:
+            formula = re.sub(signs, lambda m: _COMMANDS[m[0]], part).strip()
+            parts[k] = re.sub("{}", lambda _: _bare(next(left)), formula)
+        else:
+            parts[k] = re.sub("{}", lambda _: next(left).latex, part)
+    return Phrase(words.replace("$", "").format(*(item.text for item in items)), "$".join(parts))
+
+
+def listed(items: Sequence[Phrase]) -> Phrase:
+    """The items, with commas between them."""
+    return say(", ".join(["{}"] * len(items)), *items)
 
 
 def vector(entries: Sequence[Phrase]) -> Phrase:
@@ -148,9 +155,7 @@ def _fitted(blocks: Sequence[Block]) -> Iterator[Block]:
             continue
         for row in block.rows:
             cells = list(zip(block.header, row, strict=True))
-            about = [[f"{h} = {x}" for h, x in zip(*c, strict=True)] for c in cells[: block.keys]]
-            text, latex = (", ".join(form) + ":" for form in zip(*about, strict=True))
-            yield Phrase(text, latex.replace("$ = $", " = "))
+            yield say("{}:", listed([say("${} = {}$", *cell) for cell in cells[: block.keys]]))
             yield Equations([(name, x) for name, x in cells[block.keys :] if x.text])
 
 

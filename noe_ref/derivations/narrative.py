@@ -9,9 +9,18 @@ import numpy as np
 from noe_ref.core import outcomes
 from noe_ref.core.autodiff import Array
 from noe_ref.derivations import working as numbers
-from noe_ref.derivations.case import LETTERS, Case
-from noe_ref.derivations.markup import Block, Equations, Heading, Phrase, Table, matrix, vector
-from noe_ref.derivations.markup import phrase as say
+from noe_ref.derivations.case import LETTERS, Case, order_name
+from noe_ref.derivations.markup import (
+    Block,
+    Equations,
+    Heading,
+    Phrase,
+    Table,
+    listed,
+    matrix,
+    say,
+    vector,
+)
 from noe_ref.derivations.working import Working
 
 _BLANK = Phrase("", "")
@@ -31,21 +40,11 @@ def narrate(case: Case, workings: Sequence[Working]) -> Iterator[Block]:
         yield from _comparison(case, *workings)
 
 
-def order_name(order: Sequence[int]) -> str:
-    """An order in words.
-
-    >>> order_name((1, 0))
-    'B then A'
-    """
-    return " then ".join(LETTERS[q] for q in order)
-
-
 def _set_up(case: Case) -> Iterator[Block]:
     yield Heading("The state and the measurements")
     if case.arithmetic.symbols:
-        text, latex = (", ".join(form) for form in zip(*case.arithmetic.symbols, strict=True))
-        words = "Each symbol ({}) is taken to be real, as is any root that holds one."
-        yield Phrase(words.format(text), words.format(latex))
+        names = listed(case.arithmetic.symbols)
+        yield say("Each symbol ({}) is taken to be real, as is any root that holds one.", names)
     yield Equations([(say("$ρ$" if case.mixed else "$ψ$"), _spell(case, case.state))])
     for q in case.asked:
         observable = case.observable(q)
@@ -74,10 +73,9 @@ def _named(case: Case, q: int) -> Iterator[tuple[Phrase, Array]]:
     sign = "Π" if case.is_projective(q) else "K"
     for label, operators in zip(case.labels(q), case.measurements[q].operators, strict=True):
         for j, k in enumerate(operators):
-            name, index = say(f"${sign}_{LETTERS[q]}($"), f", {j}" * (len(operators) > 1)
+            index = f", {j}" if len(operators) > 1 else ""
             if j == 0 or k.any():
-                latex = f"{name.latex[:-1]}{label.latex[1:-1]}{index})$"
-                yield Phrase(f"{name.text}{label.text}{index})", latex), k
+                yield say(f"${sign}_{LETTERS[q]}({{}}{index})$", label), k
 
 
 def _steps(case: Case, working: Working) -> Iterator[Block]:
@@ -94,7 +92,7 @@ def _steps(case: Case, working: Working) -> Iterator[Block]:
 def _comparison(case: Case, first: Working, second: Working) -> Iterator[Block]:
     clean, questions = case.arithmetic.clean_squares, sorted(first.order)
     p, q = (clean(w.distribution, w.distribution)[w.places] for w in (first, second))
-    difference = clean(p - q, p + q)
+    difference = clean(case.arithmetic.simplified(p - q), p + q)
     yield Heading("The two orders, by question")
     names = [order_name(first.order), order_name(second.order), "difference"]
     yield _table(case, questions, dict(zip(names, (p, q, difference), strict=True)))
@@ -139,15 +137,17 @@ def _commutators(case: Case, first: Sequence[int], second: Sequence[int]) -> Ite
 
 def _commutator(case: Case, a: int, b: int) -> tuple[Phrase, Array]:
     """That of the observables; or if it shows nothing, of the first operators not to commute."""
-    observables = [(say(f"${LETTERS[q]}$"), case.observable(q)) for q in (a, b)]
-    known = all(x is not None for _, x in observables)
-    pairs: Any = [observables] * known + [*itertools.product(_named(case, a), _named(case, b))]
+    arithmetic, pairs = case.arithmetic, list(itertools.product(_named(case, a), _named(case, b)))
+    names = [say(f"${LETTERS[q]}$") for q in (a, b)]
+    first, second = case.observable(a), case.observable(b)
+    if first is not None and second is not None:
+        pairs.insert(0, ((names[0], first), (names[1], second)))
     for (m, x), (n, y) in pairs:
         with np.errstate(over="ignore", invalid="ignore"):
-            c = case.arithmetic.clean(x @ y - y @ x, abs(x).sum() * abs(y).sum())
+            c = arithmetic.clean(arithmetic.simplified(x @ y - y @ x), abs(x).sum() * abs(y).sum())
         if c.any():
-            return Phrase(f"[{m.text}, {n.text}]", f"$[{m.latex[1:-1]}, {n.latex[1:-1]}]$"), c
-    return say(f"$[{LETTERS[a]}, {LETTERS[b]}]$"), c
+            return say("$[{}, {}]$", m, n), c
+    return say("$[{}, {}]$", *names), c
 
 
 def _interference(case: Case, first: Working, second: Working) -> Iterator[Block]:
@@ -162,7 +162,8 @@ def _interference(case: Case, first: Working, second: Working) -> Iterator[Block
     for leading, following in ((first, second), (second, first)):
         q = leading.order[0]
         alone = np.array([branch.probability for branch in leading.steps[0]])
-        later = following.distribution.reshape(case.sizes(following.order)).sum(axis=0)
+        joint = following.distribution.reshape(case.sizes(following.order))
+        later = case.arithmetic.simplified(joint.sum(axis=0))
         columns = {"asked first": alone, "asked second": clean(later, later)}
         term = clean(numbers.interference(case, following), alone + later)
         yield _table(case, [q], columns | {f"$δ_{LETTERS[q]}$": term})

@@ -77,8 +77,9 @@ class Reader:
         square = sum(c * c for terms in sums for c in (terms or {}).values())
         if len(sums) < 2 or None in sums or square == 0:
             raise ValueError(
-                "a state is a letter of 01+-rl for each qubit, amplitudes such as 3,4i that are "
-                f"not all 0, angle=pi/3, or mixed; got {_quoted(text)}"
+                "a state is one of the signs 0 1 + - r l for each qubit; or amplitudes such as 1,1 "
+                "or 3,4i, not all 0, which are normalised for you; or angle=t, for cos(t/2) and "
+                f"sin(t/2); or mixed; got {_quoted(text)}"
             )
         norm = self._math.sqrt(self._value({"": Fraction(square)}))
         return np.array([self._value(terms or {}) for terms in sums]) / norm

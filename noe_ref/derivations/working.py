@@ -7,6 +7,7 @@ import numpy as np
 
 from noe_ref.core import luders, outcomes
 from noe_ref.core.autodiff import Array
+from noe_ref.core.measurement import Measurement
 from noe_ref.core.states import Ensemble
 from noe_ref.derivations.case import Case
 
@@ -42,21 +43,23 @@ def work(case: Case, order: tuple[int, ...]) -> Working:
         rhos = ensembles[-1].density_matrices()
         p = arithmetic.real(rhos.trace(axis1=1, axis2=2))
         answers = outcomes.all_answers(case.sizes(order[: k + 1])).tolist()
-        amplitudes = rhos if case.mixed else ensembles[-1].kets[0]
+        amplitudes = arithmetic.simplified(rhos) if case.mixed else ensembles[-1].kets[0]
         rows = zip(answers, amplitudes, p, before.repeat(step.n_outcomes), strict=True)
-        steps.append([_branch(case, *row) for row in rows])
+        steps.append([_branch(case, step, *row) for row in rows])
         before = np.array([branch.probability for branch in steps[-1]])
     places = outcomes.by_question(np.arange(len(p)), order, case.sizes(order)).astype(int)
     return Working(order, steps, ensembles[1:], p, places)
 
 
-def _branch(case: Case, answers: list[int], amplitude: Array, p: Any, before: Any) -> Branch:
+def _branch(
+    case: Case, step: Measurement, answers: list[int], amplitude: Array, p: Any, before: Any
+) -> Branch:
     arithmetic, state = case.arithmetic, None
     p = arithmetic.clean_squares(p, p)
     if p != 0 and case.mixed:
-        state = arithmetic.clean(amplitude / p)
+        state = arithmetic.clean(arithmetic.simplified(amplitude / p))
     elif p != 0:
-        state = arithmetic.normalised(amplitude, p)
+        state = arithmetic.normalised(amplitude, p, step.operators[answers[-1], 0])
     shown = arithmetic.clean_squares(amplitude, p) if case.mixed else arithmetic.clean(amplitude)
     conditional = None if before == 0 else arithmetic.simplified(p / before)
     return Branch(tuple(answers), shown, p, conditional, state)

@@ -10,8 +10,7 @@ from noe_ref.core import checks, outcomes
 from noe_ref.core.autodiff import Array
 from noe_ref.core.limits import Limit
 from noe_ref.derivations import Explanation
-from noe_ref.derivations.case import LETTERS, Case
-from noe_ref.derivations.narrative import order_name
+from noe_ref.derivations.case import LETTERS, Case, order_name
 from noe_ref.derivations.working import Working
 from noe_ref.plots.style import COLOURS, styled_figure
 
@@ -20,6 +19,7 @@ LABEL = Limit(60, "characters")
 _GREY = COLOURS[-1]
 _ON_WHITE = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none"}
 _LETTER = 0.075  # inches
+_WIDE = 5.5  # inches; two wider trees go one above the other
 
 
 def branch_tree(explanation: Explanation) -> Figure:
@@ -35,8 +35,9 @@ def branch_tree(explanation: Explanation) -> Figure:
     LABEL.check(max(edge, leaf), "a formula in this tree", "print the steps, or use decimals")
     step, margin = 1.0 + _LETTER * edge, 0.5 + _LETTER * leaf
     width, leaves = step * len(workings[0].order) + margin + 0.3, len(workings[0].distribution)
-    with styled_figure(width * len(workings), 0.5 + 0.4 * leaves, layout=None) as figure:
-        for axes, working in zip(panels(figure, len(workings)), workings, strict=True):
+    rows, columns = (len(workings), 1) if width > _WIDE else (1, len(workings))
+    with styled_figure(width * columns, (0.5 + 0.4 * leaves) * rows, layout=None) as figure:
+        for axes, working in zip(panels(figure, columns, rows), workings, strict=True):
             _draw_tree(axes, case, working, step)
             axes.set(xlim=(-0.2, width - 0.2), ylim=(1, 0))
             axes.set_title(order_name(working.order), y=1)
@@ -172,14 +173,18 @@ def arrow(axes: Axes, tip: Array, colour: str) -> None:
         axes.plot(*tip, "o", color=colour, markersize=4)
 
 
-def panels(figure: Figure, n: int, top: float = 0.35, bottom: float = 0.1) -> list[Axes]:
-    """A row of blank axes, with margins in inches."""
+def panels(
+    figure: Figure, columns: int, rows: int = 1, top: float = 0.35, bottom: float = 0.1
+) -> list[Axes]:
+    """A grid of blank axes, each with margins above and below it in inches."""
     height = figure.get_figheight()
-    boxes = [(k / n, bottom / height, 1 / n, 1 - (top + bottom) / height) for k in range(n)]
-    row = [figure.add_axes(box) for box in boxes]
-    for axes in row:
+    inner = height / rows - top - bottom
+    margins = {"left": 0, "right": 1, "bottom": bottom / height, "top": 1 - top / height}
+    grid = figure.add_gridspec(rows, columns, wspace=0, hspace=(top + bottom) / inner, **margins)
+    cells = [figure.add_subplot(grid[k]) for k in range(rows * columns)]
+    for axes in cells:
         axes.set_axis_off()
-    return row
+    return cells
 
 
 def _parts(

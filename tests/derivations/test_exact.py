@@ -46,6 +46,7 @@ def test_a_symbolic_angle():
         ([SPIN_X, sympy.diag(5, 5, 0)], [0, Rational(3, 5), 4 * I / 5]),
         ([TILTED.subs(t, pi / 4), Y], [sqrt(3) / 2, -I / 2]),
         ([Z + p * X, Z], None),
+        ([noe.pauli("YI"), noe.pauli("ZX")], [cos(t), 0, 0, -sin(t)]),
     ],
 )
 def test_every_step_agrees_with_floating_point(measurements, state):
@@ -60,6 +61,24 @@ def test_every_step_agrees_with_floating_point(measurements, state):
             assert_close(at_a_point(a.state), b.state * overlap / abs(overlap))
             assert_close(at_a_point(a.conditional), b.conditional)
     assert "." not in "".join(line for line in str(exact).splitlines() if line.startswith("  "))
+
+
+@pytest.mark.parametrize("state", [[cos(t), sin(t)], [sqrt(p), exp(I * f) * sqrt(1 - p)]])
+def test_a_projector_onto_a_line_leaves_that_line_whatever_came_before(state):
+    first, second = noe.explain([TILTED.subs(t, pi / 3), Y], state=state).steps
+    high, half, root = sqrt(3) / 2, Rational(1, 2), sqrt(2) / 2
+    assert [branch.state.tolist() for branch in first] == [[high, half], [half, -high]]
+    assert [branch.state.tolist() for branch in second] == [[root, I * root], [root, -I * root]] * 2
+
+
+def test_a_factor_that_entries_share_up_to_its_sign_is_left_out():
+    minus = noe.explain([noe.pauli("XI")], state=[cos(t), 0, sin(t), 0]).steps[0][1]
+    assert minus.state.tolist() == [sqrt(2) / 2, 0, -sqrt(2) / 2, 0]
+
+
+def test_the_state_left_holds_where_a_column_of_the_projector_vanishes():
+    minus = noe.explain([Z + p * X], state=[0, 1]).steps[0][1]
+    assert [abs(entry.subs(p, 0)) for entry in minus.state] == [0, 1]
 
 
 def test_a_branch_that_is_impossible_for_every_angle():

@@ -41,6 +41,14 @@ def test_tree():
     assert words(symbolic.axes[0])[-1] == "sin(t)²"
 
 
+def test_two_wide_trees_go_one_above_the_other():
+    left, right = (axes.get_position() for axes in branch_tree(TILTED).axes)
+    assert left.x1 <= right.x0
+    longer = noe.explain([X, Z], [(0, 1, 0, 1), (1, 0, 1, 0)])
+    upper, lower = (axes.get_position() for axes in branch_tree(longer).axes)
+    assert lower.y1 < upper.y0
+
+
 def test_bars_are_by_question():
     heights = [bar.get_height() for bar in two_orders(TILTED).axes[0].patches]
     assert_close(heights, np.array([9, 3, 1, 3, 12, 0, 4, 0]) / 16)
