@@ -140,6 +140,8 @@ def test_2_4():
 
 def test_2_5():
     for x, y in PAIRS:
+        f, g = projector(A, x), projector(B, y)
+        assert_equal(8 * f * g * f, 2 + 2 * x * A + y * (B + A * B * A) + x * y * (A * B + B * A))
         assert_equal(effect(A, B, x, y), (interference(B, A, x) - interference(A, B, y)) / 2)
 
 
