@@ -174,6 +174,8 @@ def as_measurements(measurements: Any) -> list[Measurement]:
     """
     items = _listed(measurements, "measurements")
     is_array = isinstance(value(measurements), np.ndarray)
+    if is_array and measurements.ndim == 2:
+        raise ValueError("measurements must be a list of matrices, got one matrix; write [it]")
     if is_array and measurements.ndim > 3:
         batch = _binary_measurements(*checks.hermitian(measurements, "measurements", ndim=None))
         if batch is None:
@@ -197,9 +199,11 @@ def as_measurements(measurements: Any) -> list[Measurement]:
 
 
 def _as_measurement(item: Any, name: str) -> Measurement:
-    return (
-        item if isinstance(item, Measurement) else _observable(*checks.hermitian(item, name), name)
-    )
+    if isinstance(item, Measurement):
+        return item
+    if isinstance(item, str):
+        raise TypeError(f"{name} must be a matrix, got text; use noe.pauli({item[:12]!r})")
+    return _observable(*checks.hermitian(item, name), name)
 
 
 def _small_and_alike(items: Sequence[Any]) -> bool:

@@ -61,7 +61,7 @@ def _final(result: Result, quantity: str, data: str, nudge: float = 0) -> Array:
 
 
 def table(result: Result) -> Table:
-    rows = [["Data", "Level", "Strength", "Loss", "ζ", "Loss, nudged", "ζ, nudged"]]
+    rows = [["Data", "Score or boost", "Strength", "Loss", "ζ", "Loss, nudged", "ζ, nudged"]]
     for data in DATA:
         strength = result.get("strength", data=data, nudge=0)[0]
         ends = [_final(result, x, data, nudge) for nudge in (0, NUDGE) for x in ("loss", "zeta")]

@@ -25,7 +25,11 @@ WRONG_VALUES = [
         lambda: distribution([Z, np.diag([2, 2 + 1e-10 + 0j])]),
         r"measurements\[1\] has the eigenvalues 2.0000000001 and 2,",
     ),
-    (lambda: distribution(Z), r"measurements\[0\] must be a square matrix, got shape \(2,\)"),
+    (lambda: distribution(Z), "got one matrix"),
+    (
+        lambda: distribution([[1, 0]]),
+        r"measurements\[0\] must be a square matrix, got shape \(2,\)",
+    ),
     (lambda: distribution([[UP, DOWN]]), "must be a square matrix"),
     (lambda: distribution([np.ones((2, 3))]), r"got shape \(2, 3\)"),
     (lambda: distribution([np.ones((0, 0))]), r"got shape \(0, 0\)"),
@@ -110,7 +114,8 @@ WRONG_VALUES = [
 WRONG_TYPES = [
     (lambda: distribution("ZX"), "measurements must be a list, got str"),
     (lambda: distribution(RESET), "must be a list, got Measurement"),
-    (lambda: distribution(["Z"]), r"measurements\[0\] must be an array of numbers, got str 'Z'"),
+    (lambda: distribution(["Z"]), r"measurements\[0\] must be a matrix.*noe.pauli\('Z'\)"),
+    (lambda: distribution([Z], None, "0"), "state must be an array of numbers, got str '0'"),
     (lambda: distribution([np.full((9, 9), None)]), r"got ndarray array\(.{31}\.\.\.$"),
     (lambda: distribution([Z], [0.0]), "order must hold integers"),
     (lambda: distribution([Z], [False]), "order must hold integers"),

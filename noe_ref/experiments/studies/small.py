@@ -55,14 +55,14 @@ def bound(shift: Array) -> Array:
 def table(result: Result) -> Table:
     rows = [["Data", "Shift", "Strength", "Trials that fit", "Least ζ", "Bound", "ζ after Adam"]]
     for labels, values in result.cells:
-        shift, fits = labels["shift"], (values["loss"] <= FIT).sum()
+        shift, fits = labels["shift"], values["loss"] <= FIT
         rows.append(
             [
                 labels["data"],
                 f"{shift:g}",
                 f"{values['strength'][0]:.2g}",
-                str(fits),
-                f"{values['least_zeta'].mean():.3f}",
+                str(fits.sum()),
+                f"{values['least_zeta'][fits].mean():.3f}" if fits.any() else "-",
                 f"{bound(shift):.3f}",
                 estimate(values["trained_zeta"]),
             ]
