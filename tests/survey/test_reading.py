@@ -1,4 +1,5 @@
 import re
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -54,7 +55,7 @@ LAYOUTS = {
         {},
     ),
     "a total under positions": (
-        "id,A,B,p,q / a,1,0,1,2 / b,1,0,1,2 / c,0,1,2,1 / Total,,,,",
+        ",id,A,B,p,q / ,a,1,0,1,2 / ,b,1,0,1,2 / ,c,0,1,2,1 / ,Total,,,,",
         {"positions": {"A": "p", "B": "q"}},
     ),
     "sums under positions": (
@@ -140,6 +141,18 @@ def test_workbooks(tmp_path):
     with pytest.raises(ValueError, match="choose with sheet="):
         noe.read_survey(path)
     assert tally(noe.read_survey(path, sheet="two")) == {("AB", "10"): 1}
+
+
+def test_a_workbook_that_lacks_a_cell_s_text_is_called_damaged(tmp_path):
+    pd.DataFrame({"order": [7]}).to_excel(tmp_path / "whole.xlsx", index=False)
+    with (
+        zipfile.ZipFile(tmp_path / "whole.xlsx") as whole,
+        zipfile.ZipFile(tmp_path / "poll.xlsx", "w") as broken,
+    ):
+        for name in whole.namelist():
+            broken.writestr(name, whole.read(name).replace(b't="n"', b't="s"'))
+    with pytest.raises(ValueError, match="is damaged"):
+        noe.read_survey(tmp_path / "poll.xlsx")
 
 
 def test_a_frame_is_read_and_left_alone():

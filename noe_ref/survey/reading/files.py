@@ -3,6 +3,7 @@
 import csv
 import io
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -73,7 +74,7 @@ def _delimited(path: Path, data: bytes, encoding: str | None) -> list[tuple[str,
 def _workbook(path: Path, data: bytes, sheet: str | None) -> list[tuple[str, Rows]]:
     """Each worksheet, or the one that is named."""
     openpyxl = require("openpyxl", "survey", "reading an xlsx file")
-    damaged = (zipfile.BadZipFile, KeyError, OSError, SyntaxError)
+    damaged = (zipfile.BadZipFile, zlib.error, LookupError, OSError, SyntaxError)
     try:
         unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
         FILE_SIZE.check(unpacked, f"unpacking {path}", "export it as CSV")

@@ -136,6 +136,7 @@ class _FileSheet(Sheet):
 
     def read(self, places: Iterable[int]) -> Table:
         width = len(self.names)
+        leading = {0, *next(iter(self.places.values()))}  # a table need not start in column A
         seen: dict[int, dict[str, int]] = {
             place: defaultdict(itertools.count().__next__) for place in sorted(set(places))
         }
@@ -151,7 +152,8 @@ class _FileSheet(Sheet):
             VALUES.check(sum(map(len, seen.values())), self.source, "check the columns' names")
             filled.append(numbers)
             cells = list(zip(*chunk, strict=False)) or [()] * width
-            totals.append(np.fromiter(map(_TOTALS.__contains__, cells[0]), bool, len(chunk)))
+            said = [np.fromiter(map(_TOTALS.__contains__, cells[k]), bool) for k in leading]
+            totals.append(np.any(said, axis=0))
             for place, codes in seen.items():
                 found = map(codes.__getitem__, cells[place])
                 parts[place].append(np.fromiter(found, np.int32, len(chunk)))
