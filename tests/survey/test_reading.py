@@ -202,6 +202,14 @@ def test_everyone_left_out_is_counted_once(read):
     }
 
 
+def test_previews_are_not_people(read):
+    content = lines("DistributionChannel,order,A,B / preview,A>B,1,1 / email,A>B,1,0")
+    survey = read(content)
+    assert (tally(survey), survey.left_out) == ({("AB", "10"): 1}, {"a preview of the survey": 1})
+    assert tally(read(content, where={"DistributionChannel": "preview"})) == {("AB", "11"): 1}
+    assert read(content.replace("preview", "email")).left_out == {}
+
+
 def test_what_is_passed_over_is_noted(read):
     rows = "id,A,B,p,q / a,1,0,1,{} / b,,,, / Total,5,7,9,20"
     close, apart = (read(lines(rows.format(k)), positions={"A": "p", "B": "q"}) for k in (2, 3))

@@ -89,7 +89,9 @@ def read_survey(
 
     counted = count is not None and (count != "count" or "count" in page.places)
     count_place = page.place(count, "check count= (--count)") if counted else None
-    extra = [place for place in (*filters, count_place) if place is not None]
+    channels = [] if counted else page.places.get("distributionchannel", [])
+    channel = next((place for place in channels if place not in filters), None)
+    extra = [place for place in (*filters, count_place, channel) if place is not None]
     named = None if questions is None else layouts.as_questions(page, questions)
     place = page.place(order, _ORDER_HINT) if has_column else None
     if forms is not None:
@@ -108,7 +110,7 @@ def read_survey(
             "supported: the tests would be wrong. To count each respondent once, pass "
             "unweighted=True (--unweighted)"
         )
-    rows = from_rows(found, place, count_place, filters, yes, no)
+    rows = from_rows(found, place, count_place, channel, filters, yes, no)
     del found  # a million orders as text take more memory than all that follows
     survey = Survey(rows)
     if count is not None and not counted:

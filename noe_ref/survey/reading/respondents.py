@@ -30,15 +30,21 @@ def from_rows(
     found: Layout,
     order: int | None,
     count: int | None,
+    channel: int | None,
     filters: Mapping[int, Any],
     yes: Any,
     no: Any,
 ) -> Respondents:
-    """`order` and `count` are the places of those columns, if the sheet has them."""
+    """`order`, `count` and Qualtrics' `channel` are the places of those columns, if it has them."""
     table, asked, notes = found.table, found.asked, list[str]()
     places = [place for each in found.questions.values() for place in each]
     given = {key(value) for values in (yes, no) if values is not None for value in listed(values)}
     kept = matching(table, filters, notes) & ~_headings(table, places, given, notes)
+    left_out = Counter[str]()
+    if channel is not None:
+        previews = kept & table.holds([channel], "preview".__eq__)
+        left_out += Counter({"a preview of the survey": int(previews.sum())})
+        kept &= ~previews
     kept = without(table, kept, _remarks(found, places, given, count, kept), notes)
     for wrong, place, problem in found.faults:
         table.refuse(wrong & kept, place, problem)
@@ -53,7 +59,7 @@ def from_rows(
         table, asked = table.select(kept), asked[kept]
     people = np.ones(len(table), np.int64) if count is None else cells.people(table, count)
     meaning = cells.meanings(table, places, yes, no)
-    return _complete(table, found.questions, asked, people, meaning, notes)
+    return _complete(table, found.questions, asked, people, meaning, left_out, notes)
 
 
 def matching(table: Table, filters: Mapping[int, Any], notes: list[str]) -> Array:
@@ -124,10 +130,11 @@ def _complete(
     asked: Array,
     people: Array,
     meaning: Mapping[int, Array],
+    left_out: Counter[str],
     notes: list[str],
 ) -> Respondents:
     """Those who have an order of the usual length, and said yes or no to all of it."""
-    left_out, stay, has_order = Counter[str](), people > 0, asked[:, 0] >= 0
+    stay, has_order = people > 0, asked[:, 0] >= 0
 
     def leave_out(rows: Array, reason: str) -> None:
         if (rows := rows & stay).any():
