@@ -9,16 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noe_ref.conformance.backend import tolerance
+from noe_ref.conformance.backend import loose_tolerance, tolerance
 from noe_ref.conformance.cases.base import Case, Lookalike
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.cases.observables import ObservablesCase
+from noe_ref.conformance.cases.paper import PaperCase
 from noe_ref.conformance.trial import Failure, Trial
 from noe_ref.core import outcomes
 from noe_ref.core.autodiff import Array
 
 Diagnosis = tuple[str, str]  # the fault's name, and a sentence about it
 
+_DEEP = 20  # the fewest operations over which rounding is said to drift
+_SMALL = 1e-3  # the likeliest branch that a backend is suspected of pruning
 _USUAL_SHOTS = (100, 256, 500, 512, 1000, 1024, 2000, 2048, 4096, 8192, 10**4, 10**5, 10**6)
 
 
@@ -60,13 +63,31 @@ class Evidence(NamedTuple):
         margin = got.reshape(case.sizes[0], -1).sum(axis=1)
         return self.trial.mismatch(first, first.distribution, margin) is None
 
+    def may_be_other_observables(self) -> bool:
+        """Whether a backend of the paper's model collapses rightly, for all that can be seen.
+
+        It always starts from |0...0>, where a wrong observable can give the right first answer.
+        But whatever the observables, the Lüders rule repeats answers and keeps the QQ equality.
+        """
+        if not isinstance(self.case, PaperCase):
+            return False
+        shots, precision = self.trial.backend.shots, self.trial.backend.precision
+        allowed = 5 / np.sqrt(shots) if shots else loose_tolerance(precision, self.case.length)
+        for params in (w.params for w in self.generic if isinstance(w, PaperCase)):
+            answered = self.results([PaperCase(params, o) for o in ((0, 0), (0, 1), (1, 0))])
+            if len(answered) == 3:
+                repeat, forward, backward = (got[1:3].sum() / (shots or 1) for _, got in answered)
+                if max(repeat, abs(forward - backward)) > allowed:
+                    return False
+        return True
+
 
 def diagnose(evidence: Evidence) -> Diagnosis | None:
     """The first known fault that fits, or None."""
     failure = evidence.failure
     if failure.aspect != "distribution":
         rules: Sequence[Callable] = [_OTHER_ASPECTS[failure.aspect]]
-    elif failure.expected is None:
+    elif evidence.case.success <= outcomes.NEGLIGIBLE:
         return "impossible branch", "conditioning on an outcome of probability zero is not refused"
     elif failure.kind == "values":
         rules = _WRONG_VALUES
@@ -95,6 +116,15 @@ def _sampled(e: Evidence) -> Diagnosis | None:
     return None
 
 
+def _one_trajectory(e: Evidence) -> Diagnosis | None:
+    answered = e.results([e.case, *e.witnesses]) if e.trial.backend.shots else []
+    if not answered or any(np.count_nonzero(got) != 1 for _, got in answered):
+        return None
+    if any(case.distribution[got.argmax()] <= outcomes.NEGLIGIBLE for case, got in answered):
+        return None
+    return "shots not independent", "every shot of a call gives the same answers"
+
+
 def _lookalike(e: Evidence) -> Diagnosis | None:
     def fits(fault: Lookalike, case: Case, got: Array) -> bool | None:
         try:
@@ -116,23 +146,29 @@ def _lookalike(e: Evidence) -> Diagnosis | None:
 def _pruned(e: Evidence) -> Diagnosis | None:
     p, got = e.case.distribution, e.trial.result(e.case)
     lost = p[(got == 0) & (p > outcomes.NEGLIGIBLE)]
-    if e.trial.backend.shots or not lost.size or lost.max() > 1e-3 or not e.right_on(e.generic):
+    if e.trial.backend.shots or not lost.size or lost.max() > _SMALL:
+        return None
+    if not e.right_on([w for w in e.witnesses if not _has_small_branch(w)]):
         return None
     if abs(got - p).max() > 2 * lost.sum() + tolerance("double", 1.0, e.case.length):
         return None
     return "small branches pruned", f"an outcome of probability {lost.max():.2g} is given 0"
 
 
+def _has_small_branch(case: Case) -> bool:
+    return bool(((case.distribution > outcomes.NEGLIGIBLE) & (case.distribution <= _SMALL)).any())
+
+
 def _drift(e: Evidence) -> Diagnosis | None:
-    if not isinstance(e.case, CircuitCase) or e.case.length < 20:
+    if not isinstance(e.case, CircuitCase) or e.case.length < _DEEP:
         return None
-    if not e.trial.passes(e.case.unrounded()):
+    shallow = [case for case in e.witnesses if case.length < _DEEP]
+    if not e.trial.passes(e.case.unrounded()) or not e.right_on(shallow):
         return None
-    if (
-        e.failure.kind == "values"
-        and abs(e.trial.result(e.case) - e.case.distribution).max() > 1e-3
-    ):
-        return None
+    if e.failure.kind == "values":
+        error = abs(e.trial.result(e.case) - e.case.distribution).max()
+        if error > 1e-3:
+            return None
     return "rounding drift", (
         f"it takes {e.case.length} operations to fail, and as many gates that do not round pass"
     )
@@ -160,13 +196,10 @@ def _grouping(e: Evidence) -> Diagnosis | None:
     case, got = e.case, e.failure.got
     if not isinstance(case, ObservablesCase) or got is None:
         return None
-    name = "eigenvalue grouping"
-    if got.ndim == 1 and len(got) != len(case.distribution) and abs(got.sum() - 1) < 1e-6:
-        if len(got) > len(case.distribution) or not case.binary:
-            return (
-                name,
-                f"{len(got)} outcomes came, not {len(case.distribution)}: one an eigenvalue",
-            )
+    name, due = "eigenvalue grouping", len(case.distribution)
+    if got.ndim == 1 and len(got) != due and abs(got.sum() - 1) < 1e-6:
+        if len(got) > due or not case.binary:
+            return name, f"{len(got)} outcomes came, not {due}: each distinct eigenvalue has one"
     elif not case.binary and e.trial.passes(case.rescaled()):
         return name, "the same observables at a scale near 1 are measured rightly"
     return None
@@ -185,7 +218,9 @@ def _dropped_outcomes(e: Evidence) -> Diagnosis | None:
 def _impossible_branch(e: Evidence) -> Diagnosis | None:
     if e.case.distribution.min() > 1e-12 or not e.trial.passes(e.case.all_possible()):
         return None
-    if "postselect" in e.case.features and not e.gates_are_right():
+    # Another fault may have made a postselected outcome impossible.
+    unselected = [e.case.unselected] if isinstance(e.case, CircuitCase) else []
+    if not all(e.trial.passes(case) for case, _ in e.results(unselected)):
         return None
     return "impossible branch", (
         "it fails where an outcome has probability zero or nearly, and passes a like case where "
@@ -214,9 +249,9 @@ def _eigenvector(e: Evidence) -> Diagnosis | None:
     simple = [w for w in e.generic if w.n_qubits == 1]
     if len(case.state) == 2 and np.ptp(np.linalg.eigvalsh(case.observables[case.order[0]])) > 0:
         return None
-    if not (
-        e.right_on(repeats) and e.trial.passes(case.repeated()) and all(map(e.trial.passes, simple))
-    ):
+    if not e.right_on(repeats) or not all(map(e.trial.passes, [case.repeated(), *simple])):
+        return None
+    if e.may_be_other_observables():
         return None
     return "collapses to an eigenvector", (
         "answers repeat, but the state within a degenerate eigenspace is lost; it must be "
@@ -225,10 +260,13 @@ def _eigenvector(e: Evidence) -> Diagnosis | None:
 
 
 def _corrupt(e: Evidence) -> Diagnosis | None:
-    alone = (e.case.alone(k) for k in range(len(e.case.sizes)))
-    if not e.first_answer_is_right() or not all(map(e.trial.passes, alone)):
+    if not e.first_answer_is_right():
         return None
-    if not e.gates_are_right():
+    for alone in map(e.case.alone, range(len(e.case.sizes))):
+        # A wrong measurement may be right on this state, so try it on a generic one too.
+        if alone is None or not (e.trial.passes(alone) and e.trial.passes(alone.all_possible())):
+            return None
+    if not e.gates_are_right() or e.may_be_other_observables():
         return None
     return "corrupt state after measuring", (
         "each measurement is right alone, and the first is right here, so what it leaves is wrong"
@@ -240,11 +278,8 @@ def _gradient(e: Evidence) -> Diagnosis | None:
     if got is None or expected is None or e.failure.kind == "shape":
         return None
     if e.failure.kind == "nan":
-        special = e.trial.passes(e.case.all_possible(), "gradients")
-        return (
-            name,
-            "the values are right, and the slope is NaN" + " at a zero probability" * special,
-        )
+        where = " at a zero probability" * e.trial.passes(e.case.all_possible(), "gradients")
+        return name, f"the values are right, and the slope is NaN{where}"
     factor = (got * expected).sum() / ((expected**2).sum() or 1)
     if abs(got - factor * expected).max() < 1e-7 and abs(factor - 1) > 1e-4:
         how = f"the slope is {round(factor, 6) + 0:g} times the right one"
@@ -266,12 +301,15 @@ def _states(e: Evidence) -> Diagnosis | None:
 
 def _dependent(e: Evidence) -> Diagnosis | None:
     if e.failure.kind == "shots":
-        return "shots not independent", "one shot's answers depend on those of the shot before"
-    return "seeds not independent", "different seeds give the same or shifted random numbers"
+        return "shots not independent", "a shot's answers depend on those of an earlier shot"
+    if e.failure.kind == "seeds":
+        return "seeds not independent", "different seeds give the same or shifted random numbers"
+    return None
 
 
 _WRONG_VALUES = (
     _sampled,
+    _one_trajectory,
     _lookalike,
     _pruned,
     _rounding,

@@ -113,23 +113,18 @@ class Report:
         verdict = "passed" if self.passed else "FAILED"
         if not self.passed and not self.findings:
             verdict += ", as nothing was checked and found right"
-        lines = [
-            f"{self.backend}: {verdict}" + f" (seed {self.seed})" * (self.seed is not None),
-            "",
-        ]
+        seed = "" if self.seed is None else f" (seed {self.seed})"
+        lines = [f"{self.backend}: {verdict}{seed}", ""]
         width = max(len(result.check) for result in self.results)
         status = max(len(result.status) for result in self.results)
         lines += [f"  {r.check:{width}}  {r.status:{status}}  {r.summary()}" for r in self.results]
         if self.detectable_bias is not None:
-            lines += [
-                "",
-                f"A right backend fails at most one run in {1 / statistics.FALSE_ALARMS:,.0f}. A "
-                f"bias of {self.detectable_bias:.2g} in one answer is caught "
-                f"{statistics.POWER:.0%} of the time; more shots catch less.",
-            ]
-        distinct: dict[str, Finding] = {}
+            lines += ["", _power(self.detectable_bias)]
+        distinct: dict[str, Finding] = {}  # one fault often fails several checks
         for finding in self.findings:
-            distinct.setdefault(finding.explanation if finding.diagnosis else finding.code, finding)
+            distinct.setdefault(
+                finding.explanation if finding.diagnosis else finding.message, finding
+            )
         return "\n\n".join(["\n".join(lines), *map(str, distinct.values())])
 
     def json(self) -> str:
@@ -138,6 +133,17 @@ class Report:
         return FORMAT.encode(
             {"passed": self.passed, "diagnosis": self.diagnosis, **content}
         ).decode()
+
+
+def _power(bias: float) -> str:
+    """What the tests of a sampled backend can and cannot see."""
+    caught = f"A bias of {bias:.2g} in one answer is caught {statistics.POWER:.0%} of the time"
+    if bias >= 0.5:
+        caught = "With so few shots, even the largest bias may be missed"
+    return (
+        f"A right backend fails at most one run in {1 / statistics.FALSE_ALARMS:,.0f}. "
+        f"{caught}; more shots show smaller ones."
+    )
 
 
 def _plain(x: Any) -> Any:

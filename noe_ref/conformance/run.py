@@ -1,5 +1,6 @@
 """A run: for each check the fixed cases, then search, and for a failure shrinking and a name."""
 
+import contextlib
 import math
 import textwrap
 import zlib
@@ -160,6 +161,8 @@ class Run:
 
     def _finding(self, check: Check, origin: str, case: Case, failure: Failure) -> Finding:
         """The smallest case that fails or, if that has no name, the smallest that has one."""
+        if (failure.aspect, failure.kind) == ("distribution", "values"):
+            origin, case, failure = self._dependent_shots() or (origin, case, failure)
         smallest = _shrunk(self.trial, case, failure, lambda *_: True)
         named = self._diagnosis(check, *smallest)
         if named is None and (first := self._diagnosis(check, case, failure)):
@@ -182,6 +185,17 @@ class Run:
             expected,
             got,
         )
+
+    def _dependent_shots(self) -> tuple[str, Case, Failure] | None:
+        """Shots that depend on each other scatter the counts, which would pass for wrong values."""
+        if self.backend.shots is None or "seeds" in self.backend.expected_failures:
+            return None
+        for origin, case in self.checks[0].fixed().items():
+            with contextlib.suppress(NotImplementedError):
+                if self.trial.passes(case):  # dependence is judged against the right distribution
+                    failure = self.trial.judge(case, "seeds")
+                    return (origin, case, failure) if failure and failure.kind == "shots" else None
+        return None
 
     def _diagnosis(self, check: Check, case: Case, failure: Failure) -> Diagnosis | None:
         related = [self.checks[0], check]

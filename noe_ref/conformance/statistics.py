@@ -62,27 +62,20 @@ def dependence(
     reduced to a coin: which side of `even_split` it falls on.
     """
     last, heads = even_split(p)
-    agree, level = heads**2 + (1 - heads) ** 2, level / 3
+    agree, level = heads**2 + (1 - heads) ** 2, level / 4  # shared by four tests
     (a, ordered), (b, _) = run(seed), run(seed + 1)
     a, b, n = a <= last, b <= last, len(a)
-    if ordered:
+    if ordered and (half := n // 2):
         twins = int((a[: n - 1 : 2] == a[1::2]).sum())
-        if two_sided(twins, n // 2, agree) < level:
+        if two_sided(twins, half, agree) < level:
             return "shots", (
-                f"{twins} of {n // 2} pairs of neighbouring shots agree, where about "
-                f"{agree * (n // 2):.0f} should; if they are sorted, return counts"
+                f"{twins} of {half} pairs of neighbouring shots agree, where about "
+                f"{agree * half:.0f} should; if they are sorted, return counts"
             )
-        lags = np.arange(-(n // 2), n // 2 + 1)
-        first, second = (np.fft.rfft(2.0 * x - 1, 2 * n) for x in (a, b))
-        overlap = n - abs(lags)
-        same = np.rint((np.fft.irfft(first * second.conj())[lags] + overlap) / 2).astype(int)
-        chances = two_sided(same, overlap, agree)
-        if len(lags) * chances.min() < level:
-            k = np.lexsort((-same, chances))[0]
-            return "seeds", (
-                f"seeds {seed} and {seed + 1} agree in {same[k]} of {overlap[k]} shots when moved "
-                f"by {abs(lags[k])}, where about {agree * overlap[k]:.0f} should"
-            )
+        if found := _copied(a[:half], a[half : 2 * half], agree, level):
+            return "shots", f"the two halves of one call {found}, as if workers shared a seed"
+        if found := _copied(a, b, agree, level):
+            return "seeds", f"seeds {seed} and {seed + 1} {found}"
     # Counts have no order, but those of related seeds are too alike. No count is likelier than
     # the mode, so two are within m of each other with probability at most (2m + 1) P(mode).
     from scipy.special import bdtr
@@ -97,4 +90,21 @@ def dependence(
     return "seeds", (
         f"in {_SEED_PAIRS} pairs of neighbouring seeds from {seed}, a count never differs by more "
         f"than {widest}, where about {math.sqrt(2 * n * heads * (1 - heads)):.0f} is usual"
+    )
+
+
+def _copied(a: Array, b: Array, agree: float, level: float) -> str | None:
+    """The evidence that one run of coins follows another of its length, at any shift; or None."""
+    n = len(a)
+    lags = np.arange(-(n // 2), n // 2 + 1)
+    first, second = (np.fft.rfft(2.0 * x - 1, 2 * n) for x in (a, b))
+    overlap = n - abs(lags)
+    same = np.rint((np.fft.irfft(first * second.conj())[lags] + overlap) / 2).astype(int)
+    chances = two_sided(same, overlap, agree)
+    if len(lags) * chances.min() >= level:
+        return None
+    k = np.lexsort((-same, chances))[0]
+    return (
+        f"agree in {same[k]} of {overlap[k]} shots when moved by {abs(lags[k])}, "
+        f"where about {agree * overlap[k]:.0f} should"
     )

@@ -5,6 +5,7 @@ import traceback
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -48,12 +49,12 @@ class Trial:
             raise NotImplementedError("larger than max_qubits or max_measurements")
         if missing := case.features - as_features(backend.operations):
             raise NotImplementedError(f"{min(missing)} is not among the operations")
-        try:
-            self._once("distribution", case, self._judge_distribution)
-            if aspect != "distribution":
-                self._once(aspect, case, getattr(self, f"_judge_{aspect}"))
-        except Failure as failure:
-            return failure
+        for judged in ("distribution", aspect):
+            try:
+                self._once(judged, case, getattr(self, f"_judge_{judged}"))
+            except Failure as failure:
+                failure.aspect = judged
+                return failure
         return None
 
     def passes(self, case: Case | None, aspect: str = "distribution") -> bool:
@@ -107,7 +108,8 @@ class Trial:
                 f"outcome {label(k, case.sizes)} has probability {got[k]:.12g}, not {p[k]:.12g}: "
                 f"off by {abs(got[k] - p[k]):.2g}, where {slack[k]:.2g} is allowed"
             )
-        for k in np.flatnonzero((got > 0) & (p <= outcomes.NEGLIGIBLE)).tolist():
+        if (impossible := (got > 0) & (p <= outcomes.NEGLIGIBLE)).any():
+            k = int(impossible.argmax())
             return f"outcome {label(k, case.sizes)} is impossible, but came {got[k]} time(s)"
         if not got.any() and (1 - case.success) ** self.backend.shots < self.level / 2:
             return f"no shot was kept, though each has a chance of {case.success:.3g}"
@@ -138,7 +140,7 @@ class Trial:
             raise Failure("shape", f"the samples have shape {answer.shape}, not {wanted}")
         whole = answer if are_counts else answer.reshape(-1, len(sizes))
         if (whole % 1).any() or (whole < 0).any() or not (are_counts or (whole < sizes).all()):
-            message = "the samples must be outcome indices from 0 up, or whole counts"
+            message = "the samples must be whole counts, or outcome indices (0 for +1, 1 for -1)"
             raise Failure("shape", f"{message}, but range from {whole.min():g} to {whole.max():g}")
         found = whole.sum() if are_counts else len(whole)
         if found > shots or (found < shots and "postselect" not in case.features):
@@ -150,7 +152,7 @@ class Trial:
     def _judge_distribution(self, case: Case) -> None:
         if case.success <= outcomes.NEGLIGIBLE:
             return self._judge_refusal(case)
-        expected = case.distribution
+        expected = np.where(case.distribution > outcomes.NEGLIGIBLE, case.distribution, 0.0)
         try:
             got = self.result(case)
         except Failure as failure:
@@ -192,17 +194,15 @@ class Trial:
                 message = f"the {aspect} are off by {error:.2g}, where {allowed:.2g} is allowed"
                 raise Failure("values", message, got=got)
         except Failure as failure:
-            failure.aspect, failure.expected = aspect, expected
+            failure.expected = expected
             raise
 
     def _judge_seeds(self, case: Case) -> None:
         if not 0.2 < statistics.even_split(case.distribution)[1] < 0.8:
             raise NotImplementedError("its outcome is too nearly certain to show dependence")
-        found = statistics.dependence(
-            lambda seed: self._shots(case, seed), self.seed_of(case), case.distribution, self.level
-        )
-        if found:
-            raise Failure(*found, aspect="seeds")
+        run, seed = partial(self._shots, case), self.seed_of(case)
+        if found := statistics.dependence(run, seed, case.distribution, self.level):
+            raise Failure(*found)
 
 
 def label(index: int, sizes: tuple[int, ...]) -> str:
@@ -217,8 +217,9 @@ def _numbers(answer: Any, name: str, *shapes: tuple[int, ...], dtype: type = flo
     except Exception:  # ragged lists, and other libraries' arrays that refuse to convert
         array = np.array(None)
     if array.dtype.kind not in ("biufc" if dtype is complex else "biuf"):
-        found = "complex numbers" if array.dtype.kind == "c" else type(answer).__name__
-        raise Failure("shape", f"the {name} must be an array of {dtype.__name__}s, got {found}")
+        kinds = {"c": "complex numbers; take the real part", "U": "text"}
+        found = kinds.get(array.dtype.kind, type(answer).__name__)
+        raise Failure("shape", f"the {name} must be an array of numbers, got {found}")
     array = array.astype(dtype)
     if shapes and array.shape not in shapes:
         wanted = " or ".join(map(str, shapes))

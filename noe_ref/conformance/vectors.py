@@ -18,7 +18,7 @@ from noe_ref.conformance.trial import Failure, Trial
 VECTORS = storage.Format("vectors", 1)
 ANSWERS = storage.Format("answers", 1)
 
-_FIELDS = {"distribution", "counts", "gradient", "error"}
+_TOP_FIELDS = {"format", "version", "answers", "shots", "precision", "backend"}
 
 
 def write_vectors(path: storage.StrPath, overwrite: bool = False) -> int:
@@ -33,14 +33,7 @@ def check_answers(path: storage.StrPath) -> Report:
     listed = {id_: (takes, case) for id_, takes, _, case in _listed()}
     with ANSWERS.open(path) as document:
         answers, shots = document["answers"], document.get("shots")
-        if unknown := set(document) - {
-            "format",
-            "version",
-            "answers",
-            "shots",
-            "precision",
-            "backend",
-        }:
+        if unknown := set(document) - _TOP_FIELDS:
             raise ValueError(f"{min(unknown)!r} is not a field of an answer file")
         if not isinstance(answers, dict):
             raise TypeError('"answers" must be an object that maps ids to answers')
@@ -88,19 +81,16 @@ def _entry(id_: str, takes: str, check: Check, case: Case) -> dict[str, Any]:
 def _read(id_: str, answer: Any, sampled: bool) -> dict[str, Any]:
     """One answer with its numbers as arrays, null being NaN."""
     main = "counts" if sampled else "distribution"
-    allowed = {main, "error"} if sampled else _FIELDS - {"counts"}
-    if (
-        not isinstance(answer, dict)
-        or not allowed >= set(answer)
-        or not {main, "error"} & set(answer)
-    ):
+    allowed = {main, "error"} if sampled else {main, "error", "gradient"}
+    fields = set(answer) if isinstance(answer, dict) else set()
+    if fields - allowed or fields.isdisjoint({main, "error"}):
         found = sorted(answer) if isinstance(answer, dict) else type(answer).__name__
         raise ValueError(
             f'{id_} must be an object with "{main}" or "error", got {found}; "counts" go with '
             '"shots" at the top of the file, and "distribution" and "gradient" without it'
         )
     arrays = {}
-    for field in set(answer) - {"error"}:
+    for field in fields - {"error"}:
         cells = np.array(answer[field], object)
         if not all(type(cell) in (int, float, type(None)) for cell in cells.flat):
             raise ValueError(f'"{field}" of {id_} must be a rectangular list of numbers')

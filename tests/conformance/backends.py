@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 from scipy.linalg import expm
 
+from noe_ref import Circuit
 from noe_ref.conformance import Backend
 from noe_ref.laws import finite_differences
 from tests.circuits.plain import Plain, gate, projectors, sandwich, string
@@ -101,6 +102,13 @@ def paper(params, order, dagger=False, **changed):
     return luders(observables, order, np.eye(2**n)[0], **changed)
 
 
+def rotations_backwards(params, order):
+    """Each qubit's RX, RZ, RX act from the last. No first answer shows it."""
+    n = len(params)
+    columns = [*np.arange(3 * n).reshape(n, 3)[:, ::-1].ravel(), *range(3 * n, 4 * n - 1)]
+    return paper(params[:, columns], order)
+
+
 # Circuits
 
 plain = Plain()
@@ -112,6 +120,10 @@ def wrong(**methods):
 
 def wrong_gate(name, change):
     return wrong(gate=lambda op, n: change(gate(op, n)) if op.name == name else gate(op, n))
+
+
+def edited(change):
+    return lambda circuit: plain(Circuit(circuit.n_qubits, map(change, circuit.operations)))
 
 
 def measured_without_collapse(op, n, rho):
@@ -220,6 +232,11 @@ def a_seed_a_shot(shots, seed):
     return np.random.Generator(np.random.PCG64(0).advance(seed)).random(shots)
 
 
+def four_workers(shots, seed):
+    """Each draws a quarter of the shots, all under one seed."""
+    return np.tile(np.random.default_rng(seed).random(shots // 4), 4)
+
+
 def frequencies(circuit, rng):
     p = abs(plain(circuit))
     return rng.multinomial(1024, p / p.sum()) / 1024
@@ -255,6 +272,18 @@ BROKEN = {
     "wire order": (
         "wires reversed",
         circuits(wrong(gate=lambda op, n: gate(op._replace(qubits=op.qubits[::-1]), n))),
+    ),
+    "wire order, cx alone": (
+        "wires reversed",
+        circuits(edited(lambda op: op._replace(qubits=op.qubits[::-1]) if op.name == "cx" else op)),
+    ),
+    "wire order, letters": (
+        "wires reversed",
+        circuits(edited(lambda op: op._replace(letters=op.letters[::-1]))),
+    ),
+    "order inverted": (
+        "order inverted",
+        Backend(lambda params, order: paper(params, np.argsort(order, kind="stable")), "paper"),
     ),
     "wire order, observables": (
         "wires reversed",
@@ -310,6 +339,14 @@ BROKEN = {
             sampler(luders, lambda n, seed: a_seed_a_shot(n, seed)[np.arange(n) // 2]), shots=1000
         ),
     ),
+    "shots in quarters": (
+        "shots not independent",
+        observables(sampler(luders, four_workers), shots=1000),
+    ),
+    "one trajectory": (
+        "shots not independent",
+        observables(sampler(luders, lambda n, seed: a_seed_a_shot(1, seed).repeat(n)), shots=1000),
+    ),
     "sampled": ("exact results are sampled", circuits(lambda c: frequencies(c, NOISE))),
     "sampled, seeded": (
         "exact results are sampled",
@@ -358,6 +395,13 @@ UNLISTED = {
     "readout error of 1e-4": observables(after(luders, lambda p: p + 1e-4 * (p[::-1] - p))),
     "imaginary parts dropped": observables(
         lambda qs, order, ket: luders(qs, order, abs(ket).astype(complex))
+    ),
+    "rotations backwards": Backend(rotations_backwards, "paper"),
+    "angles to six decimals": circuits(
+        edited(lambda op: op._replace(angle=op.angle and round(op.angle, 6)))
+    ),
+    "Y is read as X": circuits(
+        edited(lambda op: op._replace(letters=op.letters.replace("Y", "X")))
     ),
     "coupler ignored": Backend(
         lambda params, order: paper(params * (np.arange(params.shape[1]) < 3 * len(params)), order),

@@ -9,6 +9,8 @@ from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.run import Run
 from tests.conformance.backends import BROKEN, RIGHT, UNLISTED
 
+SLIGHT_TURN = Circuit(1).ry(4e-13, 0).operations[0]
+
 
 @pytest.mark.parametrize("name", RIGHT)
 def test_a_right_backend_passes(name):
@@ -35,10 +37,19 @@ def test_another_fault_is_caught_and_not_named(name):
     assert "no diagnosis" in str(report)
 
 
-def test_a_wrong_gate_is_not_blamed_on_a_measurement():
-    circuit = Circuit(2).h(0).cx(0, 1).t(0).measure_pauli("XI").measure_pauli("IX")
-    run = Run(UNLISTED["T is S"], rng=0, examples=0, fixed=True)
-    result = run.check(Check("entangled", lambda: {"seen-jointly": CircuitCase(circuit)}, None))
+@pytest.mark.parametrize(
+    ("backend", "circuit"),
+    [
+        (UNLISTED["T is S"], Circuit(2).h(0).cx(0, 1).t(0).measure_pauli("XI").measure_pauli("IX")),
+        (UNLISTED["angles to six decimals"], Circuit(1).ry(2e-7, 0).measure(0)),
+        (UNLISTED["angles to six decimals"], Circuit(1, [SLIGHT_TURN] * 100).h(0).measure(0)),
+        (UNLISTED["Y is read as X"], Circuit(1).measure_pauli("Y").measure_pauli("X")),
+        (BROKEN["corrupt state"][1], Circuit(1).x(0).measure(0).measure(0, postselect=1)),
+    ],
+)
+def test_a_case_that_looks_like_another_fault_gets_no_name(backend, circuit):
+    run = Run(backend, rng=0, examples=0, fixed=True)
+    result = run.check(Check("misleading", lambda: {"only": CircuitCase(circuit)}, None))
     assert (result.status, result.finding.diagnosis) == ("failed", None)
 
 
@@ -49,3 +60,9 @@ def test_search_alone_finds_it(name):
     diagnosis, backend = BROKEN[name]
     report = check_backend(backend, rng=0, examples=15, fixed=False)
     assert (report.diagnosis, report.findings[0].origin) == (diagnosis, "search")
+
+
+def test_counts_scattered_by_copied_shots_are_not_blamed_on_the_values():
+    report = check_backend(BROKEN["shots in quarters"][1], rng=3)
+    assert report.results[0].status == "failed"
+    assert {finding.diagnosis for finding in report.findings} == {"shots not independent"}

@@ -53,6 +53,7 @@ def test_a_malformed_answer_is_a_finding(backend, message):
     [
         (lambda rows: rows[1:], "100 shots were asked for, and 99 came"),
         (lambda rows: 1 - 2 * rows, "range from -1 to 1"),
+        (lambda rows: rows.astype(str), "got text"),
         (lambda rows: rows.T, "have shape (1, 100)"),
         (lambda rows: np.vstack([rows[1:], 1 - rows[:1]]), "is impossible, but came 1 time"),
     ],
@@ -62,6 +63,24 @@ def test_so_are_malformed_samples(change, message):
         return change(sampler(luders)(*case, shots=shots, seed=seed))
 
     assert message in check_backend(backend, shots=100, **QUICK).findings[0].message
+
+
+def test_too_few_shots_promise_no_power():
+    report = check_backend(sampler(luders), shots=1, **QUICK)
+    assert report.passed
+    assert "may be missed" in str(report)
+    assert "99%" not in str(report)
+
+
+def test_malformed_samples_are_not_blamed_on_the_seeds():
+    seen = set()
+
+    def short_under_the_next_seed(*case, shots, seed):
+        seen.add(seed)
+        return sampler(luders)(*case, shots=shots - (seed - 1 in seen), seed=seed)
+
+    report = check_backend(short_under_the_next_seed, shots=100, **QUICK)
+    assert (statuses(report)["seeds"], report.diagnosis) == ("failed", None)
 
 
 def test_a_run_that_checked_nothing_does_not_pass():

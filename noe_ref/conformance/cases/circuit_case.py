@@ -50,6 +50,15 @@ def _inverted(*names: str) -> Lookalike:
     )
 
 
+def _backwards(*names: str) -> Lookalike:
+    return Lookalike(
+        "wires reversed",
+        f"{'every gate' if len(names) > 1 else names[0]} takes its qubits backwards, so control "
+        "and target change places",
+        _where(lambda op: op.name in names, qubits=lambda op: op.qubits[::-1]),
+    )
+
+
 def _qubit_by_qubit(case: "CircuitCase") -> Array:
     """Each qubit of a Pauli string is read too: a CX onto a spare qubit, which is then reset."""
     n, operations = case.n_qubits, []
@@ -63,7 +72,7 @@ def _qubit_by_qubit(case: "CircuitCase") -> Array:
 
 def _never_reweighted(case: "CircuitCase") -> Array:
     """A postselected answer is made certain within each branch, which keeps its own weight."""
-    p, weight = case.unselected, np.ones(1)
+    p, weight = case.unselected.distribution, np.ones(1)
     for op in case.readings:
         joint = p.reshape(len(weight), 2, -1).sum(axis=2)
         if op.postselect is not None:
@@ -100,9 +109,11 @@ _LOOKALIKES = (
     ),
     Lookalike(
         "wires reversed",
-        "a gate takes its qubits backwards, so control and target change places",
-        _where(lambda op: op.name in WIDTHS, qubits=lambda op: op.qubits[::-1]),
+        "the letters of a Pauli string go to their qubits backwards",
+        _where(lambda op: op.letters, letters=lambda op: op.letters[::-1]),
     ),
+    _backwards(*WIDTHS),
+    *(_backwards(name) for name in ("cx", "cy", "ccx")),
     _inverted(*GENERATORS),
     *(_inverted(name) for name in (*GENERATORS, *_INVERSES)),
     _inverted("s", "sdg"),
@@ -142,7 +153,9 @@ _LOOKALIKES = (
         "a conditioned gate acts when its record read the other bit",
         _where(lambda op: op.when, when=lambda op: op.when and (op.when[0], 1 - op.when[1])),
     ),
-    Lookalike("postselection ignored", "every outcome is kept", lambda case: case.unselected),
+    Lookalike(
+        "postselection ignored", "every outcome is kept", lambda case: case.unselected.distribution
+    ),
     Lookalike(
         "postselection not normalised",
         "the outcomes that are kept must be divided by their total probability",
@@ -185,16 +198,17 @@ class CircuitCase(Case):
         return "\n".join(lines)
 
     @cached_property
-    def unselected(self) -> Array:
-        """The distribution without postselection."""
-        return _where(lambda op: True, postselect=lambda _: None)(self)
+    def unselected(self) -> "CircuitCase":
+        """The case without its postselection."""
+        operations = (op._replace(postselect=None) for op in self.operations)
+        return CircuitCase(Circuit(self.n_qubits, operations))
 
     @cached_property
     def success(self) -> float:  # type: ignore[override]
         wanted = {op.record: op.postselect for op in self.readings if op.postselect is not None}
         if not wanted:
             return 1.0
-        chances = outcomes.marginal(self.unselected, list(wanted))
+        chances = outcomes.marginal(self.unselected.distribution, list(wanted))
         return float(chances[outcomes.flat_index(list(wanted.values()), [2] * len(wanted))])
 
     @cached_property

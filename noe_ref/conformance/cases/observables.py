@@ -27,9 +27,10 @@ def _wires_reversed(case: "ObservablesCase") -> Array | None:
 
 
 def _inverse_order(case: "ObservablesCase") -> Array | None:
-    if sorted(case.order) != list(range(len(case.observables))):
+    if len(case.order) > len(case.observables):
         return None
-    return sequences.distribution(case.measurements, np.argsort(case.order), case.state)
+    inverse = np.argsort(case.order, kind="stable")
+    return sequences.distribution(case.measurements, inverse, case.state)
 
 
 #: Faults of any backend that is given an order.

@@ -23,11 +23,13 @@ def _with_unitary(wrong: Callable[[Array], Array]) -> Callable[["PaperCase"], Ar
     return lambda case: sequences.distribution(ansatz.observable(wrong(case.params)), case.order)
 
 
-def _negated(couplers: bool, rotations: tuple[int, ...]) -> Callable[["PaperCase"], Array]:
+def _negated(rotation: int) -> Callable[["PaperCase"], Array]:
+    """The distribution when one of each qubit's three rotations turns the other way."""
+
     def wrong(params: Array) -> Array:
-        n = len(params)
-        flipped = [k in rotations for k in range(3)] * n + [couplers] * (n - 1)
-        return ansatz.unitary(np.where(flipped, -params, params))
+        changed = params.copy()
+        changed[:, rotation : 3 * len(params) : 3] *= -1
+        return ansatz.unitary(changed)
 
     return _with_unitary(wrong)
 
@@ -47,10 +49,8 @@ class PaperCase(ObservablesCase):
             "a rotation must be exp(-i t P / 2), but the half is missing",
             _with_unitary(lambda params: ansatz.unitary(2 * params)),
         ),
-        Lookalike("sign or conjugation", "the first RX turns the wrong way", _negated(False, (0,))),
-        Lookalike(
-            "sign or conjugation", "the second RX turns the wrong way", _negated(False, (2,))
-        ),
+        Lookalike("sign or conjugation", "the first RX turns the wrong way", _negated(0)),
+        Lookalike("sign or conjugation", "the second RX turns the wrong way", _negated(2)),
     )
 
     def __init__(self, params: Any, order: Any = None) -> None:
