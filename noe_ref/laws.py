@@ -2,7 +2,8 @@
 
 A law takes `backend(measurements, order, state)`, a function like `noe.distribution`, and the case
 on which to try it. It raises AssertionError if the backend breaks the law by more than `atol`, and
-ValueError if the law does not apply to the case. `noe_ref.strategies` supplies cases.
+ValueError if the law does not apply to the case. The backend gets copies, so it may work in place.
+`noe_ref.strategies` supplies cases.
 
 >>> import noe_ref as noe
 >>> qq_equality(noe.distribution, [noe.pauli("Z"), noe.pauli("X")], (0, 1), [0.6, 0.8])
@@ -11,6 +12,7 @@ Traceback (most recent call last):
 AssertionError: probabilities must sum to 1: off by 0.1...
 """
 
+import copy
 import itertools
 import math
 from collections.abc import Callable, Sequence
@@ -24,6 +26,7 @@ from noe_ref.core.measurement import as_measurements
 from noe_ref.core.orders import as_order
 from noe_ref.core.outcomes import by_question, marginal
 from noe_ref.core.sequences import distribution
+from noe_ref.core.states import prepare
 from noe_ref.models.quantum import QuantumModel
 
 Backend: TypeAlias = Callable[[Any, tuple[int, ...], Any], Any]
@@ -45,8 +48,8 @@ def order_invariance(
     backend: Backend, observables: Any, order: Order, state: Any, atol: float = ATOL
 ) -> None:
     """Commuting observables give one distribution by question, in `order` or in sorted order."""
-    for a, b in itertools.combinations(np.asarray(observables), 2):
-        if abs(a @ b - b @ a).max() > max(atol, ATOL) * abs(a).max() * abs(b).max():
+    for first, second in itertools.combinations(_projectors(observables), 2):
+        if any(abs(p @ second - second @ p).max() > max(atol, ATOL) for p in first):
             raise ValueError("order_invariance holds of commuting observables, and these are not")
     p, sizes = _run(backend, observables, order, state)
     in_turn, _ = _run(backend, observables, sorted(order), state)
@@ -64,7 +67,7 @@ def order_effect_witness(a: Any, b: Any) -> tuple[Array, float]:
     >>> round(order_effect_witness(pauli("Z"), pauli("X"))[1] ** 2, 12)
     0.125
     """
-    first, second = (m.operators[:, 0] for m in as_measurements([a, b]))
+    first, second = _projectors([a, b])
     spectra = (np.linalg.eigh(p @ r @ p - r @ p @ r) for p in first for r in second)
     changes, kets = max(spectra, key=lambda spectrum: abs(spectrum[0]).max())
     return kets[:, abs(changes).argmax()], float(abs(changes).max())
@@ -85,6 +88,7 @@ def repeatability(
     backend: Backend, observables: Any, order: Order, state: Any, atol: float = ATOL
 ) -> None:
     """Making the last measurement of `order` again at once repeats its answer."""
+    _projectors(observables)
     once, sizes = _run(backend, observables, order, state)
     twice, _ = _run(backend, observables, (*order, order[-1]), state)
     expected = once.reshape(-1, sizes[-1], 1) * np.eye(sizes[-1])
@@ -110,6 +114,7 @@ def qq_equality(
     """After any earlier answers, the last two yes/no answers differ as often when swapped."""
     if len(order) < 2:
         raise ValueError(f"qq_equality needs an order of two or more questions, got {order}")
+    _projectors(observables)
     differ = []
     for asked in (order, (*order[:-2], order[-1], order[-2])):
         p, sizes = _run(backend, observables, asked, state)
@@ -123,12 +128,16 @@ def unitary_covariance(
     backend: Backend, observables: Any, order: Order, state: Any, unitary: Any, atol: float = ATOL
 ) -> None:
     """Changing the basis of the state and of every observable changes no probability."""
-    u, start = checks.square(unitary, "unitary")[0], np.asarray(state)
+    u = checks.square(unitary, "unitary")[0]
+    start = np.eye(len(u))[0] if state is None else np.asarray(state)
+    matrices = checks.square(observables, "observables", ndim=3)[0]
+    if u.shape != matrices.shape[1:]:
+        raise ValueError(f"unitary must have shape {matrices.shape[1:]}, got {u.shape}")
     if abs(dagger(u) @ u - np.eye(len(u))).max() > max(atol, ATOL):
         raise ValueError("unitary must satisfy U†U = I")
     p, _ = _run(backend, observables, order, state)
     turned = u @ start @ dagger(u) if start.shape == u.shape else u @ start
-    q, _ = _run(backend, [u @ np.asarray(m) @ dagger(u) for m in observables], order, turned)
+    q, _ = _run(backend, list(u @ matrices @ dagger(u)), order, turned)
     _require("a change of basis must change no probability", q, p, atol)
 
 
@@ -160,7 +169,8 @@ def model_definition(
 ) -> None:
     """`backend(params, order)` equals the Lüders rule on the model's explicit matrices."""
     expected = distribution(model.measurements(params), order)
-    _require(f"{model} must equal its definition", backend(params, tuple(order)), expected, atol)
+    got = backend(copy.deepcopy(params), tuple(order))
+    _require(f"{model} must equal its definition", got, expected, atol)
 
 
 def finite_differences(function: Callable[[Array], Any], x: Any, step: float = 1e-3) -> Array:
@@ -174,7 +184,7 @@ def finite_differences(function: Callable[[Array], Any], x: Any, step: float = 1
     for index in np.ndindex(x.shape):
         h = np.zeros(x.shape)
         h[index] = step
-        f = [np.asarray(function(x + k * h)) for k in (-2, -1, 1, 2)]
+        f = [np.array(function(x + k * h)) for k in (-2, -1, 1, 2)]
         columns.append((8 * (f[2] - f[1]) - (f[3] - f[0])) / (12 * step))
     return np.stack(columns, axis=-1).reshape(columns[0].shape + x.shape)
 
@@ -185,7 +195,7 @@ def gradient_consistency(
     """`jacobian(x)` equals the `finite_differences` of a smooth `function`."""
     x = checks.reals(x, "x")
     law = "derivatives must equal finite differences"
-    _require(law, jacobian(x), finite_differences(function, x), atol)
+    _require(law, jacobian(x.copy()), finite_differences(function, x), atol)
 
 
 def _run(backend: Backend, measurements: Any, order: Order, state: Any) -> tuple[Array, list[int]]:
@@ -193,10 +203,22 @@ def _run(backend: Backend, measurements: Any, order: Order, state: Any) -> tuple
     listed = as_measurements(measurements)
     asked = tuple(as_order(order, len(listed)).tolist())
     sizes = [listed[k].n_outcomes for k in asked]
-    p = np.asarray(backend(measurements, asked, state))
+    prepare(state, listed[0].dim)  # a bad state is not the backend's fault
+    p = np.array(backend(*copy.deepcopy((measurements, asked, state))))
     if p.shape != (math.prod(sizes),) or p.dtype.kind not in "iuf" or not np.isfinite(p).all():
         raise AssertionError(f"the result must be {math.prod(sizes)} finite real numbers, got {p}")
     return p, sizes
+
+
+def _projectors(measurements: Any) -> list[Array]:
+    """Each measurement's projectors. A law that needs them does not apply to other instruments."""
+    stacks = [measurement.operators for measurement in as_measurements(measurements)]
+    for k, ops in enumerate(stacks):
+        if ops.shape[1] > 1 or abs(dagger(ops) @ ops - ops).max() > 1e-5:
+            raise ValueError(
+                f"this law holds of projectors, and measurement {k} is not made of them"
+            )
+    return [ops[:, 0] for ops in stacks]
 
 
 def _require(law: str, got: Any, expected: Any, atol: float) -> None:

@@ -14,6 +14,9 @@ from noe_ref.core.gates import I, X, Y, Z
 DIMS = st.sampled_from((2, 4, 3, 5, 8, 1))
 
 
+WEAK = noe.Measurement.from_kraus([np.diag([0.8, 0.6]), np.diag([0.6, 0.8])])
+
+
 def any_state(dim):
     return some.states(dim) | some.density_matrices(dim)
 
@@ -157,11 +160,40 @@ def test_each_law_rejects_a_backend_that_breaks_it(law, arguments, message):
         (laws.qq_equality, ([Z], [0], KET), "two or more"),
         (laws.qq_equality, ([Z, 2 * I], [0, 1], KET), "two outcomes"),
         (laws.unitary_covariance, ([Y], [0], KET, 2 * I), "U†U"),
+        (laws.unitary_covariance, ([Y], [0], KET, np.eye(3)), r"shape \(2, 2\)"),
+        (laws.repeatability, ([WEAK], [0], KET), "projectors"),
+        (laws.qq_equality, ([X, WEAK], [0, 1], KET), "projectors"),
+        (laws.order_invariance, ([Z, WEAK], [1, 0], KET), "projectors"),
+        (laws.order_dependence, (X, WEAK), "projectors"),
     ],
 )
 def test_a_law_that_does_not_apply_says_so(law, arguments, message):
     with pytest.raises(ValueError, match=message):
         law(noe.distribution, *arguments)
+
+
+def test_a_bad_state_is_not_blamed_on_the_backend():
+    with pytest.raises(ValueError, match="normalised"):
+        laws.normalisation(lambda qs, order, ket: np.abs(ket) ** 2, [Z], [0], [1, 1])
+
+
+def test_a_backend_may_work_in_place():
+    buffer = np.zeros(2)
+
+    def scribbles(observables, order, state):
+        p = noe.distribution(observables, order, state)
+        state[:], observables[0][:] = 0, 0
+        return p
+
+    def reuses_its_buffer(*case):
+        buffer[:] = transposes(*case)
+        return buffer
+
+    observables, ket = [Z.copy(), X.copy()], np.array([0.6, 0.8])
+    laws.causality(scribbles, observables, (0, 1), ket)
+    assert ket.tolist() == [0.6, 0.8]
+    with pytest.raises(AssertionError, match="change of basis"):
+        laws.unitary_covariance(reuses_its_buffer, [X], (0,), ket, np.diag([1, 1j]))
 
 
 def test_the_gradient_law_accepts_a_right_jacobian():

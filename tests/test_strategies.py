@@ -79,3 +79,18 @@ def test_hard_cases_come_up_within_a_hundred_draws(name):
 )
 def test_values_shrink_to_readable_ones(strategy, simplest):
     assert_close(find(strategy, lambda _: True), simplest, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "message"),
+    [
+        (lambda: some.commuting_families(2, 10**9), "limit"),
+        (lambda: some.commuting_families(2**12, 100), "limit"),
+        (lambda: some.orders(10**9), "limit"),
+        (lambda: some.circuits(max_operations=10**9), "limit"),
+        (lambda: some.parameters(3), "must be a model"),
+    ],
+)
+def test_bad_arguments_are_named(strategy, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        find(strategy(), lambda _: True)

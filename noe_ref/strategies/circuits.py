@@ -14,7 +14,7 @@ from noe_ref.core.circuits.operations import (
     as_features,
 )
 from noe_ref.core.outcomes import digits
-from noe_ref.strategies.scalars import angles
+from noe_ref.strategies.scalars import angles, length
 
 _ANGLES = angles()
 _BIT = st.integers(0, 1)
@@ -36,12 +36,12 @@ def circuits(
     "postselect"; None allows all. A postselected outcome has a probability of at least 1e-3.
     """
     allowed = as_features(operations)
-    n = draw(st.integers(1, checks.count(max_qubits, "max_qubits")))
+    n = draw(st.integers(1, length(max_qubits, "max_qubits")))
     most = checks.count(max_measurements, "max_measurements")
     readings = [name for name in MEASUREMENTS if name in allowed]
     names = [name for name in (*WIDTHS, "reset", *readings, *_COMMON * 2) if name in allowed]
     names = [name for name in names if WIDTHS.get(name, 1) <= n]
-    longest = checks.count(max_operations, "max_operations")
+    longest = length(max_operations, "max_operations")
     circuit = Circuit(n)
     for _ in range(draw(st.integers(0, longest - 1))):
         name = draw(st.sampled_from(names))

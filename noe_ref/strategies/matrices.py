@@ -7,7 +7,7 @@ from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array, dagger
 from noe_ref.core.gates import X, Y, Z, pauli, rotation
 from noe_ref.core.measurement import Measurement
-from noe_ref.strategies.scalars import SEEDS, angles, scales
+from noe_ref.strategies.scalars import SEEDS, angles, length, scales
 
 
 def _dimension(dim: int) -> int:
@@ -74,8 +74,10 @@ def commuting_families(
     draw: st.DrawFn, dim: int = 2, size: int = 2, *, binary: bool = True
 ) -> list[Array]:
     """`size` observables that are diagonal in one shared basis of `unitaries`, often degenerate."""
+    entries = length(size, "size") * _dimension(dim) ** 2
+    limits.AMPLITUDES.check(entries, "the family", "use a smaller system")
     basis = draw(unitaries(dim))
-    spectra = [draw(_spectra(dim, binary)) for _ in range(checks.count(size, "size"))]
+    spectra = [draw(_spectra(dim, binary)) for _ in range(size)]
     return [_hermitian(basis, spectrum) for spectrum in spectra]
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from hypothesis import strategies as st
 
-from noe_ref.core import checks
+from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array
 from noe_ref.models.base import Model
 from noe_ref.models.general import InstrumentModel, ProjectiveModel
@@ -14,6 +14,14 @@ _SPECIAL = (0.0, math.pi, math.pi / 2, -math.pi / 2, math.pi / 3, math.pi / 4, -
 _TINY = (1e-3, 1e-5, 2e-7, -2e-7, math.pi - 2e-7)
 
 SEEDS = st.integers(0, 2**16)
+LENGTH = limits.Limit(2**12, "items")
+
+
+def length(n: int, name: str, least: int = 1) -> int:
+    """A checked number of things to draw one by one."""
+    n = checks.count(n, name, least)
+    LENGTH.check(n, name, "draw smaller cases")
+    return n
 
 
 def angles() -> st.SearchStrategy[float]:
@@ -34,8 +42,8 @@ def orders(
 
     `max_length` is by default one more than the number of questions.
     """
-    n = checks.count(n_questions, "n_questions")
-    longest = n + 1 if max_length is None else checks.count(max_length, "max_length")
+    n = length(n_questions, "n_questions")
+    longest = n + 1 if max_length is None else length(max_length, "max_length")
     permutations = st.permutations(range(n)).map(lambda order: tuple(order[:longest]))
     if not repeats:
         return permutations
@@ -45,7 +53,10 @@ def orders(
 @st.composite
 def parameters(draw: st.DrawFn, model: Model) -> Array:
     """Parameters of `model`: `angles` among zeros or generic values, at times two rows equal."""
+    if not isinstance(model, Model):
+        raise TypeError(f"model must be a model, such as noe.PaperModel(2); got {model!r}")
     size = math.prod(model.shape)
+    limits.PARAMETERS.check(size, "model", "use a smaller one")
     if isinstance(model, ProjectiveModel | InstrumentModel):  # arbitrary entries may be dependent
         params = model.init(draw(SEEDS))
     else:
