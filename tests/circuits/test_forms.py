@@ -25,13 +25,30 @@ def test_a_conditioned_matrix_leaves_the_other_branch_alone_even_in_phase():
     assert_close(circuit.branches(), [[0.6, 0], [-0.64j, 0.48j]])
 
 
+@pytest.mark.filterwarnings("error")  # Autograd warns if the output is cut off from the input
 def test_slopes_through_a_matrix_and_through_a_gate_that_no_measurement_sees():
     def turned(t):
         return Circuit(1).unitary(noe.rotation(Y, t), 0).measure(0).distribution()[1]
 
     assert_close(grad(turned)(0.7), np.sin(0.7) / 2)
     assert grad(lambda t: Circuit(2).rx(t, 1).measure(0).distribution()[0])(0.7) == 0
+    assert grad(lambda t: Circuit(1).unitary(noe.rotation(Y, t), 0).distribution()[0])(0.7) == 0
     assert_close(Circuit(1).rx([1, 2, 3], 0).distribution(), np.ones((3, 1)))
+
+
+def test_a_batch_keeps_its_slopes_through_many_resets():
+    def yes(angles):
+        circuit = Circuit(2).ry(angles, 0)
+        for _ in range(4):
+            circuit = circuit.h(1).reset(1)
+        return circuit.measure(0).distribution()[:, 1].sum()
+
+    angles = np.array([0.3, 1.1, 2.0])
+    assert_close(grad(yes)(angles), np.sin(angles) / 2)
+
+
+def test_one_angle_is_stored_as_a_float():
+    assert type(Circuit(1).rx(1, 0).operations[0].angle) is float
 
 
 def test_decomposing_adds_a_qubit_only_for_a_string_of_identities():
@@ -60,6 +77,7 @@ def test_features_are_those_named_or_all():
         (lambda: Circuit(3).h(3), "is 3, which is out of range: expected 0 to 2$"),
         (lambda: Circuit(1).measure(0, postselect=2), "postselect is 2"),
         (lambda: Circuit(1).measure(0).append(Operation("reset", (0,), when=(0, 1))), "a gate"),
+        (lambda: Circuit(1).h(0).rx([1, 2], 0).rx([1] * 3, 0).distribution(), r"got \(2,\) for"),
         (lambda: as_features("measure"), "the one string"),
         (lambda: as_features(["measure", "foo"]), "holds 'foo'"),
         (lambda: as_features(["h"]), "must include measure"),

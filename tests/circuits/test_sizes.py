@@ -57,6 +57,15 @@ def test_resets_double_the_work_until_the_kets_are_compressed():
     assert_needs(four + 3 * 64 + 16, "TRACED", slope(resets, start))
 
 
+def test_only_a_reset_compresses_the_kets():
+    # Three kets of 4 amplitudes pass two measurements, and then a qubit is prepared and read.
+    start = np.diag([0.5, 0.25, 0.25, 0])
+    circuit = Circuit(2).measure(0).measure(1).measure(0)
+    assert_needs(2 * 12 + 2 * 24, "WORK", lambda: circuit.distribution(start))
+    # A reset leaves six kets of 2, for 1 more they become two, and those are read.
+    assert_needs(12 + 1 + 4, "WORK", lambda: Circuit(2).reset(0).measure(1).distribution(start))
+
+
 def test_memory_is_the_largest_state_held():
     parities = repeated(Circuit(6).measure_pauli("XXXXXX"), 10)
     assert_needs(2**10 * 2**6, "AMPLITUDES", parities.branches)

@@ -9,6 +9,7 @@ from autograd import grad
 import noe_ref as noe
 from noe_ref.core import limits
 from noe_ref.core.gates import X, Y, Z
+from noe_ref.core.orders import distinct_rows
 from tests.core.boundaries import assert_needs
 from tests.support import assert_close
 
@@ -34,7 +35,19 @@ def test_zeta_counts_the_entries_of_every_commutator():
     batch = np.array([[X, Y, Z, X]] * 5)  # 5 trials of 6 pairs of 4 entries
     assert_needs(8 * 120, "WORK", lambda: noe.noncommutativity(batch))
     assert_needs(2 * 120, "TRACED", lambda: grad(lambda q: noe.noncommutativity(q).sum())(batch))
-    assert_needs(72**3 // 8, "WORK", lambda: noe.noncommutativity([np.eye(72)] * 2))
+    assert_needs(72**3 // 8, "WORK", lambda: noe.noncommutativity([[np.eye(72)] * 2]))
+
+
+def test_matrices_are_counted_by_their_last_two_axes():
+    assert_needs(2, "DIMENSION", lambda: noe.noncommutativity([[X, Y, Z]]))
+    assert_needs(120, "AMPLITUDES", lambda: noe.kron(np.ones((1, 2, 3)), np.ones((4, 5))))
+    assert_close(noe.distribution(np.array([[noe.pauli("XIIII")]])), [[0.5, 0.5]])
+
+
+def test_kraus_operators_multiply_the_kets_up_to_twice_the_dimension():
+    reset = noe.Measurement.from_kraus([[np.diag([1, 0]), [[0, 1], [0, 0]]]])
+    assert_needs(2 * 2 * 2, "WORK", lambda: noe.distribution([reset, Z]))
+    assert_needs(2 * 4 * 2, "WORK", lambda: noe.distribution([reset, Z], [0, 0, 0, 1]))
 
 
 def test_zeta_in_pieces_counts_each_pair_once(monkeypatch):
@@ -56,3 +69,16 @@ def megabytes(call):
 def test_a_distribution_never_holds_all_its_branches():
     pair = [noe.pauli("XIIIII"), noe.pauli("ZIIIII")]
     assert megabytes(lambda: noe.distribution(pair, [0, 1] * 7)) < 16  # 2^14 kets of 1 kB
+
+
+def test_a_sample_never_holds_a_ket_for_every_shot(monkeypatch):
+    pair = [noe.Measurement.from_observable(noe.pauli(s)) for s in ("XIIIII", "ZIIIII")]
+    monkeypatch.setattr(limits, "BLOCK", 2**10)
+    assert megabytes(lambda: noe.sample(pair, [0, 1] * 6, 3000, rng=0)) < 2  # 3,000 kets of 1 kB
+
+
+def test_rows_too_wide_for_one_integer_stay_distinct():
+    rows = np.ones((3, 70), int)
+    rows[1, 0] = 0
+    distinct, place = distinct_rows(rows)
+    assert (distinct.tolist(), place.tolist()) == (rows[:2].tolist(), [0, 1, 0])

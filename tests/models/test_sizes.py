@@ -30,14 +30,15 @@ def test_a_batch_of_orders_whose_axes_all_differ(model):
 
 
 def test_as_many_orders_as_questions_may_each_leave_one_out():
-    p = noe.OrderFreeModel(2).distributions([1, 1, 2, 2], [[[0], [1]]])
-    assert_close(p, [[[0.2, 0.8], [0.5, 0.5]]])
+    scores = noe.OrderFreeModel(3).log_probability(np.ones(8), [[[0, 1], [1, 2], [2, 0]]], [0, 1])
+    assert_close(np.exp(scores), [[0.25] * 3])
 
 
-def test_one_trial_scored_in_pieces(monkeypatch):
+@pytest.mark.parametrize("n", [2, 3])
+def test_one_trial_scored_in_pieces(n, monkeypatch):
     monkeypatch.setattr(base, "_PIECE", 1)
-    scores = noe.OrderFreeModel(1).log_probability([3, 4], [0], [[0], [1], [1]])
-    assert_close(np.exp(scores), [0.36, 0.64, 0.64])
+    scores = noe.OrderFreeModel(1).log_probability([3, 4], [0], [[0], [1], [1]][:n])
+    assert_close(np.exp(scores), [0.36, 0.64, 0.64][:n])
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,8 @@ def test_order_free_starts_at_the_pooled_table_with_a_mean_square_of_one(tasks):
 
 
 def test_no_opinion_is_ruled_out_when_questions_are_left_out():
-    tasks = noe.Tasks([[0, 2]], [[0, 0, 0, 1]])
-    assert_close(start(noe.OrderFreeModel(3), tasks) ** 2, [1, 1, 1, 1, 1, 9, 1, 1])
+    tasks = noe.Tasks([[0, 2]], [[0, 0, 1, 0]])
+    assert_close(start(noe.OrderFreeModel(3), tasks) ** 2, [1, 1, 1, 1, 9, 1, 1, 1])
 
 
 @each_kind
