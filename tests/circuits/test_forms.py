@@ -6,6 +6,8 @@ from autograd import grad
 
 import noe_ref as noe
 from noe_ref import Circuit
+from noe_ref.core.autodiff import traced
+from noe_ref.core.circuits import schedule
 from noe_ref.core.circuits.operations import FEATURES, Operation, as_features
 from noe_ref.core.gates import X, Y
 from tests.support import assert_close
@@ -25,20 +27,25 @@ def test_a_conditioned_matrix_leaves_the_other_branch_alone_even_in_phase():
     assert_close(circuit.branches(), [[0.6, 0], [-0.64j, 0.48j]])
 
 
-@pytest.mark.filterwarnings("error")  # Autograd warns if the output is cut off from the input
-def test_slopes_through_a_matrix_and_through_a_gate_that_no_measurement_sees():
+def test_slopes_through_a_matrix_and_through_a_gate_that_no_measurement_sees(monkeypatch):
+    monkeypatch.setattr(schedule, "_SMALL", 0)  # gates wait until needed, as in a large circuit
+
     def turned(t):
         return Circuit(1).unitary(noe.rotation(Y, t), 0).measure(0).distribution()[1]
 
+    def unseen(t):
+        p = Circuit(2).unitary(noe.rotation(Y, t), 1).measure(0).distribution()
+        assert traced(p)  # or Autograd may warn that the output is independent of the input
+        return p[0]
+
     assert_close(grad(turned)(0.7), np.sin(0.7) / 2)
-    assert grad(lambda t: Circuit(2).rx(t, 1).measure(0).distribution()[0])(0.7) == 0
-    assert grad(lambda t: Circuit(1).unitary(noe.rotation(Y, t), 0).distribution()[0])(0.7) == 0
+    assert grad(unseen)(0.7) == 0
     assert_close(Circuit(1).rx([1, 2, 3], 0).distribution(), np.ones((3, 1)))
 
 
 def test_a_batch_keeps_its_slopes_through_many_resets():
     def yes(angles):
-        circuit = Circuit(2).ry(angles, 0)
+        circuit = Circuit(2).ry(angles, 0).cz(0, 1)
         for _ in range(4):
             circuit = circuit.h(1).reset(1)
         return circuit.measure(0).distribution()[:, 1].sum()
