@@ -1,5 +1,6 @@
 """Pauli matrices, rotations and Kronecker products. Qubit 0 is the leftmost factor."""
 
+import math
 from functools import reduce
 from typing import Any
 
@@ -40,7 +41,8 @@ def kron(*factors: Any) -> Array:
         if matrix.ndim < 2:
             raise ValueError(f"the factors of kron must be matrices, got shape {matrix.shape}")
         size *= matrix.shape[-2] * matrix.shape[-1]
-    limits.AMPLITUDES.check(size, "this Kronecker product", "use fewer factors")
+    batch = checks.batch_shape(**{f"factor {k}": m.shape[:-2] for k, m in enumerate(matrices)})
+    limits.AMPLITUDES.check(size * math.prod(batch), "this Kronecker product", "use fewer factors")
     return reduce(pair, matrices)
 
 

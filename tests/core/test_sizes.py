@@ -38,9 +38,9 @@ def test_zeta_counts_the_entries_of_every_commutator():
     assert_needs(72**3 // 8, "WORK", lambda: noe.noncommutativity([[np.eye(72)] * 2]))
 
 
-def test_matrices_are_counted_by_their_last_two_axes():
+def test_matrices_and_their_batch_axes_are_told_apart():
     assert_needs(2, "DIMENSION", lambda: noe.noncommutativity([[X, Y, Z]]))
-    assert_needs(120, "AMPLITUDES", lambda: noe.kron(np.ones((1, 2, 3)), np.ones((4, 5))))
+    assert_needs(7 * 120, "AMPLITUDES", lambda: noe.kron(np.ones((7, 2, 3)), np.ones((4, 5))))
     assert_close(noe.distribution(np.array([[noe.pauli("XIIII")]])), [[0.5, 0.5]])
 
 
