@@ -56,9 +56,13 @@ def squared_norm(kets: Array) -> Array:
     return np.einsum("...i,...i", parts, parts)
 
 
-@primitive
 def take(rows: Array, index: Array) -> Array:
     """`rows[index]`, whose gradient avoids the slow `np.add.at` of Autograd's own indexing."""
+    return _take(rows, index) if isinstance(rows, Box) else rows.take(index, axis=0)
+
+
+@primitive
+def _take(rows: Array, index: Array) -> Array:
     return rows.take(index, axis=0)
 
 
@@ -90,7 +94,7 @@ defvjp(without_tape, lambda _, x, function: lambda g: make_vjp(function)(x)[0](g
 defjvp(without_tape, lambda g, _, x, function: make_jvp(function)(x)(g)[1])
 defvjp(squared_norm, lambda _, kets: lambda g: 2 * g[..., None] * anp.conj(kets))
 defjvp(squared_norm, lambda g, _, kets: 2 * anp.real(g * anp.conj(kets)).sum(axis=-1))
-defvjp(take, lambda _, rows, index: lambda g: sum_by_index(g, index, len(rows)))
+defvjp(_take, lambda _, rows, index: lambda g: sum_by_index(g, index, len(rows)))
 defvjp(sum_by_index, lambda _, rows, index, n: lambda g: take(g, index))
-defjvp(take, "same")
+defjvp(_take, "same")
 defjvp(sum_by_index, "same")

@@ -67,9 +67,7 @@ def _worth_halving(kets: Array) -> bool:
     return not traced(kets) and kets.shape[-2] > 1 and kets.shape[-3] * kets.shape[-2] >= 256
 
 
-def check_size(
-    ensemble: Ensemble, steps: Sequence[Step], limit: limits.Limit, copies: int = 1
-) -> None:
+def check_size(ensemble: Ensemble, steps: Sequence[Step], limit: limits.Limit, copies: int) -> None:
     """Refuse `copies` runs of the steps if their branches have more amplitudes than `limit`."""
     rank, _, dim = ensemble.kets.shape[-3:]
     outcomes, final_rank = float(copies), rank

@@ -74,6 +74,9 @@ class Measurement:
             for x, k in enumerate(_listed(operators, "operators"))
         ]
         dim = _common_dimension([k.shape[-1] for k, _ in checked], "operators")
+        for x, (k, _) in enumerate(checked):
+            if k.ndim > 3:
+                raise ValueError(f"operators[{x}] must be a matrix or a list of them: {k.shape}")
         groups = [k.reshape(-1, dim, dim) + 0j for k, _ in checked]
         most = max(len(group) for group in groups)
         padded = [anp.concatenate([k, np.zeros((most - len(k), dim, dim))]) for k in groups]

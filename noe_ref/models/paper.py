@@ -27,7 +27,7 @@ from noe_ref.models.base import Plan, Shape, question_rows
 _START = np.array([[0.0, 0.0], [0.0, 0.0], [1.0, 1.0]])[None]
 # The angles (a, b, c, φ) to a, b and t, each for s = +1 and for s = -1.
 _ANGLES = np.array(
-    [[1.0, 1, 0, 0, 0, 0], [0, 0, 1, 1, 0, 0], [0, 0, 0, 0, 1, 1], [0, 0, 0, 0, 1, -1]]
+    [[1.0, 0, 0, 0], [1, 0, 0, 0], [0, 1, 0, 0], [0, 1, 0, 0], [0, 0, 1, 1], [0, 0, 1, -1]]
 )
 _EVEN = np.array([0.5, 0.5])  # the chances of s
 _S = np.array([[0], [1]])
@@ -89,12 +89,13 @@ class PaperModel(LayeredModel):
     def _encode(self, params: Array) -> Array:
         """m_0, and then each trial's every question: shape (1 + trials · N, 3, 2), s last."""
         xp, columns = numpy_for(params), self._columns()
-        angles = params[..., columns] @ _ANGLES[: len(columns)]
-        a_b_t = angles.reshape(-1, 3, 1, 2).swapaxes(0, 1)
-        (sin_a, sin_b, sin_t), (z, cos_b, cos_t) = xp.sin(a_b_t), xp.cos(a_b_t)
-        y = -sin_a * cos_b
-        m = xp.concatenate([sin_a * sin_b, y * cos_t - z * sin_t, y * sin_t + z * cos_t], axis=1)
-        return xp.concatenate([_START, m])
+        used = params.reshape(-1, params.shape[-1])[:, columns]
+        a_b_t = (_ANGLES[:, : len(columns)] @ used.T).reshape(3, -1)
+        sines, cosines = xp.sin(a_b_t), xp.cos(a_b_t)
+        sin_a, sin_t, cos_t = sines[0], sines[2], cosines[2]
+        y, z = -sin_a * cosines[1], cosines[0]
+        m = xp.concatenate([sin_a * sines[1], y * cos_t - z * sin_t, y * sin_t + z * cos_t])
+        return xp.concatenate([_START, m.reshape(6, -1).T.reshape(-1, 3, 2)])
 
     def _pairs(self, orders: Array, batch: Shape) -> tuple[Array, Array]:
         """The (previous, current) rows of `_encode` that occur, and each question's pair."""
@@ -114,10 +115,10 @@ class PaperModel(LayeredModel):
         ends, pair = self._pairs(np.ascontiguousarray(orders), batch)
         *shape, length = pair.shape
         # index[k, previous answer, answer, 1, s, order] picks the links of the k-th question.
-        index = 2 * pair.reshape(-1, length).T[:, None, None, None, None] + _S
-        index = index + 2 * ends.shape[1] * _FLIP
+        offsets = _S + 2 * ends.shape[1] * _FLIP
+        index = 2 * pair.reshape(-1, length).T.reshape(length, 1, 1, 1, 1, -1) + offsets
         middle = length // 2 if length > 7 else length
-        first, second = [index[0, :1], *index[1:middle]], index[middle:]
+        first, second = [index[k] if k else index[0, :1] for k in range(middle)], index[middle:]
 
         def distributions(m: Array) -> Array:
             links = _links(m, ends).ravel()

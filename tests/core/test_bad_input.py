@@ -82,6 +82,7 @@ WRONG_VALUES = [
     (lambda: Measurement.from_projectors(UP), "projectors must be a list of square matrices"),
     (lambda: Measurement.from_kraus([I, X]), "sum of K†K must be the identity"),
     (lambda: Measurement.from_kraus([I, np.eye(3)]), r"operators\[1\] has 3"),
+    (lambda: Measurement.from_kraus([[[I]]]), "a matrix or a list of them"),
     (lambda: Measurement.from_kraus(I), r"operators\[0\] must be"),
     (lambda: noe.noncommutativity(Z), "observables must be a list of square matrices"),
     (lambda: noe.noncommutativity([Z, np.triu(X)]), "observables must be Hermitian"),
