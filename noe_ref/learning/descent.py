@@ -14,6 +14,7 @@ import numpy as np
 from autograd import make_vjp
 
 from noe_ref.core.autodiff import Array
+from noe_ref.learning.memory import reuse_temporaries
 from noe_ref.models.base import Plan, Shape
 
 #: Points (n_problems, n) to their values (n_problems,) and gradients (n_problems, n).
@@ -39,6 +40,7 @@ def minimise(
 def evaluator(loss: Plan, params: Array, batch: Shape, moving: Array | slice) -> Evaluate:
     """`loss` and its gradient as a function of the `moving` entries of each set of `params`."""
     full = params.reshape(math.prod(batch), -1).copy()
+    reuse_temporaries()
 
     def evaluate(x: Array) -> tuple[Array, Array]:
         full[:, moving] = x

@@ -14,6 +14,7 @@ from noe_ref.core.autodiff import Array
 from noe_ref.core.orders import as_orders
 from noe_ref.data.tasks import Tasks
 from noe_ref.learning.losses import Loss, as_loss
+from noe_ref.learning.memory import reuse_temporaries
 from noe_ref.models.base import Model, Plan, Shape
 
 
@@ -99,6 +100,7 @@ def train(
             return pull_back(np.ones(batch))
         return pull_back(np.ones(batch)) + make_vjp(penalty)(theta)[0](np.ones(batch))
 
+    reuse_temporaries()
     start = np.broadcast_to(params, batch + model.shape).copy()
     final = adam(gradient, start, num_iters=epochs, step_size=rate)
     record(epochs, final, train_total(final))

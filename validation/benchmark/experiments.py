@@ -42,12 +42,9 @@ def jobs() -> Iterator[Job]:
         ("reproduce --trials 2 --epochs 5", None),
         ("reproduce --no-figures", None),
         ("reproduce", 10),
-        ("study data", 300),
+        *((f"study {name}", 300) for name in STUDIES),
     ):
         yield Job(f"`noe-ref {line}`", partial(command, line), seconds=seconds, warm_up=False)
-    for name in STUDIES:
-        job = partial(run, name, trials=2, epochs=10)
-        yield Job(f"study {name}, 2 trials of 10 epochs", job, warm_up=False)
     for trials in (2, 15, 150):
         job, floor = partial(run, "fig3", trials=trials), partial(gradients_of_fig3, trials)
         yield Job(f"Fig. 3, {trials} trials", job, floor=floor, warm_up=False)
