@@ -76,8 +76,8 @@ def rotation(generator: Any, angle: Any) -> Array:
     >>> rotation(Y, np.pi).real.round().tolist()
     [[0.0, -1.0], [1.0, 0.0]]
     """
-    p, precision = checks.square(generator, "generator")
-    identity, angle = np.eye(len(p)), checks.reals(angle, "angle")
+    p, precision = checks.square(generator, "generator", ndim=None)
+    identity, angle = np.eye(p.shape[-1]), checks.reals(angle, "angle")
     if abs(value(p @ p) - identity).max() > precision.tolerance:
         raise ValueError("generator must square to the identity, as a Pauli string does")
     xp, half = numpy_for(angle), angle.reshape((*angle.shape, 1, 1)) / 2

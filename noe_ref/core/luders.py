@@ -4,8 +4,7 @@ Branches are never normalised. The squared norm of a branch is then its joint pr
 impossible branch is a zero vector, whose derivatives exist like any other's.
 """
 
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -44,22 +43,32 @@ def branch(ensemble: Ensemble, step: Step, *, last: bool = False) -> Ensemble:
 
 def evolve(ensemble: Ensemble, steps: Sequence[Step]) -> Ensemble:
     """Every branch, after all the steps."""
-    return reduce(branch, steps, ensemble)
+    pieces = list(_in_pieces(ensemble, steps, keep_states=True))
+    return pieces[0]._replace(kets=_joined([piece.kets for piece in pieces], axis=-2))
 
 
 def probabilities(ensemble: Ensemble, steps: Sequence[Step]) -> Array:
-    """The probability of every branch after all the steps, as asked: shape (..., n_outcomes).
+    """The probability of every branch after all the steps, as asked: shape (..., n_outcomes)."""
+    pieces = _in_pieces(ensemble, steps, keep_states=False)
+    return _joined([piece.probabilities() for piece in pieces], axis=-1)
 
-    Once the branches outgrow the cache, each half is finished in turn. So the memory needed is
-    that of the answer, and not of the states behind it.
+
+def _in_pieces(ensemble: Ensemble, steps: Sequence[Step], keep_states: bool) -> Iterator[Ensemble]:
+    """The final branches, in turn. Once they outgrow the cache, each half is finished alone.
+
+    So a distribution needs the memory of the answer, and not of all the states behind it.
     """
     for k, step in enumerate(steps):
-        kets = ensemble.kets
-        if kets.size * step.n_outcomes > limits.BLOCK and _worth_halving(kets):
-            halves = [probabilities(half, steps[k:]) for half in ensemble.halves()]
-            return anp.concatenate(halves, axis=-1)
-        ensemble = branch(ensemble, step, last=k == len(steps) - 1)
-    return ensemble.probabilities()
+        if ensemble.kets.size * step.n_outcomes > limits.BLOCK and _worth_halving(ensemble.kets):
+            for half in ensemble.halves():
+                yield from _in_pieces(half, steps[k:], keep_states)
+            return
+        ensemble = branch(ensemble, step, last=not keep_states and k == len(steps) - 1)
+    yield ensemble
+
+
+def _joined(pieces: list[Array], axis: int) -> Array:
+    return pieces[0] if len(pieces) == 1 else anp.concatenate(pieces, axis=axis)
 
 
 def _worth_halving(kets: Array) -> bool:

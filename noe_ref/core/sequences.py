@@ -120,4 +120,5 @@ def _leaves_density_matrices(steps: list[Measurement], state: Any) -> bool:
 
 def _states(ensemble: Ensemble, mixed: bool) -> Array:
     states = ensemble.density_matrices() if mixed else ensemble.kets[..., 0, :, :]
-    return states + 0j
+    # One branch may be the caller's own state, so it is copied. More are new, and may be large.
+    return states if ensemble.kets.shape[-2] > 1 and states.dtype == complex else states + 0j

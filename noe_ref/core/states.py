@@ -22,7 +22,10 @@ class Ensemble(NamedTuple):
     def probabilities(self) -> Array:
         """Tr ρ of each branch: shape (..., n_branches)."""
         squares = squared_norm(self.kets)
-        return squares.sum(axis=-2) if self.signs is None else self.signs @ squares
+        if self.signs is not None:
+            return self.signs @ squares
+        *batch, rank, n_branches = squares.shape
+        return squares.reshape((*batch, n_branches)) if rank == 1 else squares.sum(axis=-2)
 
     def density_matrices(self) -> Array:
         """ρ of each branch: shape (..., n_branches, dim, dim)."""

@@ -19,6 +19,8 @@ from noe_ref.models.base import Shape
 from noe_ref.models.circuits import ansatz_circuit
 from noe_ref.models.quantum import QuantumModel
 
+_AXES, _XX = np.array([X, Z, X]), kron(X, X)
+
 
 def unitary(angles: Array, half: bool = False) -> Array:
     """V = XX_{n-2,n-1} ... XX_{0,1} (R_0 ⊗ ... ⊗ R_{n-1}): shape (..., 4n - 1) to (..., 2^n, 2^n).
@@ -28,9 +30,9 @@ def unitary(angles: Array, half: bool = False) -> Array:
     """
     *batch, n_angles = angles.shape
     n = (n_angles + 1) // 4
-    a, b, c = (angles[..., k : 3 * n : 3] for k in range(3))
-    r = rotation(X, c) @ rotation(Z, b) @ rotation(X, a)
-    xx = rotation(kron(X, X), angles[..., 3 * n :])
+    turns = rotation(_AXES, angles[..., : 3 * n].reshape((*batch, n, 3)))
+    r = turns[..., 2, :, :] @ turns[..., 1, :, :] @ turns[..., 0, :, :]
+    xx = rotation(_XX, angles[..., 3 * n :])
     v = r[..., 0, :, : 1 if half else 2]
     for k in range(1, n):
         dim = 2 ** (k + 1)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from noe_ref.core import checks
-from noe_ref.core.autodiff import Array, dagger, derivative_order, value
-from noe_ref.core.measurement import binary_projectors
+from noe_ref.core.autodiff import Array, anp, dagger, derivative_order, value
 from noe_ref.models.base import Shape
 from noe_ref.models.quantum import QuantumModel
 
@@ -32,12 +31,10 @@ class ProjectiveModel(QuantumModel):
     def shape(self) -> Shape:
         return self.n_questions, 2 * self.dim * (self.dim // 2)
 
-    def _observables(self, params: Array) -> Array:
-        w = isometry(params, self.dim)
-        return (2 * w) @ dagger(w) - np.eye(self.dim)
-
     def _operators(self, params: Array) -> Array:
-        return binary_projectors(self._observables(params))
+        w = isometry(params, self.dim)
+        no = (w @ dagger(w)).reshape((*params.shape[:-1], 1, self.dim, self.dim))
+        return anp.concatenate([no, np.eye(self.dim) - no], axis=-3)
 
 
 @dataclass(frozen=True)
