@@ -27,7 +27,7 @@ def numbers(x: Any, name: str) -> tuple[Array, Precision]:
         array = as_array(x)
     except ValueError:
         raise ValueError(f"{name} must be rectangular, but its rows differ in length") from None
-    plain = np.asarray(value(array))
+    plain = value(array)
     kind = plain.dtype.kind
     if kind not in "biufc":
         raise TypeError(f"{name} must be an array of numbers, got {_describe(x)}")

@@ -22,7 +22,8 @@ def as_involution(q: Array, precision: Precision) -> Array | None:
     plain = value(q)
     probe = _probe(q.shape[-1])
     with np.errstate(over="ignore", invalid="ignore"):
-        error = abs(plain @ (plain if q.shape[-1] <= _SMALL else plain @ probe) - probe).max()
+        image = plain @ (plain if q.shape[-1] <= _SMALL else plain @ probe)
+        error = float(abs(image - probe).max())
     if not error <= 2 * precision.same:
         return None
     # Newton-Schulz steps towards sign(Q): each doubles the digits, and the derivatives, right.

@@ -79,7 +79,8 @@ def prepare(state: Any, dim: int) -> Ensemble:
     array, precision = checks.numbers(state, "state")
     shape = array.shape
     if shape in ((dim,), (dim, 1)):
-        norm = np.vdot(value(array), value(array)).real
+        plain = value(array)
+        norm = float(np.vdot(plain, plain).real)
         if abs(norm - 1) > precision.tolerance:
             raise ValueError(
                 f"state must be normalised, but its squared norm is {norm:.12g}; "
