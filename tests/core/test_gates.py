@@ -43,3 +43,8 @@ def test_any_text_is_a_pauli_string_or_a_clear_error(text):
         assert (sign, letters) == parse_pauli("-+"[sign > 0] + letters)
         assert letters in text.upper()
     assert "I, X, Y, Z" in message
+
+
+def test_a_stack_of_generators_turns_each_by_its_own_angle():
+    turned = noe.rotation([[X, Y, Z]], [np.pi, 0, np.pi])
+    assert_close(turned, [[-1j * X, I, -1j * Z]])

@@ -183,3 +183,21 @@ def test_arguments_are_left_alone():
 def test_one_branch_of_high_rank_is_not_halved():
     signs = np.diag(np.arange(300) % 3 == 0) * 2 - np.eye(300)
     assert_close(noe.distribution([signs], [0, 0], np.eye(300) / 300), [1 / 3, 0, 0, 2 / 3])
+
+
+def test_branches_finished_in_pieces_keep_their_places():
+    angles = np.array([[0.3, 1.1], [2.0, 0.7]])
+    batch = np.array([[tilted(a), tilted(b)] for a, b in angles])
+    kets = noe.branches(batch, [0, 1] * 8)
+    assert kets[0].size > limits.BLOCK
+    assert_close(noe.branches(batch[0], [0, 1] * 8), kets[0])
+    for index in (0, 12_345, 2**16 - 1):
+        signs = 1 - 2 * (index >> np.arange(16)[::-1] & 1)
+        projectors = [(I + sign * batch[:, k % 2]) / 2 for k, sign in enumerate(signs)]
+        assert_close(kets[:, index], reduce(np.matmul, projectors[::-1])[..., 0])
+
+
+@pytest.mark.parametrize("ket", [[1.0, 0], [1j, 0]])
+def test_the_state_after_no_measurement_is_a_copy(ket):
+    ket = np.array(ket)
+    assert not np.shares_memory(noe.branches([Z], (), ket), ket)
