@@ -149,8 +149,8 @@ def _rearrange(p: Array, sizes: Sequence[int], positions: list[int]) -> Array:
 def _with_sizes(p: Any, sizes: Sizes, length: int | None = None) -> tuple[Array, list[int]]:
     """`p` as an array, and the outcome counts of its `length` digits (binary if not known)."""
     p = checks.reals(p, "p")
-    if np.ndim(value(p)) == 0 or p.size == 0:
-        raise ValueError(f"p must be a flat distribution, got shape {np.shape(value(p))}")
+    if p.ndim == 0 or p.size == 0:
+        raise ValueError(f"p must be a flat distribution, got shape {p.shape}")
     total = p.shape[-1]
     if sizes is not None:
         found = [checks.count(size, "each of sizes") for size in sizes]

@@ -35,11 +35,9 @@ def objective(model: Model, tasks: Tasks, batch: Shape = ()) -> Plan:
 
 def cost(model: Model, tasks: Tasks) -> int:
     """About how many numbers one evaluation of the objective handles."""
-    per_outcome, per_answer = model.footprint()
-    length = tasks.orders.shape[-1]
     if isinstance(tasks, CountedTasks) and not _by_table(tasks):
-        return tasks.responses.answers.size * per_answer
-    return len(tasks) * (2**length * per_outcome + length * per_answer)
+        return tasks.responses.answers.size * model.footprint()[1]
+    return len(tasks) * model.order_footprint(tasks.orders.shape[-1])
 
 
 def saturated_log_likelihood(tasks: CountedTasks) -> float:

@@ -55,6 +55,11 @@ class Model(ABC):
         """About how many numbers the plans hold for one outcome, and for one answer."""
         return 2, 8
 
+    def order_footprint(self, length: int) -> int:
+        """About how many numbers the plans hold for the distribution of one order."""
+        per_outcome, per_answer = self.footprint()
+        return 2**length * per_outcome + length * per_answer
+
     def init(self, rng: Rng = None, trials: int | None = None) -> Array:
         """Parameters uniform in [-π, π): one set, or `trials` of them along a leading axis."""
         shape = self.shape if trials is None else (checks.count(trials, "trials"), *self.shape)
@@ -129,7 +134,7 @@ class Model(ABC):
     def check(self, params: Any) -> tuple[Array, Shape]:
         """`params` as a finite float64 array of this model's shape, and its batch shape."""
         params, shape = checks.reals(params, "params"), self.shape
-        found = np.shape(value(params))
+        found = params.shape
         if found[-len(shape) :] != shape or 0 in found:
             raise ValueError(
                 f"params must have shape (..., {', '.join(map(str, shape))}) for {self}, "
@@ -141,11 +146,10 @@ class Model(ABC):
         """`distributions` of checked orders, as a function of checked parameters, for loops."""
         n_orders, length = orders.shape[-2:]
         copies = math.prod(checks.batch_shape(params=batch, orders=orders.shape[:-2]))
-        per_outcome, per_answer = self.footprint()
         what = f"{copies * n_orders} distribution(s) of {length} answers"
         fix = "use sample or log_probability, which never list the outcomes"
         limits.PROBABILITIES.check(copies * n_orders * 2**length, what, fix)
-        size = copies * (2**length * per_outcome + length * per_answer)
+        size = copies * self.order_footprint(length)
         limits.WORK.check(n_orders * size, what, fix)
         return self._in_pieces(
             lambda rows: self._plan_distributions(orders[..., rows, :], batch), n_orders, size, -2

@@ -96,10 +96,10 @@ class Circuit(Builder):
         """
         angles, operations = checks.reals(angles, "angles"), list(self.operations)
         rotations = [k for k, op in enumerate(operations) if op.angle is not None]
-        if np.shape(value(angles))[-1:] != (len(rotations),):
+        if angles.shape[-1:] != (len(rotations),):
             raise ValueError(
                 f"angles must have shape (..., {len(rotations)}), one for each rotation; "
-                f"got {np.shape(value(angles))}"
+                f"got {angles.shape}"
             )
         plain = not traced(angles) and angles.ndim == 1
         each = angles.tolist() if plain else anp.moveaxis(angles * 1.0, -1, 0)
