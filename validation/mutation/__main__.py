@@ -37,13 +37,13 @@ def copy_project(folder, area):
     settings.read(ROOT / "setup.cfg", "utf-8")
     settings["mutmut"]["only_mutate"] = "\n".join(["", *area["modules"]])
     settings["mutmut"]["pytest_add_cli_args_test_selection"] = "\n".join(["", *area["tests"]])
-    with open(folder / "setup.cfg", "w", encoding="utf-8") as file:
+    with (folder / "setup.cfg").open("w", encoding="utf-8") as file:
         settings.write(file)
 
 
 def mutmut(folder, names):
     """Run the named mutants. What mutmut prints goes to `log.txt` in the folder."""
-    with open(folder / "log.txt", "a", encoding="utf-8") as log:
+    with (folder / "log.txt").open("a", encoding="utf-8") as log:
         subprocess.run(
             [Path(sys.executable).with_name("mutmut"), "run", "--max-children", "1", *names],
             cwd=folder,
