@@ -372,7 +372,7 @@ class Circuit(Builder):
         rewriting.require_gates(operations := self.operations, "a matrix")
         if any(op.expressions() for op in walk(operations)):
             raise ValueError("a gate here depends on bits, so the circuit has no one matrix")
-        return Execution(self, (), None, qubits).applied_to(np.eye(1 << len(qubits)))
+        return Execution(self, (), None, qubits).matrix()
 
 
 def read_qasm(
@@ -405,7 +405,7 @@ def read_qasm(
 
 def _by_outcome(parts: Array, memory: Array, n_bits: int, axis: int) -> Array:
     """Along `axis`, each outcome's place holds the sum of the parts that have its memory."""
-    totals = sum_by_index(
-        anp.moveaxis(parts, axis, 0), memory.astype(np.intp, copy=False), 1 << n_bits
-    )
-    return anp.moveaxis(totals, 0, axis)
+    index = memory.astype(np.intp, copy=False)
+    if parts.ndim == -axis:  # there is no batch
+        return sum_by_index(parts, index, 1 << n_bits)
+    return anp.moveaxis(sum_by_index(anp.moveaxis(parts, axis, 0), index, 1 << n_bits), 0, axis)

@@ -145,6 +145,11 @@ class Measure(Operation):
     def writes(self) -> tuple[str, ...]:
         return (self.bit,)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it measures one qubit's Z, with no condition, postselection or readout error."""
+        return self.name == "measure" and self.condition is self.postselect is self.error is None
+
     def pauli_string(self, n_qubits: int) -> str:
         """What it measures, with a letter for every qubit of the circuit."""
         placed = dict(zip(self.qubits, self.letters, strict=True))

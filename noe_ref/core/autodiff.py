@@ -55,12 +55,15 @@ def dagger(matrix: Array) -> Array:
 
 
 @primitive
-def squared_norm(kets: Array) -> Array:
-    """Σ |z|² over the last axis, in one pass. Unlike `abs(z)**2`, it has a Hessian at zero."""
-    if kets.size < 64 * kets.shape[-1]:
-        return np.vecdot(kets, kets).real
-    parts = np.ascontiguousarray(kets).view(float)  # on many short rows this is twice as fast
-    return np.einsum("...i,...i", parts, parts)
+def squared_norm(kets: Array, axis: int = -1) -> Array:
+    """Σ |z|² over the axis -1 or -2, in one pass. Unlike `abs(z)**2`, it has a Hessian at zero."""
+    if kets.size < 64 * kets.shape[-1] if axis == -1 else kets.shape[-1] <= 16:
+        return np.vecdot(kets, kets, axis=axis).real  # type: ignore[call-overload]
+    parts = np.ascontiguousarray(kets).view(float)  # on many short kets this is far faster
+    if axis == -1:
+        return np.einsum("...i,...i", parts, parts)
+    squares = np.einsum("...ij,...ij->...j", parts, parts)
+    return squares[..., ::2] + squares[..., 1::2] if np.iscomplexobj(kets) else squares
 
 
 def take(rows: Array, index: Array) -> Array:
@@ -99,8 +102,8 @@ def without_tape(x: Array, function: Callable[[Array], Array]) -> Array:
 
 defvjp(without_tape, lambda _, x, function: lambda g: make_vjp(function)(x)[0](g))
 defjvp(without_tape, lambda g, _, x, function: make_jvp(function)(x)(g)[1])
-defvjp(squared_norm, lambda _, kets: lambda g: 2 * g[..., None] * anp.conj(kets))
-defjvp(squared_norm, lambda g, _, kets: 2 * anp.real(g * anp.conj(kets)).sum(axis=-1))
+defvjp(squared_norm, lambda _, z, axis=-1: lambda g: 2 * anp.expand_dims(g, axis) * anp.conj(z))
+defjvp(squared_norm, lambda g, _, z, axis=-1: 2 * anp.real(g * anp.conj(z)).sum(axis=axis))
 defvjp(_take, lambda _, rows, index: lambda g: sum_by_index(g, index, len(rows)))
 defvjp(sum_by_index, lambda _, rows, index, n: lambda g: take(g, index))
 defjvp(_take, "same")

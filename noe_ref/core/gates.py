@@ -43,11 +43,6 @@ def kron(*factors: Nested) -> Array:
     >>> kron(Z, I).diagonal().real.tolist()
     [1.0, 1.0, -1.0, -1.0]
     """
-
-    def pair(a: Array, b: Array) -> Array:
-        blocks = a[..., :, None, :, None] * b[..., None, :, None, :]
-        return blocks.reshape((*blocks.shape[:-4], a.shape[-2] * b.shape[-2], -1))
-
     matrices, size = [checks.as_array(factor) for factor in factors], 1.0
     for matrix in matrices:
         if matrix.ndim < 2:
@@ -55,7 +50,14 @@ def kron(*factors: Nested) -> Array:
         size *= matrix.shape[-2] * matrix.shape[-1]
     batch = checks.batch_shape(**{f"factor {k}": m.shape[:-2] for k, m in enumerate(matrices)})
     limits.AMPLITUDES.check(size * math.prod(batch), "this Kronecker product", "use fewer factors")
-    return reduce(pair, matrices)
+    return reduce(kron_pair, matrices)
+
+
+def kron_pair(a: Array, b: Array) -> Array:
+    """`kron` of two arrays, unchecked."""
+    (*lead_a, i, j), (*lead_b, k, m) = a.shape, b.shape
+    blocks = a.reshape((*lead_a, i, 1, j, 1)) * b.reshape((*lead_b, 1, k, 1, m))
+    return blocks.reshape((*blocks.shape[:-4], i * k, j * m))
 
 
 def parse_pauli(string: str) -> tuple[int, str]:

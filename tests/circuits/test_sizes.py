@@ -42,10 +42,11 @@ def test_a_condition_reads_an_early_record_after_the_work_is_halved(record, monk
 
 
 def test_work_is_the_sum_of_the_states_on_the_way():
-    # After the start, the qubit is prepared, turned and read in each of 1, 2, ... 16 branches.
-    coins = repeated(Circuit(1).ry(1.0, 0).measure(0), 5)
-    assert_needs(1 + 3 * 2 * 31, "WORK", coins.distribution)
-    assert_needs(3 * 187, "WORK", coins.with_angles(np.ones((3, 5))).distribution)
+    # After the start, the qubit is turned and read in each of 1, 2, ... 16 branches. In all but
+    # the first it is prepared too.
+    coins = repeated(Circuit(12).ry(1.0, 0).measure(0), 5)
+    assert_needs(1 + 2 * 2 * 31 + 2 * 30, "WORK", coins.distribution)
+    assert_needs(3 * 185, "WORK", coins.with_angles(np.ones((3, 5))).distribution)
     with pytest.raises(ValueError, match="kept for the derivative"):
         slope(repeated(coins, 5))()
 

@@ -101,9 +101,7 @@ class Branches:
         """What each ket adds to its memory's probability: shape (*batch, n)."""
         if len(self.kets) == 2:
             return anp.real(self.kets[0] * anp.conj(self.kets[1])).sum(axis=-2)
-        if traced(self.kets):
-            return squared_norm(self.kets.swapaxes(-1, -2))[0]
-        return squared_norms(self.kets[0])
+        return squared_norm(self.kets[0], -2)
 
     def total(self) -> Array:
         """The probability of them all, as a constant; or their shots. Shape (*batch)."""
@@ -143,12 +141,15 @@ class Branches:
         """Without some bits of the memory."""
         return self.with_memory(self.memory & ~mask) if mask else self
 
-    def read_out(self, qubit: int, mask: int) -> "Branches":
-        """Split by <0| and <1| on a qubit, which leaves the kets. Its value is put at `mask`."""
-        rest = tuple(q for q in self.held if q != qubit)
-        kets = self.ordered((*rest, qubit)).kets
-        kets = kets.reshape((*kets.shape[:-2], kets.shape[-2] // 2, 2 * len(self)))
-        return self.split(kets, rest, np.concatenate([self.memory, self.memory | mask]))
+    def read_out(self, qubits: Qubits, masks: Array) -> "Branches":
+        """Split by <0| and <1| on each qubit in turn, which leaves the kets.
+
+        Where the qubits spell j, the memory gains the bits `masks[j]`.
+        """
+        rest = tuple(q for q in self.held if q not in qubits)
+        kets = self.ordered((*rest, *qubits)).kets
+        kets = kets.reshape((*kets.shape[:-2], -1, len(self) << len(qubits)))
+        return self.split(kets, rest, (masks[:, None] | self.memory).ravel(), turns=len(qubits))
 
     def transformed(
         self,
@@ -179,12 +180,14 @@ class Branches:
         weights: Array | None = None,
         parents: Array | None = None,
         scales: Array | None = None,
+        turns: int = 1,
     ) -> "Branches":
         """The one branching routine. Column j·n + i of `kets` is the j-th child of branch i.
 
         A child's state is multiplied by its weight. Those that are zero up to rounding, beside
         their parent's probability (by default the sum of its children's), are then dropped.
-        `scales` (..., k) multiplies that probability for the j-th children.
+        `scales` (..., k) multiplies that probability for the j-th children. With more `turns` than
+        one, the children come from that many splits in two, and each split is judged so.
         """
         context, n = self.context, len(self)
         context.spend(kets.size)
@@ -195,6 +198,8 @@ class Branches:
         parents = squares.sum(axis=-2) if parents is None else parents
         floor = context.negligible * parents[..., None, :]
         possible = squares > (floor if scales is None else floor * scales[..., None])
+        if turns > 1 and not possible.all():
+            possible = _possible_in_turn(squares, context.negligible)
         if context.faint_allowance > 0 and len(memory) > _MANY:
             faint = possible & (squares < NEGLIGIBLE)
             context.faint_allowance -= int(faint.sum())
@@ -291,6 +296,17 @@ def joined(parts: Sequence[Branches]) -> Branches:
         None if first.shots is None else np.concatenate([part.shots for part in full]),  # type: ignore[misc]
         max(part.rank for part in full),
     )
+
+
+def _possible_in_turn(squares: Array, negligible: float) -> Array:
+    """Which leaves (..., 2^k, n) of a binary tree have no ancestor that is rounding error."""
+    *batch, leaves, n = squares.shape
+    if leaves == 1:
+        return np.ones(squares.shape, bool)
+    pairs = squares.reshape((*batch, -1, 2, n))
+    parents = pairs.sum(axis=-2)
+    floor = np.where(_possible_in_turn(parents, negligible), negligible * parents, np.inf)
+    return (pairs > floor[..., None, :]).reshape(squares.shape)
 
 
 def _all_alike(rows: Array) -> bool:

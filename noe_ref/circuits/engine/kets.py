@@ -12,7 +12,7 @@ import numpy as np
 from autograd.extend import defjvp, defjvp_argnums, defvjp, defvjp_argnums, primitive
 
 from noe_ref.circuits.operations import Qubits
-from noe_ref.core.autodiff import Array, anp, traced, value
+from noe_ref.core.autodiff import Array, anp, squared_norm, traced, value
 
 #: Where each qubit of a new order stood in the old one.
 Places: TypeAlias = tuple[int, ...]
@@ -21,10 +21,16 @@ _INDEXED = 10  # qubits: up to here a stored index reorders the rows sooner than
 
 
 @functools.lru_cache(maxsize=8192)
-def to_front(held: Qubits, qubits: Qubits) -> tuple[Qubits, Places]:
-    """The order that begins with `qubits` and has the rest sorted, and the way to it."""
+def to_front(held: Qubits, qubits: Qubits) -> tuple[Qubits, Places, Array | None]:
+    """The order that begins with `qubits` and has the rest sorted, and the way to it.
+
+    If some of `qubits` are not held, the third result lists the columns of a gate on `qubits` in
+    which those are |0>. Such a part of the gate makes the kets longer.
+    """
     moved = (*qubits, *sorted(set(held).difference(qubits)))
-    return moved, tuple(map(held.index, moved))
+    absent = sum(1 << k for k, q in enumerate(reversed(qubits)) if q not in held)
+    inputs = np.flatnonzero(np.arange(1 << len(qubits)) & absent == 0) if absent else None
+    return moved, tuple(held.index(q) for q in moved if q in held), inputs
 
 
 @functools.lru_cache(maxsize=4096)
@@ -52,13 +58,14 @@ defjvp(reordered, "same")
 
 def _product(matrix: Array, kets: Array) -> Array:
     """A matrix on the leading qubits."""
-    return (matrix @ kets.reshape((*kets.shape[:-2], matrix.shape[-1], -1))).reshape(kets.shape)
+    *lead, _, n = kets.shape
+    return (matrix @ kets.reshape((*lead, matrix.shape[-1], -1))).reshape((*lead, -1, n))
 
 
 def through_gates(
     kets: Array, moves: Sequence[Places], matrices: Sequence[Array], derivatives: int
 ) -> Array:
-    """The kets after each move and the unitary that follows it, in turn."""
+    """The kets after each move and the isometry that follows it, in turn."""
     if derivatives <= 1:
         return _chain(kets, moves, *matrices)
     for places, matrix in zip(moves, matrices, strict=True):
@@ -81,14 +88,15 @@ def _backwards(argnums: Sequence[int], after: Array, args: Any, _: Any) -> Calla
     def gradients(g: Array) -> tuple[Array, ...]:
         xp, reorder = (anp, reordered) if traced(g) else (np, _reordered)
         both, found = xp.stack([after, xp.conj(g)]), {}
+        *lead, _, n = both.shape
         for k in reversed(range(len(moves))):
             matrix = matrices[k]
-            rows = both.reshape((*both.shape[:-2], matrix.shape[-1], -1))
+            rows = both.reshape((*lead, matrix.shape[-2], -1))
             undone = matrix.conj().swapaxes(-1, -2) @ rows
             if k + 2 in wanted:
                 slope = xp.conj(rows[1]) @ undone[0].swapaxes(-1, -2)
                 found[k + 2] = _summed_to(slope, matrix.shape)
-            both = reorder(undone.reshape(both.shape), _undoing(moves[k]))
+            both = reorder(undone.reshape((*lead, -1, n)), _undoing(moves[k]))
         found[0] = xp.conj(both[1])
         return tuple(found[k] for k in argnums)
 
@@ -121,12 +129,7 @@ defjvp_argnums(_chain, _forwards)
 
 def squared_norms(kets: Array) -> Array:
     """|ket|² for each column of the constant value: shape (..., n_kets)."""
-    plain = value(kets)
-    if plain.shape[-1] < 16:
-        return np.vecdot(plain.swapaxes(-1, -2), plain.swapaxes(-1, -2)).real
-    parts = np.ascontiguousarray(plain).view(float)  # on many short kets this is far faster
-    squares = np.einsum("...ij,...ij->...j", parts, parts)
-    return squares[..., ::2] + squares[..., 1::2]
+    return squared_norm(value(kets), -2)
 
 
 @primitive

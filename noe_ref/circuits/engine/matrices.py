@@ -13,6 +13,7 @@ from noe_ref.circuits.gates import FIXED, WAVES, Wave
 from noe_ref.circuits.operations import Gate
 from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array, anp, take, traced, value
+from noe_ref.core.gates import kron_pair
 
 
 def _by_code(names: dict[str, int]) -> Wave:
@@ -46,8 +47,8 @@ class Matrices:
         self._runs = reduce(_followed_by, [take(singles, turn) for turn in folded.runs])
         if folded.pairs.size:
             codes, places, first, second = folded.pairs
-            before = _side_by_side(take(self._runs, first), take(self._runs, second))
-            self._pairs = anp.matmul(self._gates(_PAIRS, codes, places), before)
+            before = kron_pair(take(self._runs, first), take(self._runs, second))
+            self._pairs = self._gates(_PAIRS, codes, places) @ before
 
     def of(self, item: Movable) -> Array:
         """The unitary of an item, on its qubits."""
@@ -86,10 +87,6 @@ class Matrices:
 
 def _followed_by(first: Array, then: Array) -> Array:
     """then @ first for many 2 by 2 matrices. Written out, it takes no call of BLAS for each."""
-    if traced(first) and len(first) < 256:
-        return anp.matmul(then, first)
+    if first.size < 1024:
+        return then @ first
     return then[..., :1] * first[..., :1, :] + then[..., 1:] * first[..., 1:, :]
-
-
-def _side_by_side(a: Array, b: Array) -> Array:
-    return (a[..., :, None, :, None] * b[..., None, :, None, :]).reshape((*a.shape[:-2], 4, 4))

@@ -46,7 +46,9 @@ class Execution:
     def __init__(
         self, circuit: Builder, bits: Sequence[str], state: Any = None, qubits: Qubits = ()
     ) -> None:
-        self._schedule = circuit.derived(Schedule, tuple(bits), qubits)
+        one_ket = state is None and np.ndim(value(circuit.new_angles)) < 2
+        first_spare = circuit.n_qubits if one_ket and not qubits else None
+        self._schedule = circuit.derived(Schedule, tuple(bits), qubits, first_spare)
         self._matrices = matrices = Matrices(self._schedule.folded, circuit.new_angles)
         self._held: Qubits = () if state is None else tuple(range(circuit.n_qubits))
         limits.AMPLITUDES.check(1 << len(self._held), f"a state of {circuit.n_qubits} qubits", FIX)
@@ -73,8 +75,8 @@ class Execution:
         top = max((x for x, m in zip(scales, memories, strict=True) if len(m)), default=0)
         parts = [p * 4.0 ** (x - top) if x < top else p for p, x in zip(parts, scales, strict=True)]
         memory, p = np.concatenate(memories), anp.concatenate(parts, -1) if parts[1:] else parts[0]
-        ended = self._ended(memory, p)
-        if not ended.all():
+        if self._schedule.endless:
+            ended = self._ended(memory, p)
             memory, p = memory[ended], p[..., ended]
         return memory, self._traced_like(p / self._chance(p) if self._schedule.postselects else p)
 
@@ -93,9 +95,9 @@ class Execution:
         scale = 1 / anp.sqrt(chance)[..., None]
         return branches.changed(self._traced_like(branches.kets * scale), branches.held)
 
-    def applied_to(self, kets: Array) -> Array:
-        """For a circuit of gates alone, each column of `kets` after it: shape (*batch, dim, n)."""
-        self._kets, self._held = kets[None], self._qubits
+    def matrix(self) -> Array:
+        """For a circuit of gates alone, its unitary on the qubits: shape (*batch, dim, dim)."""
+        self._kets, self._held = np.eye(1 << len(self._qubits))[None], self._qubits
         start = self._start()
         start.memory = np.arange(len(start)).astype(object) << self._schedule.width  # kept apart
         return self._traced_like(through(self._schedule.steps, start).ordered(self._qubits).kets[0])

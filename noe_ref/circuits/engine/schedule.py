@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 from noe_ref.circuits.engine import steps
+from noe_ref.circuits.engine.deferring import deferred
 from noe_ref.circuits.engine.folding import Fixed, Folded, Item, Movable
 from noe_ref.circuits.engine.loops import Loop
 from noe_ref.circuits.expressions import Expression
@@ -37,10 +38,15 @@ class Schedule:
     """The `steps` for a result that consists of some bits, and the states of some qubits.
 
     Each live bit, and each qubit, has a binary digit of the memory. The bits of the result come
-    last and in their order, so that a final memory is its outcome's index.
+    last and in their order, so that a final memory is its outcome's index. Given `first_spare`, the
+    number of a qubit that the circuit does not have, its measurements may be `deferred`.
     """
 
-    def __init__(self, operations: Block, bits: Sequence[str], qubits: Qubits) -> None:
+    def __init__(
+        self, operations: Block, bits: Sequence[str], qubits: Qubits, first_spare: int | None
+    ) -> None:
+        at_the_end = None if first_spare is None else deferred(operations, bits, first_spare)
+        operations, holders = at_the_end or (operations, ())
         self.folded, self._keeps_phase = Folded(operations), bool(qubits)
         self.masks: dict[int | str, int] = {name: 1 << k for k, name in enumerate(reversed(bits))}
         self.width = len(bits)
@@ -49,8 +55,9 @@ class Schedule:
         self._asked, self._unwritten = set(bits), (1 << len(bits)) - 1
         self._free: list[int] = []  # masks of bits that are dead, for other bits to use
         self._measurements: list[steps.Measurement] = []
-        self._mask(qubits)
-        self.steps = self._block(self.folded.items, {*bits, *qubits}, outermost=True)
+        self._mask((*qubits, *holders))
+        self.steps = self._block(self.folded.items, {*bits, *qubits, *holders}, outermost=True)
+        self.steps += [steps.ReadOut(holders)] if holders else []
         self.postselects = any(step.op.postselect is not None for step in self._measurements)
         for step in self._measurements:
             step.exempt = self.endless | self._rejected
@@ -89,9 +96,8 @@ class Schedule:
             last = outermost and not others and not gates[0].gates and not self._keeps_phase
             if step is not None and not (last and isinstance(step, steps.Discard)):
                 step.forget = sum(self.masks.get(wire, 0) for wire in dead)
-                step.mixes |= (
-                    not outermost
-                )  # in a loop, a bit may still hold the last round's value
+                # In a loop, a bit may still hold the last round's value.
+                step.mixes |= not outermost
                 others.append(step)
                 gates.append(steps.Gates([]))
                 step.settled = gates[-1].settled = self._unwritten

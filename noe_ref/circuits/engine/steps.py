@@ -8,7 +8,7 @@ import numpy as np
 
 from noe_ref.circuits.engine.branches import Branches, joined
 from noe_ref.circuits.engine.folding import Movable
-from noe_ref.circuits.engine.kets import through_gates, to_front
+from noe_ref.circuits.engine.kets import columns, through_gates, to_front
 from noe_ref.circuits.expressions import Expression, evaluate
 from noe_ref.circuits.operations import Channel, Gate, Measure, Qubits
 from noe_ref.core import checks, outcomes
@@ -89,18 +89,20 @@ class Gates(Step):
             branches = flipped
         else:
             return branches
-        qubits = tuple(dict.fromkeys([q for each, _ in gates for q in each]))
-        size = branches.kets.size << len(set(qubits).difference(branches.held))
-        if size <= _SMALL:
-            branches = branches.holding(qubits)
-        else:
+        new = {q for qubits, _ in gates for q in qubits}.difference(branches.held)
+        size = branches.kets.size << len(new)
+        if size > _SMALL:
             batch = branches.kets.shape[1:-2]
             gates = [_multiplied(block, batch, context.derivatives) for block in _blocks(gates)]
         context.spend(size, len(gates))
+        ones = int(np.bitwise_or.reduce(branches.memory)) if new else 0
+        waiting = {q for q in new if context.qubit_masks[q] & ones}  # not |0> in every branch
         first = 0
-        for k, (each, _) in enumerate(gates if size > _SMALL else ()):
-            if not set(each).issubset(branches.held):  # a qubit joins as late as it can
-                branches, first = _applied(gates[first:k], branches).holding(each), k
+        for k, (qubits, _) in enumerate(gates if waiting else ()):
+            if needed := waiting.intersection(qubits):  # on large kets, as late as it can be
+                joining = tuple(needed if size > _SMALL else waiting)
+                branches, first = _applied(gates[first:k], branches).holding(joining), k
+                waiting.difference_update(joining)
         return _applied(gates[first:], branches)
 
 
@@ -114,18 +116,23 @@ def _in_memory(qubits: Qubits, matrix: Array, branches: Branches) -> Branches | 
 
 
 def _applied(gates: Sequence[Unitary], branches: Branches) -> Branches:
-    kets, held = _through(gates, branches.kets, branches.held, branches.context.derivatives)
-    return branches.changed(kets, held)
+    if not gates:
+        return branches
+    return branches.changed(
+        *_through(gates, branches.kets, branches.held, branches.context.derivatives)
+    )
 
 
 def _through(
     gates: Sequence[Unitary], kets: Array, held: Qubits, derivatives: int
 ) -> tuple[Array, Qubits]:
-    moves = []
-    for qubits, _ in gates:
-        held, places = to_front(held, qubits)
+    """The kets after the gates, and their qubits. A qubit that is not held starts in |0>."""
+    moves, matrices = [], []
+    for qubits, matrix in gates:
+        held, places, inputs = to_front(held, qubits)
         moves.append(places)
-    return through_gates(kets, moves, [matrix for _, matrix in gates], derivatives), held
+        matrices.append(matrix if inputs is None else columns(matrix, inputs))
+    return through_gates(kets, moves, matrices, derivatives), held
 
 
 def _blocks(gates: Sequence[Unitary]) -> Iterator[list[Unitary]]:
@@ -152,7 +159,7 @@ def _multiplied(block: list[Unitary], batch: tuple[int, ...], derivatives: int) 
     if len(block) == 1:
         return block[0]
     last = block[-1][0]
-    qubits, _ = to_front(tuple({q for each, _ in block for q in each}), last)  # as they will end
+    qubits = to_front(tuple({q for each, _ in block for q in each}), last)[0]  # as they will end
     identity = np.eye(1 << len(qubits), dtype=complex) + np.zeros((*batch, 1, 1))
     return qubits, _through(block, identity, qubits, derivatives)[0]
 
@@ -207,7 +214,9 @@ class Measurement(Step):
             branches = self._pauli(branches.holding(op.qubits))
         elif op.qubits[0] in branches.held:
             own = branches.context.qubit_masks[op.qubits[0]]
-            branches = branches.read_out(op.qubits[0], mask | own)
+            branches = branches.read_out(
+                op.qubits, np.array([0, mask | own], branches.memory.dtype)
+            )
         else:
             one = branches.memory & branches.context.qubit_masks[op.qubits[0]] != 0
             branches.memory[one] |= mask
@@ -251,6 +260,19 @@ class Measurement(Step):
 
 
 @dataclass
+class ReadOut(Step):
+    """The measurements that were deferred. The qubits' values are the bits of the result."""
+
+    qubits: Qubits
+    mixes = False
+
+    def apply(self, branches: Branches) -> Branches:
+        branches = branches.holding(self.qubits)
+        branches = branches.with_memory(np.zeros(len(branches), np.int64))
+        return branches.read_out(self.qubits, np.arange(1 << len(self.qubits)))
+
+
+@dataclass
 class Discard(Step):
     """A reset: the qubit leaves the kets, and its value is forgotten."""
 
@@ -258,7 +280,7 @@ class Discard(Step):
 
     def apply(self, branches: Branches) -> Branches:
         if self.qubit in branches.held:
-            return branches.read_out(self.qubit, 0)
+            return branches.read_out((self.qubit,), np.zeros(2, np.int64))
         return branches.with_memory(branches.memory & ~branches.context.qubit_masks[self.qubit])
 
 

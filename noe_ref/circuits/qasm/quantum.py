@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
 from openqasm3 import ast
 
 from noe_ref.circuits import powers, rewriting
@@ -210,8 +209,7 @@ class QuantumStatements(Evaluator):
         if any(op.expressions() for op in walk(gates)):
             raise ValueError("a gate that depends on measurements has only whole, known powers")
         self.machine.spend(200 + 4 ** len(qubits))
-        circuit = Builder(max(qubits) + 1, gates)
-        return Execution(circuit, (), None, qubits).applied_to(np.eye(1 << len(qubits)))
+        return Execution(Builder(max(qubits) + 1, gates), (), None, qubits).matrix()
 
 
 def _qubits(thing: Any) -> Qubits:
