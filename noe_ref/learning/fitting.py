@@ -164,6 +164,19 @@ def fit(
     return Fit(model, best[0], least, deviance, log_likelihood, converged, *optima, times_found)
 
 
+def usual_rounds(model: Model, tasks: Tasks) -> int:
+    """The `anneal_rounds` of a `fit` that is given neither `restarts` nor `start`."""
+    affordable = _affordable(model, tasks)
+    if not model.has_local_optima or affordable < _RESTARTS // 2:
+        return 0
+    return min(affordable // 8, _ROUNDS)
+
+
+def _affordable(model: Model, tasks: Tasks) -> int:
+    """How many sets of parameters can descend together in about a second."""
+    return 16 * limits.BLOCK // max(cost(model, tasks), math.prod(model.shape))
+
+
 def _plan(
     model: Model,
     tasks: Tasks,
@@ -175,10 +188,8 @@ def _plan(
     """The starts, and the most rounds of annealing."""
     starts = [] if start is None else [model.check(start)[0].reshape(-1, *model.shape)]
     if restarts is None and start is None:
-        affordable = 16 * limits.BLOCK // max(cost(model, tasks), math.prod(model.shape))
-        restarts = min(max(affordable, 4), _RESTARTS)
-        if rounds is None and model.has_local_optima and affordable >= _RESTARTS // 2:
-            rounds = min(affordable // 8, _ROUNDS)
+        restarts = min(max(_affordable(model, tasks), 4), _RESTARTS)
+        rounds = usual_rounds(model, tasks) if rounds is None else rounds
     if restarts is not None:
         starts.append(model.starts(tasks, rng, checks.count(restarts, "restarts")))
     rounds = 0 if rounds is None else checks.count(rounds, "anneal_rounds", least=0)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from autograd import make_vjp
-from autograd.misc.optimizers import adam
 from numpy.typing import ArrayLike
 
 from noe_ref.core import checks, limits
@@ -19,6 +18,8 @@ from noe_ref.learning.shots import shot_gradient
 from noe_ref.models.adjoints import WithPullBack, by_hand, summed_to
 from noe_ref.models.base import Model, Shape
 from noe_ref.models.chunking import ArrayFunction
+
+_BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,19 +137,30 @@ def train(
         if callback is not None:
             callback(epoch, theta.copy())
 
-    def gradient(theta: Array, epoch: int) -> Array:
-        if estimate is None:
-            total, slope = differentiated(theta)
-            record(epoch, theta, total)
-        else:
-            record(epoch, theta, train_total(theta))
-            slope = estimate(theta)
-        return slope if penalty is None else slope + make_vjp(penalty)(theta)[0](np.ones(batch))
+    theta, adam = np.broadcast_to(params, batch + model.shape).copy(), _Adam(float(rate))
+    for epoch in range(epochs):
+        total, slope = (train_total(theta), estimate(theta)) if estimate else differentiated(theta)
+        record(epoch, theta, total)
+        if penalty is not None:
+            slope = slope + make_vjp(penalty)(theta)[0](np.ones(batch))
+        theta = theta - adam.step(slope)
+    record(epochs, theta, train_total(theta))
+    return Run(theta, history[0], None if test is None else history[1])
 
-    start = np.broadcast_to(params, batch + model.shape).copy()
-    final = adam(gradient, start, num_iters=epochs, step_size=rate)
-    record(epochs, final, train_total(final))
-    return Run(final, history[0], None if test is None else history[1])
+
+class _Adam:
+    """The steps of Kingma and Ba (2015), from running means of the gradient and of its square."""
+
+    def __init__(self, rate: float) -> None:
+        self._rate, self._steps = rate, 0
+        self._mean = self._square = np.zeros(())
+
+    def step(self, slope: Array) -> Array:
+        self._steps += 1
+        self._mean = (1 - _BETA_1) * slope + _BETA_1 * self._mean
+        self._square = (1 - _BETA_2) * (slope * slope) + _BETA_2 * self._square
+        size = np.sqrt(self._square / (1 - _BETA_2**self._steps)) + _EPSILON
+        return self._rate * (self._mean / (1 - _BETA_1**self._steps)) / size
 
 
 def total_loss(

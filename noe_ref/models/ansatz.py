@@ -14,18 +14,16 @@ from noe_ref.circuits.circuit import Circuit
 from noe_ref.core import checks
 from noe_ref.core.autodiff import Array, dagger
 from noe_ref.core.gates import X, Z, kron, rotation
-from noe_ref.core.measurement import binary_projectors
 from noe_ref.core.orders import as_order
 from noe_ref.data.tasks import Tasks
 from noe_ref.models.base import Model, Shape
-from noe_ref.models.chain import ket_maps
 from noe_ref.models.circuit_model import CircuitModel
 from noe_ref.models.circuits import ansatz_circuit, no_subspace
-from noe_ref.models.isometries import projectors
-from noe_ref.models.quantum import QuantumModel
+from noe_ref.models.isometries import spans
+from noe_ref.models.projective import ProjectorModel
 
 _AXES, _XX = np.array([X, Z, X]), kron(X, X)
-_SIGNS = np.array([[[1.0], [-1.0]]])
+_ONE_SPAN = np.ones((1, 1))  # every column belongs to it
 #: Up to these sizes, distributions come from a product of dense matrices that is made beforehand.
 _FEW_QUBITS, _FEW_LAYERS = 4, 64
 
@@ -58,7 +56,7 @@ def observable(v: Array) -> Array:
 
 
 @dataclass(frozen=True, repr=False)
-class LayeredModel(QuantumModel):
+class LayeredModel(ProjectorModel):
     """The paper's block repeated: Q = V Z_0 V† with V = V_layers ... V_1.
 
     Parameters have shape (N, layers · (4n - 1)), the block that acts first coming first.
@@ -120,25 +118,27 @@ class LayeredModel(QuantumModel):
     def _matrices_a_question(self) -> int:
         return self.layers + 1
 
-    def _observables(self, params: Array) -> Array:
+    def _no_basis(self, params: Array) -> Array:
+        """A basis of the answer no, from Kronecker products: the first half of V's columns."""
         if self.layers == 1:
-            return observable(unitary(params, half=True))
+            return unitary(params, half=True)
         blocks = unitary(params.reshape((*params.shape[:-1], self.layers, -1)))
         v = blocks[..., 0, :, : self.dim // 2]
         for layer in range(1, self.layers):
             v = blocks[..., layer, :, :] @ v
-        return observable(v)
+        return v
 
-    def operators(self, params: Array) -> Array:
-        return binary_projectors(self._observables(params))
+    def _observables(self, params: Array) -> Array:
+        return observable(self._no_basis(params))
+
+    def projectors(self, params: Array) -> Array:
+        return spans(self._no_basis(params), _ONE_SPAN)
 
     def encode(self, params: Array) -> Array:
         if self.n_qubits > _FEW_QUBITS or self.layers > _FEW_LAYERS:
             return super().encode(params)
-        angles = self._within_limits(params).reshape(-1, self.shape[1])
-        basis = no_subspace(self.n_qubits, self.layers, self._V_FIRST)(angles)
-        rest = np.multiply.outer([0, 1], np.eye(self.dim))  # yes is I less no
-        return ket_maps(projectors(basis, _SIGNS, rest))
+        basis = no_subspace(self.n_qubits, self.layers, self._V_FIRST)
+        return spans(basis(self._within_limits(params)), _ONE_SPAN)
 
 
 @dataclass(frozen=True, repr=False)
@@ -177,9 +177,9 @@ class ReversedModel(LayeredModel):
         columns = [0, 1, 2, 3, 4, 3 * self.n_qubits] if self.n_qubits > 1 else [0, 1, 2]
         return np.broadcast_to(np.isin(np.arange(self.shape[1]), columns), self.shape)
 
-    def _observables(self, params: Array) -> Array:
+    def _no_basis(self, params: Array) -> Array:
         blocks = unitary(params.reshape((*params.shape[:-1], self.layers, -1)))
         rows = blocks[..., -1, : self.dim // 2, :]
         for layer in reversed(range(self.layers - 1)):
             rows = rows @ blocks[..., layer, :, :]
-        return observable(dagger(rows))
+        return dagger(rows)

@@ -6,17 +6,19 @@ D × D matrix that multiplies it from the right. *Maps* are these matrices side 
 States are never normalised, so each gives the probability of the answers that led to it.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from noe_ref.core import limits
-from noe_ref.core.autodiff import Array, anp, squared_norm, traced, value
+from noe_ref.core.autodiff import Array, anp, take, traced, value
 from noe_ref.core.orders import distinct_integers
 from noe_ref.core.outcomes import NEGLIGIBLE
 from noe_ref.models.adjoints import WithPullBack, by_hand, complex_numbers, real_pairs
-from noe_ref.models.prefixes import Gather, Stage, next_stage
+from noe_ref.models.chunking import ArrayFunction
+from noe_ref.models.prefixes import Gather, Stage, StepBack, next_stage, schedule
 
 #: The rounding error of a probability that is the trace of a density matrix.
 ROUNDING = 1e-14
@@ -47,10 +49,9 @@ class Space(NamedTuple):
 
     def probabilities(self, states: Array) -> Array:
         """|ψ|² or Tr ρ: shape (..., D) to (...)."""
-        if not self.mixed:
-            return squared_norm(states)
-        p = (states.reshape(-1, self.size) @ self.trace()).reshape(states.shape[:-1])
-        return p - np.minimum(value(p), 0)  # rounding error must not make it negative
+        rows = states.reshape(-1, self.size)
+        p = _not_negative(rows @ self.trace()) if self.mixed else rows * rows @ np.ones(self.size)
+        return p.reshape(states.shape[:-1])
 
     def pull_back(self, states: Array, g: Array) -> Array:
         """The gradient by the states, from that by their probabilities."""
@@ -82,24 +83,91 @@ def ket_maps(operators: Array) -> WithPullBack:
     return images.reshape(len(images), 2 * dim, -1), pull_back
 
 
+def distributions(asked: Array, n_maps: int, sizes: Sequence[int], space: Space) -> ArrayFunction:
+    """The function from maps to the distribution of each row of `asked`, which numbers the maps.
+
+    The k-th question of every row has `sizes[k]` outcomes.
+    """
+    if space.mixed and len(sizes) > 2:
+        return _from_both_ends(asked, n_maps, sizes, space)
+    if math.prod(sizes) * space.size <= 4 * limits.BLOCK:
+        tree = _Tree(asked, n_maps, sizes)
+        return lambda maps: _leaf_probabilities(maps, tree, space)
+
+    def each_alone(maps: Array) -> Array:
+        tables = []
+        for row in asked.reshape(-1, len(sizes)):
+            steps = [_first_outcomes(maps[q], n) for q, n in zip(row, sizes, strict=True)]
+            tables.append(_long_distribution(space.start()[0], space, steps))
+        return (anp.stack(tables) if tables[1:] else tables[0]).reshape((*asked.shape[:-1], -1))
+
+    return each_alone
+
+
+class _Tree:
+    """The branches of many orders, which share their work as far as they start alike."""
+
+    def __init__(self, asked: Array, n_maps: int, sizes: Sequence[int]) -> None:
+        self._sizes, first = sizes, Gather(asked[..., 0].ravel(), n_maps)
+        self._stages, self.slots = schedule(asked[..., 1:], n_maps, sizes, first)
+
+    def leaves(self, maps: Array, start: Array) -> WithPullBack:
+        """The last states (n_slots, n_branches, D) from the one state `start`."""
+        first = _first_outcomes(maps, self._sizes[0])
+        states, tape = (start @ first).reshape(len(maps), -1, len(start)), []
+        for stage, n in zip(self._stages, self._sizes[1:], strict=True):
+            states, back = stage.advance(states, _first_outcomes(maps, n))
+            tape.append(back)
+
+        def pull_back(g: Array) -> Array:
+            g, total = _backwards(g, tape, maps)
+            for row in start.nonzero()[0]:
+                total[:, row, : first.shape[-1]] += start[row] * g.reshape(len(maps), -1)
+            return total
+
+        return states, pull_back
+
+
 @by_hand
-def distributions(
-    maps: Array, space: Space, stages: Sequence[Stage], sizes: Sequence[int], slots: Gather
-) -> WithPullBack:
-    """The distribution of each scheduled order, whose k-th question has `sizes[k]` outcomes."""
-    states, tape = space.start(), []
-    for stage, n in zip(stages, sizes, strict=True):
-        states, back = _advance(states, first_outcomes(maps, n), stage)
-        tape.append(back)
-    p = space.probabilities(states)
+def _leaf_probabilities(maps: Array, tree: _Tree, space: Space) -> WithPullBack:
+    states, back = tree.leaves(maps, space.start().ravel())
+    p, slots = space.probabilities(states), tree.slots
 
     def pull_back(g: Array) -> Array:
-        return _backwards(space.pull_back(states, slots.transposed(g).reshape(p.shape)), tape, maps)
+        return back(space.pull_back(states, slots.transposed(g).reshape(p.shape)))
 
     return slots(p).reshape((*slots.index.shape, -1)), pull_back
 
 
-def long_distribution(states: Array, space: Space, steps: Sequence[Array]) -> Array:
+@by_hand
+def _leaf_states(maps: Array, tree: _Tree, start: Array) -> WithPullBack:
+    states, back = tree.leaves(maps, start)
+    return tree.slots(states), lambda g: back(tree.slots.transposed(g))
+
+
+def _from_both_ends(asked: Array, n_maps: int, sizes: Sequence[int], space: Space) -> ArrayFunction:
+    """P = Tr(ρ E), for the state ρ after the first answers and the effect E of the others.
+
+    E comes from the trace by the transposed maps, last question first. Each half has only about the
+    square root of the number of branches that the whole order has.
+    """
+    middle, size = (len(sizes) + 1) // 2, space.size
+    late_sizes = sizes[middle:][::-1]
+    early = _Tree(asked[..., :middle], n_maps, sizes[:middle])
+    late = _Tree(asked[..., middle:][..., ::-1], n_maps, late_sizes)
+    as_asked = np.arange(math.prod(late_sizes)).reshape(late_sizes).T.ravel()
+
+    def tables(maps: Array) -> Array:
+        transposed = maps.reshape(n_maps, size, -1, size).swapaxes(1, 3).reshape(maps.shape)
+        states = _leaf_states(maps, early, space.start().ravel())
+        effects = take(_leaf_states(transposed, late, space.trace()).swapaxes(0, 1), as_asked)
+        p = states @ anp.transpose(effects, (1, 2, 0))
+        return _not_negative(p.reshape((*asked.shape[:-1], -1)))
+
+    return tables
+
+
+def _long_distribution(states: Array, space: Space, steps: Sequence[Array]) -> Array:
     """The probabilities after states (n, D) have met each question's map in turn.
 
     Once the states outgrow the cache, each half is finished alone. So the memory needed is that of
@@ -108,7 +176,7 @@ def long_distribution(states: Array, space: Space, steps: Sequence[Array]) -> Ar
     for k, step in enumerate(steps):
         if states.size > limits.BLOCK and len(states) >= 256 and not traced(states):
             halves = np.array_split(states, 2)
-            return np.concatenate([long_distribution(half, space, steps[k:]) for half in halves])
+            return np.concatenate([_long_distribution(half, space, steps[k:]) for half in halves])
         states = (states @ step).reshape(-1, space.size)
     return space.probabilities(states)
 
@@ -120,7 +188,7 @@ def log_probabilities(
     """log P after each scheduled sequence of single matrices (n, D, D). Impossible is -inf."""
     states, log_scale, tape = space.start(), np.zeros(1), []
     for stage in stages:
-        states, back = _advance(states, matrices, stage)
+        states, back = stage.advance(states, matrices)
         p = space.probabilities(value(states)).ravel()
         possible = p > (ROUNDING if space.mixed else NEGLIGIBLE)
         p = np.where(possible, p, 1)
@@ -132,7 +200,8 @@ def log_probabilities(
     p = space.probabilities(states).ravel() + ~possible
 
     def pull_back(g: Array) -> Array:
-        return _backwards(space.pull_back(states, slots.transposed(g) / p[:, None]), tape, matrices)
+        by_states = space.pull_back(states, slots.transposed(g) / p[:, None])
+        return _backwards(by_states, tape, matrices)[1]
 
     return slots(anp.log(p) + log_scale).reshape(slots.index.shape), pull_back
 
@@ -146,7 +215,7 @@ def draw(maps: Array, space: Space, orders: Array, shots: int, rng: np.random.Ge
             options, slots = states[:, 0] @ maps[asked[0]], state_of_shot
         else:
             stage, after = next_stage(Gather(asked, len(maps)), Gather(state_of_shot, len(states)))
-            options, slots = _advance(states, maps, stage)[0], after.index
+            options, slots = stage.advance(states, maps)[0], after.index
         p = space.probabilities(options.reshape(len(options), -1, space.size))
         cumulative = p.cumsum(axis=1).T
         thresholds = (cumulative[:-1] / cumulative[-1]).take(slots, axis=1)
@@ -157,37 +226,26 @@ def draw(maps: Array, space: Space, orders: Array, shots: int, rng: np.random.Ge
     return answers
 
 
-def first_outcomes(maps: Array, n: int) -> Array:
+def _first_outcomes(maps: Array, n: int) -> Array:
     """The maps without the outcomes from n on."""
     width = n * maps.shape[-2]
     return maps if width == maps.shape[-1] else maps[..., :width]
 
 
-#: From the gradient by a step's states to those by the states before it, and by its maps.
-_Back = Callable[[Array], tuple[Array, Array]]
+def _not_negative(p: Array) -> Array:
+    """Probabilities that rounding error has made negative become 0, and keep their derivatives."""
+    return p - np.minimum(value(p), 0) if value(p).min() < 0 else p
 
 
-def _advance(states: Array, maps: Array, stage: Stage) -> tuple[Array, _Back]:
-    """The states (n_slots, n_branches, D) after one more step, and that step's pull-back."""
-    (n_blocks, block), (_, size, width) = stage.parents.index.shape, maps.shape
-    before = stage.parents(states).reshape(n_blocks, -1, size)
-
-    def back(g: Array) -> tuple[Array, Array]:
-        g = g.reshape(n_blocks, -1, width)
-        by_states = stage.parents.transposed(g @ stage.operators(maps).swapaxes(1, 2))
-        return by_states, stage.operators.transposed(before.swapaxes(1, 2) @ g).reshape(maps.shape)
-
-    return (before @ stage.operators(maps)).reshape(n_blocks * block, -1, size), back
-
-
-def _scaled(back: _Back, factor: Array) -> _Back:
+def _scaled(back: StepBack, factor: Array) -> StepBack:
     return lambda g: back(g.reshape(len(factor), 1, -1) * factor)
 
 
-def _backwards(g: Array, tape: Sequence[_Back], maps: Array) -> Array:
+def _backwards(g: Array, tape: Sequence[StepBack], maps: Array) -> tuple[Array, Array]:
+    """From the gradient by the last states to those by the first states, and by the maps."""
     total = np.zeros(maps.shape)
     for back in reversed(tape):
         g, by_maps = back(g)
         used = total[..., : by_maps.shape[-1]]
         used += by_maps
-    return total
+    return g, total

@@ -37,7 +37,7 @@ def ansatz_circuit(
 
 @lru_cache(maxsize=16)
 def no_subspace(n_qubits: int, layers: int, v_first: bool) -> ArrayFunction:
-    """The map from angles (n_sets, n_angles) to a basis (n_sets, dim, dim / 2) of the answer no.
+    """The map from angles (..., n_angles) to a basis (..., dim, dim / 2) of the answer no.
 
     That is the first half of the columns of V, or with `v_first` of V†.
     """
@@ -47,7 +47,12 @@ def no_subspace(n_qubits: int, layers: int, v_first: bool) -> ArrayFunction:
     product = Product(Transfer(template), np.zeros(len(steps)), np.ones(len(steps), bool))
     gaps = [product.gaps[0][:, : 1 << n_qubits - 1], *product.gaps[1:]]
     phases = -product.phases if v_first else product.phases
-    return lambda angles: anp.transpose(alternating_product(angles, phases, gaps)[0], (1, 2, 0))
+
+    def basis(angles: Array) -> Array:
+        columns = alternating_product(angles.reshape(-1, len(steps)), phases, gaps)
+        return anp.transpose(columns, (2, 3, 1, 0)).reshape((*angles.shape[:-1], 1 << n_qubits, -1))
+
+    return basis
 
 
 def _block(n_qubits: int) -> list[tuple[str, tuple[int, ...]]]:

@@ -10,12 +10,13 @@ from noe_ref.core.autodiff import Array
 from noe_ref.data.tasks import Tasks
 from noe_ref.models.adjoints import real_pairs
 from noe_ref.models.base import Levels, Model, Shape, check_levels
-from noe_ref.models.isometries import isometry, projectors
+from noe_ref.models.isometries import isometry, spans
+from noe_ref.models.projective import ProjectorModel
 from noe_ref.models.quantum import QuantumModel
 
 
 @dataclass(frozen=True, repr=False)
-class ProjectiveModel(QuantumModel):
+class ProjectiveModel(ProjectorModel):
     """Any projectors that share out the dimensions as evenly as they can.
 
     A question has free complex vectors, which are made orthonormal in turn. Of its K outcomes, x
@@ -65,17 +66,16 @@ class ProjectiveModel(QuantumModel):
         return (n_levels - 1) * self.dim // n_levels
 
     @cached_property
-    def _terms(self) -> tuple[Array, Array]:
-        """The sign with which each vector enters each outcome, and each outcome's multiple of I."""
+    def _members(self) -> Array:
+        """Whether each vector belongs to each outcome but the last, for each question."""
         levels = np.array(self.question_levels)[:, None, None]
-        x = np.arange(self.most_levels)[:, None]
+        x = np.arange(self.most_levels - 1)[:, None]
         vector = np.arange(self._n_vectors(self.most_levels))
-        outcome = np.minimum((levels * (vector + 1) - 1) // self.dim, levels - 1)
-        is_last = x == levels - 1  # the last projector is I less all the others
-        return 1.0 * (outcome == x) - is_last, is_last[..., None] * np.eye(self.dim)
+        outcome = (levels * (vector + 1) - 1) // self.dim
+        return ((outcome == x) & (x < levels - 1)).astype(complex)
 
-    def operators(self, params: Array) -> Array:
-        return projectors(isometry(params, self.dim), *self._terms)
+    def projectors(self, params: Array) -> Array:
+        return spans(isometry(params, self.dim), self._members)
 
     def normalised(self, params: Array) -> Array:
         return real_pairs(isometry(params, self.dim)).reshape(params.shape)

@@ -1,5 +1,7 @@
 """Orthonormal columns from free parameters, and projectors from those."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from noe_ref.core.autodiff import Array, dagger, derivative_order, value
@@ -12,42 +14,65 @@ def isometry(params: Array, rows: int) -> WithPullBack:
 
     A = W R for a triangular R. Autograd cannot trace that, so R comes from the constant value of A.
     Newton steps on W = A R⁻¹, each of which doubles the number of exact derivatives, supply the
-    rest of its dependence on A. One step also removes the rounding error of the product.
+    rest of its dependence on A. One step also removes the rounding error of R and of the product.
 
     >>> isometry(np.array([3.0, 0, 0, 4]), rows=2).round(12).tolist()
     [[(0.6+0j)], [0.8j]]
     """
     a = complex_numbers(params).reshape((*params.shape[:-1], rows, -1))
-    inverse = _inverse_of_r(value(a))
-    identity = np.eye(a.shape[-1])
-    upper = identity.cumsum(axis=1) - identity / 2
-    w = a @ inverse
-    for _ in range(max(derivative_order(params).bit_length(), 1)):
+    identity, upper = _identity_and_upper(a.shape[-1])
+    with np.errstate(all="ignore"):
+        for triangle in (_r_by_cholesky, _r_by_reflections):
+            inverse = np.linalg.inv(triangle(value(a)))
+            w = a @ inverse
+            excess = dagger(w) @ w - identity
+            if np.vdot(value(excess), value(excess)).real < 1e-20:
+                break
+    w = w - w @ (upper * excess)
+    for _ in range(derivative_order(params).bit_length() - 1):
         w = w - w @ (upper * (dagger(w) @ w - identity))
 
     def pull_back(g: Array) -> Array:
-        overlaps = (upper * (w.mT @ g)).conj()
-        by_a = (g.conj() - w @ (overlaps + overlaps.conj().mT)) @ inverse.conj().mT
+        overlaps = upper * (w.mT @ g)
+        by_a = (g.conj() - w @ (overlaps.conj() + overlaps.mT)) @ inverse.conj().mT
         return real_pairs(by_a).reshape(params.shape)
 
     return w, pull_back
 
 
 @by_hand
-def projectors(w: Array, signs: Array, identities: Array) -> WithPullBack:
-    """identities[x] + Σ_j signs[x, j] |w_j><w_j|, for the columns w_j of each question's matrix."""
-    *batch, dim, n_vectors = w.shape
-    signed = w.reshape((*batch, 1, dim, n_vectors)) * signs[:, :, None]
-    products = signed.reshape((*batch, -1, n_vectors)) @ dagger(w)
+def spans(w: Array, members: Array) -> WithPullBack:
+    """Σ_j members[..., x, j] |w_j><w_j| for each x, where w_j are the columns of (..., dim, n).
+
+    The result has shape (..., number of x, dim, dim).
+    """
+    *batch, dim, n = w.shape
+    chosen = (w[..., None, :, :] * members[..., None, :]).reshape((*batch, -1, n))
 
     def pull_back(g: Array) -> Array:
-        both = (g.conj() + g.swapaxes(-1, -2)).reshape(*batch, -1, dim)
-        return both.swapaxes(-1, -2) @ signed.conj().reshape(*batch, -1, n_vectors)
+        both = g.conj()
+        both += g.mT
+        return both.reshape(*batch, -1, dim).mT @ chosen.conj()
 
-    return products.reshape((*batch, -1, dim, dim)) + identities, pull_back
+    return (chosen @ dagger(w)).reshape((*batch, -1, dim, dim)), pull_back
 
 
-def _inverse_of_r(a: Array) -> Array:
+@lru_cache(maxsize=8)
+def _identity_and_upper(n: int) -> tuple[Array, Array]:
+    """I, and the mask that keeps what is above the diagonal and half of what is on it."""
+    identity = np.eye(n, dtype=complex)
+    return identity, identity.cumsum(axis=1) - identity / 2
+
+
+def _r_by_cholesky(a: Array) -> Array:
+    """Quick, but it loses twice the digits that reflections do where columns are nearly dependent."""
+    try:
+        return np.linalg.cholesky(a.conj().mT @ a, upper=True)
+    except np.linalg.LinAlgError:
+        return _r_by_reflections(a)
+
+
+def _r_by_reflections(a: Array) -> Array:
     r = np.asarray(np.linalg.qr(a, mode="r"))
     pivots = np.diagonal(r, axis1=-2, axis2=-1).real
     if (1e10 * abs(pivots[..., None, :]) <= abs(r)).any():
@@ -55,4 +80,4 @@ def _inverse_of_r(a: Array) -> Array:
             "params must spell out linearly independent columns for each question, which zeros or "
             "equal values do not; model.init(rng) makes a set"
         )
-    return np.linalg.inv(r * np.sign(pivots)[..., None])
+    return r * np.sign(pivots)[..., None]

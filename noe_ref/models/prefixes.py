@@ -5,9 +5,9 @@ are gathered into blocks of one size, and a block takes one matrix product.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -32,17 +32,21 @@ class Gather:
 
     def transposed(self, rows: Array) -> Array:
         """Shape (n, rows.size / index.size): for each source, the sum of the rows taken from it."""
-        rows = rows.reshape(self.index.size, -1)
-        return rows if self._is_all else self._sums @ rows
+        rows = np.ascontiguousarray(rows).reshape(self.index.size, -1)
+        return rows if self._is_all else (self._sums @ rows.view(float)).view(rows.dtype)
 
     @cached_property
     def _sums(self) -> Any:
         size = self.index.size
-        if size * self.n <= 512:
+        if size * self.n <= 1024:
             return 1.0 * (self.index.ravel() == np.arange(self.n)[:, None])
         from scipy.sparse import csc_array
 
         return csc_array((np.ones(size), self.index.ravel(), np.arange(size + 1)), (self.n, size))
+
+
+#: From the gradient by a step's states to those by the states before it, and by its maps.
+StepBack: TypeAlias = Callable[[Array], tuple[Array, Array]]
 
 
 class Stage(NamedTuple):
@@ -51,24 +55,41 @@ class Stage(NamedTuple):
     operators: Gather  # (n_blocks,): the operator of each block
     parents: Gather  # (n_blocks, block size): the slot that each state had at the step before
 
+    def advance(self, states: Array, maps: Array) -> tuple[Array, StepBack]:
+        """The states (n_slots, n_branches, D) after this step, and the step's pull-back.
+
+        `maps` has shape (n_operators, D, n · D), and splits each branch into n.
+        """
+        (n_blocks, block), (_, size, width) = self.parents.index.shape, maps.shape
+        before = self.parents(states).reshape(n_blocks, -1, size)
+
+        def back(g: Array) -> tuple[Array, Array]:
+            g = g.reshape(n_blocks, -1, width)
+            by_states = self.parents.transposed(g @ self.operators(maps).mT)
+            return by_states, self.operators.transposed(before.mT @ g).reshape(maps.shape)
+
+        return (before @ self.operators(maps)).reshape(n_blocks * block, -1, size), back
+
 
 def schedule(
-    sequences: Array, n_operators: int, sizes: Sequence[int] = ()
+    sequences: Array, n_operators: int, sizes: Sequence[int] = (), starts: Gather | None = None
 ) -> tuple[list[Stage], Gather]:
     """The stages for rows of operator numbers (..., length), and each row's last slot (...).
 
-    `sizes` says into how many branches each step splits a state, if it does.
+    `sizes` says into how many branches each state has split before each step, as a factor for
+    each. `starts` gives each row's slot at the start, where by default all share one.
 
     >>> stages, slots = schedule(np.array([[1, 0], [1, 1], [0, 1]]), 2)
     >>> [stage.parents.index.tolist() for stage in stages], slots.index.tolist()
     ([[[0], [0]], [[1, 0], [0, 1]]], [0, 3, 2])
     """
-    columns = sequences.reshape(-1, sequences.shape[-1]).T
-    stages, slots = [], Gather(np.zeros(columns.shape[1], np.intp), 1)
-    for k, column in enumerate(columns):
-        stage, slots = next_stage(Gather(column, n_operators), slots, math.prod(sizes[:k]))
+    *shape, length = sequences.shape
+    stages, slots = [], starts or Gather(np.zeros(math.prod(shape), np.intp), 1)
+    for k in range(length):
+        operators = Gather(sequences[..., k].ravel(), n_operators)
+        stage, slots = next_stage(operators, slots, math.prod(sizes[: k + 1]))
         stages.append(stage)
-    return stages, Gather(slots.index.reshape(sequences.shape[:-1]), slots.n)
+    return stages, Gather(slots.index.reshape(shape), slots.n)
 
 
 def next_stage(operators: Gather, slots: Gather, branches: int = 1) -> tuple[Stage, Gather]:

@@ -165,31 +165,26 @@ class QuantumModel(Model):
         """The maps of each trial's every question, as `chain` describes them."""
         return chain.ket_maps(self.operators(self._within_limits(params)))
 
+    def _maps(self, encoded: Array) -> Array:
+        """For a subclass that encodes its parameters in another way."""
+        return encoded
+
     def prepare_distributions(self, orders: Array, batch: Shape) -> ArrayFunction:
-        asked, sizes = question_rows(orders, batch, self.n_questions), self.sizes(orders)
-        space = self._space
-        if math.prod(sizes) * space.size <= 4 * limits.BLOCK:
-            stages, slots = schedule(asked, math.prod(batch) * self.n_questions, sizes)
-            return lambda maps: chain.distributions(maps, space, stages, sizes, slots)
-
-        def one(maps: Array, row: Array) -> Array:
-            steps = [chain.first_outcomes(maps[q], n) for q, n in zip(row, sizes, strict=True)]
-            return chain.long_distribution(space.start()[0], space, steps)
-
-        def distributions(maps: Array) -> Array:
-            rows = [one(maps, row) for row in asked.reshape(-1, len(sizes))]
-            return (anp.stack(rows) if rows[1:] else rows[0]).reshape((*asked.shape[:-1], -1))
-
-        return distributions
+        asked, n_maps = (
+            question_rows(orders, batch, self.n_questions),
+            math.prod(batch) * self.n_questions,
+        )
+        tables = chain.distributions(asked, n_maps, self.sizes(orders), self._space)
+        return lambda encoded: tables(self._maps(encoded))
 
     def prepare_log_probability(self, orders: Array, answers: Array, batch: Shape) -> ArrayFunction:
         seen = self.most_levels * question_rows(orders, batch, self.n_questions) + answers
         space, n = self._space, 1 + self.most_levels * math.prod(batch) * self.n_questions
         stages, slots = schedule(np.where(answers < 0, 0, 1 + seen), n)
 
-        def log_probability(maps: Array) -> Array:
+        def log_probability(encoded: Array) -> Array:
             # Only the outcome that was seen acts, and after the last answer the identity.
-            each = _by_outcome(maps).reshape(-1, space.size, space.size)
+            each = _by_outcome(self._maps(encoded)).reshape(-1, space.size, space.size)
             matrices = anp.concatenate([np.eye(space.size)[None], each])
             return chain.log_probabilities(matrices, space, stages, slots)
 
@@ -206,8 +201,8 @@ class QuantumModel(Model):
         def trace(rho: Array) -> Array:
             return (rho * diagonal).sum(axis=(-2, -1))
 
-        def log_probability(maps: Array) -> Array:
-            each = _by_outcome(maps)
+        def log_probability(encoded: Array) -> Array:
+            each = _by_outcome(self._maps(encoded))
 
             def step(rho: Array, place: int) -> Array:
                 m = take(each, asked[..., place]) * agrees[..., place, :, None, None]
@@ -219,7 +214,7 @@ class QuantumModel(Model):
         return log_probability
 
     def draw(self, encoded: Array, orders: Array, shots: int, rng: np.random.Generator) -> Array:
-        return chain.draw(encoded, self._space, orders, shots, rng)
+        return chain.draw(self._maps(encoded), self._space, orders, shots, rng)
 
 
 def _by_outcome(maps: Array) -> Array:
