@@ -155,7 +155,7 @@ class Circuit(Builder):
     def sample(
         self, shots: int, state: Nested | None = None, rng: Rng = None, *, bits: Bits = None
     ) -> Array:
-        """Shots drawn from `outcomes`, one measurement at a time, so that no outcome is listed.
+        """Shots drawn from `outcomes`. There may be far more outcomes than could be listed.
 
         Parameters
         ----------

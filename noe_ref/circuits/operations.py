@@ -1,10 +1,9 @@
 """What a circuit is made of: a class for each kind of operation."""
 
-import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -15,6 +14,8 @@ from noe_ref.core.autodiff import Array, value
 Qubits: TypeAlias = tuple[int, ...]
 Block: TypeAlias = tuple["Operation", ...]
 
+_SCALARS = frozenset([int, float, str, type(None)])
+
 
 class Operation:
     """One entry of `Circuit.operations`. `name` is that of the Circuit method that made it.
@@ -22,6 +23,7 @@ class Operation:
     Every operation has the attributes here, which are empty where they do not apply.
     """
 
+    __match_args__: ClassVar[tuple[str, ...]]  # the names of its fields
     name: str
     qubits: Qubits
     angles: tuple[Any, ...] = ()
@@ -73,14 +75,18 @@ class Operation:
 
     def replace(self, **changes: Any) -> Self:
         """A copy with other values in some fields."""
-        fields = {name: getattr(self, name) for name in self.__match_args__}  # type: ignore[attr-defined]
-        return type(self)(**fields | changes)
+        twin = object.__new__(type(self))  # a frozen dataclass's own constructor is slow
+        twin.__dict__.update(self._fields(), **changes)
+        if len(twin.__dict__) > len(self.__match_args__):
+            raise TypeError(f"{self.name} has only the fields {', '.join(self.__match_args__)}")
+        return twin
 
     def with_blocks(self, change: Callable[[Block], Iterable["Operation"]]) -> Self:
         """A copy with `change` applied to each of its blocks."""
-        names = [name for name in ("then", "otherwise", "body") if hasattr(self, name)]
-        changed = {name: tuple(change(getattr(self, name))) for name in names}
-        return self.replace(**changed) if changed else self
+        return self
+
+    def _fields(self) -> dict[str, Any]:
+        return {name: self.__dict__[name] for name in self.__match_args__}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Operation) and _plain(self) == _plain(other)
@@ -91,12 +97,12 @@ class Operation:
 
 def _plain(x: Any) -> Any:
     """Nested tuples that are equal just when the operations, expressions or arrays are."""
-    if dataclasses.is_dataclass(x):
-        return x.name, *(_plain(getattr(x, each.name)) for each in dataclasses.fields(x))  # type: ignore[union-attr]
+    if isinstance(x, tuple):
+        return tuple([y if type(y) in _SCALARS else _plain(y) for y in x])
+    if isinstance(x, Operation):
+        return x.name, _plain(tuple(x._fields().values()))
     if isinstance(x, Expression):
         return x.kind, _plain(x.operands)
-    if isinstance(x, tuple):
-        return tuple(map(_plain, x))
     x = value(x)
     return (x.shape, *x.ravel().tolist()) if isinstance(x, np.ndarray) else x
 
@@ -200,6 +206,10 @@ class _Flow(Operation):
     @cached_property
     def qubits(self) -> Qubits:  # type: ignore[override]
         return tuple(sorted({q for block in self.blocks for op in block for q in op.qubits}))
+
+    def with_blocks(self, change: Callable[[Block], Iterable[Operation]]) -> Self:
+        names = ("then", "otherwise") if isinstance(self, If) else ("body",)
+        return self.replace(**{name: tuple(change(getattr(self, name))) for name in names})
 
 
 @dataclass(frozen=True, eq=False)

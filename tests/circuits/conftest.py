@@ -11,3 +11,4 @@ def each_way(request, monkeypatch):
         monkeypatch.setattr(steps, "_SMALL", 0)
         monkeypatch.setattr(branches, "_WORTH_MERGING", 0)
         monkeypatch.setattr(runs, "_PIECE", 8)
+        monkeypatch.setattr(runs, "_KETS_A_SHOT", 0)

@@ -131,7 +131,7 @@ def test_a_fault_in_a_state_that_cannot_occur_does_not_count():
     assert circuit.outcomes("inverse") == pytest.approx({"1": 1}, abs=1e-14)
 
 
-def test_a_rare_end_is_sampled_without_running_every_round():
+def test_a_rare_end_is_sampled_without_running_every_round(each_way):
     circuit = until_success(1e-7, 1e-7)
     assert_drawn_from(circuit.sample(4000, rng=0), [0, 0, 0.75, 0.25])
 
@@ -157,7 +157,7 @@ def test_a_loop_that_is_entered_with_probability_zero_has_a_second_derivative():
 @pytest.mark.parametrize(
     "call", [Circuit.outcomes, Circuit.density_matrices, lambda c: c.sample(99, rng=0)]
 )
-def test_a_loop_that_may_never_end_is_refused_with_that_probability(call):
+def test_a_loop_that_may_never_end_is_refused_with_that_probability(each_way, call):
     trapped = Circuit(2).declare("ok").ry(np.pi / 3, 1)
     trapped = trapped.while_(~OK, lambda c: c.reset(0).ch(1, 0).rz(0.3, 1).measure(0, "ok"))
     with pytest.raises(noe.EndlessLoopError, match=r"probability 0\.75;") as error:

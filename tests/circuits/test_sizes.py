@@ -142,7 +142,7 @@ def test_shots_never_list_the_outcomes(little_memory):
 
 
 @pytest.mark.parametrize("angle", [1.0, 1e-3, 1e-11])
-def test_rejected_shots_are_drawn_again(angle):
+def test_rejected_shots_are_drawn_again(each_way, angle):
     coins = repeated(Circuit(2).h(0).measure(0), 2).ry(angle, 1, when=(0, 0))
     shots = coins.ry(2 * angle, 1, when=(0, 1)).measure(1, postselect=1).sample(2000, rng=0)
     chances = np.sin([angle / 2, angle]) ** 2

@@ -24,6 +24,7 @@ _TINY = 2.0**-300  # postselection scales up a total below this, before it can u
 _MOST_FAINT = 2**21  # kets, which together have a probability below 1e-21
 _LISTING = "listing what can occur in this circuit"
 _MOST_SHOTS = 2**60
+_KETS_A_SHOT = 4  # where the branches cannot be more, shots are drawn from their probabilities
 
 
 class EndlessLoopError(ValueError):
@@ -109,7 +110,8 @@ class Execution:
         if self._traced:
             raise ValueError("shots have no derivative; differentiate distribution or outcomes")
         tries = shots
-        while tries <= _MOST_SHOTS:  # postselection rejects shots, and many can follow one ket
+        # Postselection rejects shots, so more are tried. Many can follow one ket.
+        while tries <= _MOST_SHOTS and 1 << self._schedule.width > _KETS_A_SHOT * shots:
             start = self._start(rng=rng)
             squares = start.probabilities()
             start.shots = rng.multinomial(tries, squares / squares.sum())
@@ -122,7 +124,7 @@ class Execution:
                 chosen = rng.choice(kept, shots, replace=False)
                 return memory, np.searchsorted(counts.cumsum(), chosen, side="right")
             tries = math.ceil(tries * (1.1 * shots + 16) / (kept + 0.1))
-        memory, p = self.probabilities()  # which says why no shot ends, if none can
+        memory, p = self.probabilities()  # which also says why no shot ends, if none can
         return memory, rng.choice(len(p), shots, p=p / p.sum())
 
     def _start(self, pure: bool = False, rng: np.random.Generator | None = None) -> Branches:

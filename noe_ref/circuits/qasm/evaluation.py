@@ -141,6 +141,8 @@ class Evaluator(ABC):
                 return self.lookup(node.name)
             case ast.IntegerLiteral():
                 return Value(self._literal, node.value)
+            case ast.FloatLiteral():
+                return Value(FLOAT, calculate("+", node.value, 0.0))  # which refuses 1e999
             case ast.IndexedIdentifier():
                 thing = self.lookup(node.name.name)
                 for index in node.indices:
@@ -296,8 +298,6 @@ def _span(n: int, step: Any, start: int | None, end: int | None) -> range:
 
 def _literal(node: Any) -> Value:
     match node:
-        case ast.FloatLiteral():
-            return Value(FLOAT, calculate("+", node.value, 0.0))
         case ast.BooleanLiteral():
             return Value(BOOL, int(node.value))
         case ast.BitstringLiteral():

@@ -69,6 +69,8 @@ def member(thing: Any, position: int) -> Thing:
     """One member."""
     if isinstance(thing, Array):
         return thing.items[position]
+    if isinstance(thing, Qubits):
+        return Qubits((thing.items[position],), True)
     part: Any = members(thing, [position])
     return Value(BIT, part.x) if isinstance(part, Value) else type(part)(part.items, True)
 

@@ -15,7 +15,8 @@ _STRING = r""""[^"\n]*"|'[^'\n]*'"""
 _COMMENT = rf"(?P<string>{_STRING})|//[^\n]*|/\*(?s:.*?)\*/|(?P<unclosed>/\*)"
 _DIRECTIVE = r"|(?P<pragma>(?:#|\b)pragma\b[^\n]*)|(?:^|(?<=[;{}]))[ \t]*@(?!noe_)[^\W\d][^\n]*"
 _IGNORED = {2: re.compile(_COMMENT), 3: re.compile(_COMMENT + _DIRECTIVE, re.MULTILINE)}
-_PUNCTUATION = re.compile(rf"(?P<literal>(?:\bin|=)\s*)?\{{|[;}}()\[\]]|{_STRING}")
+_SHORT = r"""(?<=[;{])[^;{}"']{0,99};"""  # a whole statement, too short to nest too deeply
+_PUNCTUATION = re.compile(rf"{_SHORT}|(?P<literal>(?:\bin|=)\s*)?\{{|[;}}()\[\]]|{_STRING}")
 _HEADER = re.compile(r"\s*OPENQASM\s+([\w.]+)\s*;")
 _ANNOTATION = re.compile(r"@noe_(hidden|name)\b([^\n]*)\s*")
 _ELSE, _SPACE = re.compile(r"\s*else\b"), re.compile(r"\s*")
