@@ -15,7 +15,7 @@ from noe_ref.core.states import Ensemble
 
 
 def branch(ensemble: Ensemble, step: Measurement, *, last: bool = False) -> Ensemble:
-    """The one branching routine. Branch b with outcome x becomes branch b · n_outcomes + x.
+    """Measure every branch. Branch b with outcome x becomes branch b · n_outcomes + x.
 
     After the `last` step only probabilities may be read, not states.
     """

@@ -13,6 +13,7 @@ from noe_ref.core import limits
 from noe_ref.core.autodiff import Array, anp, dagger, derivative_order, value
 from noe_ref.core.checks import Precision
 from noe_ref.core.grouping import outcome_of_each
+from noe_ref.core.mixtures import grouped
 
 _ROUNDING = 1e-14
 _SMALL = 64
@@ -60,9 +61,7 @@ def eigenspaces(q: Array, precision: Precision, name: str) -> tuple[Array, Array
         len(ranks) * len(q) * int(ranks.max()), f"the eigenspaces of {name}", "use a smaller system"
     )
     vectors = _follow(vectors, q, eigenvalues[outcome])
-    within = np.arange(ranks.max())
-    present = within < ranks[:, None]
-    column = np.where(present, (ranks.cumsum() - ranks)[:, None] + within, 0)
+    _, column, present = grouped(outcome)
     return eigenvalues, (vectors[:, column] * present).swapaxes(0, 1)
 
 

@@ -6,8 +6,7 @@ from autograd import grad
 
 import noe_ref as noe
 from noe_ref import Circuit
-from noe_ref.circuits import builder
-from noe_ref.circuits import circuit as circuit_module
+from noe_ref.circuits import builder, results
 from noe_ref.circuits.engine import runs
 from noe_ref.core import limits
 from noe_ref.models import circuits
@@ -158,7 +157,7 @@ def test_many_postselections_do_not_underflow(each_way):
 @pytest.mark.parametrize("n", [20, 60, 3000])
 def test_too_many_outcomes_are_refused(n, monkeypatch):
     monkeypatch.setattr(runs, "_PIECE", 2**12)
-    monkeypatch.setattr(circuit_module, "OUTCOMES", circuit_module.OUTCOMES._replace(most=2**14))
+    monkeypatch.setattr(results, "OUTCOMES", results.OUTCOMES._replace(most=2**14))
     with pytest.raises(ValueError, match="outcomes, and the limit is"):
         repeated(Circuit(1).h(0).measure(0), n).outcomes()
 

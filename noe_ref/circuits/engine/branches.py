@@ -182,7 +182,7 @@ class Branches:
         scales: Array | None = None,
         turns: int = 1,
     ) -> "Branches":
-        """The one branching routine. Column j·n + i of `kets` is the j-th child of branch i.
+        """The children of the branches. Column j·n + i of `kets` is the j-th child of branch i.
 
         A child's state is multiplied by its weight. Those that are zero up to rounding, beside
         their parent's probability (by default the sum of its children's), are then dropped.

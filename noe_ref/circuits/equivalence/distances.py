@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noe_ref.circuits.circuit import OUTCOMES
 from noe_ref.circuits.engine.runs import Execution
 from noe_ref.circuits.equivalence.matching import Side
 from noe_ref.circuits.operations import Gate
+from noe_ref.circuits.results import OUTCOMES
 from noe_ref.core import limits
 from noe_ref.core.autodiff import Array, value
 from noe_ref.core.outcomes import ImpossibleOutcomeError
