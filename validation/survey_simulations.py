@@ -1,6 +1,6 @@
 """Simulated surveys: do the tests hold their level, and the intervals their coverage?
 
-    python -m validation.survey_simulations [level] [coverage] [qq] [--runs N]
+    python -m validation.survey_simulations [level] [coverage] [qq] [files] [--runs N]
 
 Every survey has fresh parameters, and each respondent a random order. The level is 5%.
 """
@@ -9,6 +9,7 @@ import argparse
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtr
 
 import noe_ref as noe
@@ -83,7 +84,9 @@ DESIGNS = [
     Design(4, 200, levels=7),
     Design(12, 400, levels=5),
     Design(2, 400, levels=101),
+    Design(2, 40, weighted=True),
     Design(2, 100, weighted=True),
+    Design(2, 100, levels=7, weighted=True),
     Design(2, 1500, weighted=True),
     Design(2, 1000, levels=7, weighted=True),
     Design(6, 600, weighted=True),
@@ -153,8 +156,34 @@ def qq(rng, runs):
         yield str(design), *map(share, np.transpose(alarms) <= 0.05)
 
 
+def exported(tasks):
+    """A row for each respondent, with 1 for yes, 2 for no, and a blank for no answer."""
+    order, answers, counts = tasks.responses
+    orders, names = tasks.orders[order].repeat(counts, axis=0), np.array(tasks.questions)
+    said = np.where(answers < 0, np.nan, 2 - answers).repeat(counts, axis=0)
+    frame = pd.DataFrame(np.take_along_axis(said, np.argsort(orders), axis=1), columns=names)
+    return frame.assign(order=list(map(">".join, names[orders])))
+
+
+def files(rng, runs):
+    """How often "Order matters" is concluded from files that hide who stopped, in a quarter as
+    many surveys. In brackets is how often the p-value alone is 0.05 or less."""
+    yield "Questions, people", "Shift", "Order only for finishers", "99 for a break-off"
+    designs = Design(2, 100, stop=0.2), Design(2, 2000, stop=0.02), Design(3, 2000, stop=0.3)
+    for design in *designs, Design(2, 2000, stop=0.02, shift=0.3):
+        alarms = []
+        for _ in range(runs // 4):
+            frame = exported(design.draw(rng)[0])
+            unordered = frame.assign(order=frame.order.where(frame.notna().all(axis=1)))
+            surveys = (noe.read_survey(x, yes=1, no=2) for x in (unordered, frame.fillna(99)))
+            found = [noe.analyse(tasks, [], rng=rng) for tasks in surveys]
+            alarms.append([(x.order_matters, x.order_pvalue <= 0.05) for x in found])
+        cells = (f"{share(said)} ({share(low)})" for said, low in np.transpose(alarms, (1, 2, 0)))
+        yield str(design), f"{design.shift:g}", *cells
+
+
 def main():
-    studies = {study.__name__: study for study in (level, coverage, qq)}
+    studies = {study.__name__: study for study in (level, coverage, qq, files)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", help=f"any of: {', '.join(studies)}")
     parser.add_argument("--seed", type=int, default=0)

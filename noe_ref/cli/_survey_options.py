@@ -23,20 +23,12 @@ _GROUPS: dict[str, dict[str, tuple[str, str | int, str]]] = {
         "--respondent": ("COLUMN", 1, "who answered (default: id)"),
         "--question": ("COLUMN", 1, "which question it was (default: item)"),
         "--answer": ("COLUMN", 1, "what they said (default: value)"),
-        "--position": (
-            "COLUMN",
-            1,
-            "when it was asked; none if as the rows stand (default: trial)",
-        ),
+        "--position": ("COLUMN", 1, "when it came; none if as the rows stand (default: trial)"),
     },
     "what the answers mean (for one question, write NAME=VALUE,VALUE)": {
         "--yes": ("VALUE", "+", "what yes looks like, unless it is a word for yes, or 1 beside 0"),
         "--no": ("VALUE", "+", "what no looks like; any other value is then an answer of its own"),
-        "--answers": (
-            "VALUE",
-            "*",
-            "unranked answers; with none listed, whatever each question got",
-        ),
+        "--answers": ("VALUE", "*", "unranked answers; with none listed, all that were given"),
         "--scale": ("VALUE", "+", "a rating scale or slider: its ends, as in 1 7, or its labels"),
         "--cut": ("VALUE", "+", "count a rating as yes from this value up, and as no below it"),
         "--missing": ("VALUE", "+", "values that mean no answer, besides blanks, NA and -99"),
@@ -121,7 +113,8 @@ def _values(words: list[str], option: str) -> Any:
     """Values for all questions, or as NAME=VALUE,VALUE for each. No values at all give True."""
     if words and all("=" in word for word in words):
         return {name: split_names(x) or True for name, x in _pairs(words, option).items()}
-    return (split_names(words) if option == "scale" else words) or True
+    is_codes = option == "missing" and all(re.fullmatch(r"[-\d,]+", word) for word in words)
+    return (split_names(words) if option == "scale" or is_codes else words) or True
 
 
 def _pairs(words: list[str], option: str) -> dict[str, list[str]]:

@@ -4,6 +4,7 @@ import argparse
 import importlib
 import re
 import shlex
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,9 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print JSON in place of the tables")
     add("--report", type=Path, metavar="FILE", help="write a self-contained HTML report")
     add("--save", type=Path, metavar="DIR", help="write each fit there, for noe_ref.load_fit")
-    add(
-        "--overwrite", action="store_true", help="replace the report, and the folder's earlier fits"
-    )
+    add("--overwrite", action="store_true", help="replace the report, and any earlier fits")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -81,13 +80,10 @@ def _earlier_fits(folder: Path, overwrite: bool) -> list[Path]:
     if folder.is_file():
         raise NotADirectoryError(f"--save needs a folder, and {folder} is a file")
     pattern, fits = re.compile(rf"({'|'.join(MODELS)})(-\d+)*\.json"), []
-    for path in sorted(folder.glob("*.json")):
-        try:
-            if pattern.fullmatch(path.name):
-                is_ours = _file_name(name_of(saved.load_fit(path).model)) == path.name
-                fits += [path] * is_ours
-        except (ValueError, OSError):  # somebody else's file
-            continue
+    for path in sorted(x for x in folder.glob("*.json") if pattern.fullmatch(x.name)):
+        with suppress(ValueError, OSError):  # somebody else's file
+            if _file_name(name_of(saved.load_fit(path).model)) == path.name:
+                fits.append(path)
     refuse_existing(fits, overwrite)
     return fits
 

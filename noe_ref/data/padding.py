@@ -138,6 +138,27 @@ def alike(orders: Array, levels: Sequence[int]) -> list[tuple[Array, tuple[int, 
     return list(zip(members(group), shapes, strict=True))
 
 
+def earlier_askings(orders: Array) -> Array:
+    """For each place of each order, how often its question has been asked already; 0 for padding.
+
+    >>> earlier_askings(np.array([[0, 1, 0, -1, -1]])).tolist()
+    [[0, 0, 1, 0, 0]]
+    """
+    times = np.zeros_like(orders)
+    if asks_twice(orders):
+        ranking, place = np.argsort(orders, axis=1, kind="stable"), np.arange(orders.shape[1])
+        is_new = np.diff(np.take_along_axis(orders, ranking, axis=1), axis=1, prepend=-2) != 0
+        run_start = np.maximum.accumulate(place * is_new, axis=1)
+        np.put_along_axis(times, ranking, place - run_start, axis=1)
+    return times * (orders >= 0)
+
+
+def asks_twice(orders: Array) -> bool:
+    """Whether some order asks a question more than once."""
+    ranked = np.sort(orders)
+    return bool(((ranked[..., 1:] == ranked[..., :-1]) & (ranked[..., 1:] >= 0)).any())
+
+
 def members(group: Array) -> list[Array]:
     """For each group number from 0 up, the rows that have it."""
     return np.split(np.argsort(group, kind="stable"), np.bincount(group).cumsum()[:-1])

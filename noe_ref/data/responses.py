@@ -1,6 +1,6 @@
 """People's answers as a list of cells: the distinct pairs of an order and its answers."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +10,8 @@ from noe_ref.core.autodiff import Array, sum_by_index
 from noe_ref.core.orders import distinct_rows
 from noe_ref.data.padding import distinct_padded
 
-#: The note by which a reader tells the analysis that dropout can no longer be made up for.
-ONLY_FINISHERS = "people who stopped partway were left out"
+#: Pairs of a question's name and the label of one of its levels.
+Codes: TypeAlias = tuple[tuple[str, str], ...]
 
 
 class Responses(NamedTuple):
@@ -38,6 +38,24 @@ class LeftOut(NamedTuple):
     reason: str
     order: tuple[int, ...] | None
     people: int
+
+
+class Doubts(NamedTuple):
+    """What a reader saw that could make the orders differ with no order effect.
+
+    Attributes
+    ----------
+    dropouts
+        How many people stopped partway and are left out, so that no weights can make up for them.
+    codes
+        Levels that may be codes for a break-off, such as 99, since no option explains them.
+
+    >>> Doubts(codes=(("Trust", "99"),)).dropouts
+    0
+    """
+
+    dropouts: int = 0
+    codes: Codes = ()
 
 
 def distinct_orders(orders: Array, cut_short: Array) -> tuple[Array, Array, Array]:

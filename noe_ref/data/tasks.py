@@ -15,6 +15,7 @@ from noe_ref.core.autodiff import Array, Rng, value
 from noe_ref.data import padding, respondents, tables
 from noe_ref.data.padding import Rows
 from noe_ref.data.responses import (
+    Doubts,
     LeftOut,
     Responses,
     log_shares,
@@ -229,6 +230,8 @@ class CountedTasks(Tasks):
         The number of people left out for each reason, and the same by order.
     notes, coding
         Remarks, and the options with which the file was read.
+    doubts
+        What the reader saw of dropout that these answers no longer show. `analyse` allows for it.
 
     >>> tasks = Tasks.from_answers([0], [[0], [1], [1], [None]], weights=[4, 1, 3, 1])
     >>> tasks.distributions.tolist(), tasks.squared_weights.tolist(), tasks.left_out
@@ -262,7 +265,7 @@ class CountedTasks(Tasks):
             raise ValueError("counts has an order that nobody answered; leave that order out")
         self.cut_short = frozen(np.zeros(len(self), bool) if cut_short is None else cut_short)
         self.left_out_by_order, self.notes = tuple(LeftOut(*x) for x in left_out), list(notes)
-        self.coding = dict(coding or {})
+        self.coding, self.doubts = dict(coding or {}), Doubts()
 
     @cached_property
     def counts(self) -> Array:
@@ -273,7 +276,7 @@ class CountedTasks(Tasks):
     def is_complete(self) -> bool:
         return tables.is_complete(self.orders, self.responses)
 
-    @cached_property
+    @property
     def left_out(self) -> dict[str, int]:
         """The number of people left out for each reason."""
         total = Counter[str]()
@@ -329,7 +332,7 @@ class CountedTasks(Tasks):
         responses = Responses(place[order[kept]], answers[kept], counts[..., kept])
         ratio = (counts / np.maximum(before, 1))[..., kept]
         weights = self.weights[..., kept] * ratio, self.squared_weights[..., kept] * ratio
-        return CountedTasks(
+        part = CountedTasks(
             self.orders[..., rows, :],
             responses,
             self.questions,
@@ -339,6 +342,8 @@ class CountedTasks(Tasks):
             notes=self.notes,
             coding=self.coding,
         )
+        part.doubts = self.doubts
+        return part
 
     def _source(self) -> str:
         return f"{self.totals.sum():,} respondents" + ", weighted" * self.is_weighted

@@ -45,7 +45,7 @@ class TidyRows:
     def orders(self, question: ArrayLike, n_questions: int) -> Array:
         """Each respondent's questions, padded."""
         asked = checks.integers(self._flat(question, "question"), "question", n_questions)
-        return self._spread(asked, NOT_ASKED)
+        return self.spread(asked, NOT_ASKED)
 
     def answers(self, answer: ArrayLike) -> Array:
         """Each respondent's answers, padded. A negative one becomes `UNANSWERED`."""
@@ -55,9 +55,16 @@ class TidyRows:
                 f"answer must hold the numbers of levels, got {given.dtype}; "
                 "pandas.Categorical(column, labels).codes gives them"
             )
-        answers = self._spread(given.astype(np.promote_types(given.dtype, np.int8)), UNANSWERED)
+        answers = self.spread(given.astype(np.promote_types(given.dtype, np.int8)), UNANSWERED)
         answers[answers < 0] = UNANSWERED
         return answers
+
+    def spread(self, column: ArrayLike, fill: int) -> Array:
+        """A column as a row for each respondent, padded with `fill`."""
+        values = np.asarray(column)
+        table = np.full(self._asked.shape, fill, values.dtype)
+        table[self._asked] = values[self._ranking]
+        return table
 
     def shared(self, column: ArrayLike | None, name: str) -> Array | None:
         """For each respondent, the number that all their rows hold."""
@@ -81,8 +88,3 @@ class TidyRows:
                 f"{name} must have {self._n_rows} entries, as respondent has; got {array.shape}"
             )
         return array
-
-    def _spread(self, column: Array, fill: int) -> Array:
-        table = np.full(self._asked.shape, fill, column.dtype)
-        table[self._asked] = column[self._ranking]
-        return table

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from noe_ref.data.padding import asks_twice
 from noe_ref.data.tasks import Tasks
 from noe_ref.models.ansatz import LayeredModel, ReversedModel
 from noe_ref.models.base import Model
@@ -17,7 +18,6 @@ from noe_ref.models.classical import (
     OrderFreeModel,
     RepetitionModel,
     SaturatedModel,
-    asks_twice,
 )
 from noe_ref.models.commuting import CommutingModel
 from noe_ref.models.general import InstrumentModel, ProjectiveModel

@@ -1,8 +1,7 @@
 """The whole analysis of a survey: the effects, every test, and the comparison of models."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
@@ -10,10 +9,9 @@ from noe_ref import __version__
 from noe_ref.core.autodiff import Rng
 from noe_ref.data.binning import binned
 from noe_ref.data.tasks import Tasks
-from noe_ref.models.base import Model
 from noe_ref.storage import Format
 from noe_ref.survey import effects, significance, tallies
-from noe_ref.survey.comparison import Score, compare
+from noe_ref.survey.comparison import Models, Score, compare
 from noe_ref.survey.conclusion import conclude
 from noe_ref.survey.findings import Findings
 from noe_ref.survey.measures import Estimate
@@ -39,6 +37,11 @@ class Analysis(Findings):
         From `order_effect_test`, `question_tests` and `carry_over_test`.
     order_pvalue, tests_of_order
         The p-value of the verdict on order, and those that it joins.
+    order_matters
+        The verdict: that p-value is 0.05 or less, and neither routing nor dropout can explain it.
+    dropouts, shifting_codes
+        The people who were left out for stopping; and the unexplained codes, such as 99, whose
+        share depends on the order, each with the number of people that this moves.
     nonresponse, unusable
         Who is missing, by order; and how many answers could not be compared because of that.
     routing_pvalue
@@ -103,6 +106,9 @@ class Analysis(Findings):
             "by_question": [asdict(test) | {"adjusted_pvalue": p} for test, p in by_question],
             "carry_over": self.carry_over and asdict(self.carry_over),
             "order_pvalue": self.order_pvalue,
+            "order_matters": self.order_matters,
+            "dropouts": self.dropouts,
+            "shifting_codes": self.shifting_codes,
             "tests_of_order": self.tests_of_order,
             "routing_pvalue": self.routing_pvalue,
             "nonresponse": asdict(self.nonresponse) | {"unusable_answers": self.unusable},
@@ -127,12 +133,19 @@ class Analysis(Findings):
         }
 
 
+class _Fitting(TypedDict, total=False):
+    """The options of `compare`."""
+
+    hold_out: str
+    folds: int | None
+    resamples: int | None
+    restarts: int | None
+    max_respondents: int | None
+    progress: bool
+
+
 def analyse(
-    tasks: Tasks,
-    models: Iterable[str] | Mapping[str, Model] | None = None,
-    *,
-    rng: Rng = 0,
-    **options: Any,
+    tasks: Tasks, models: Models | None = None, *, rng: Rng = 0, **options: Unpack[_Fitting]
 ) -> Analysis:
     """What `noe-ref fit` does: the effect sizes, every test, and the comparison of models.
 

@@ -1,17 +1,19 @@
 """What an analysis shows, in plain words, and no more than it shows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from noe_ref.core.autodiff import Array
 from noe_ref.survey.comparison import Score
+from noe_ref.survey.doubts import are_negligible, withstands
 from noe_ref.survey.estimates import LEVEL
-from noe_ref.survey.findings import NEGLIGIBLE, Findings
+from noe_ref.survey.findings import Findings
 from noe_ref.survey.qq import is_two_valued
 from noe_ref.survey.weighting import blanks, stopped_early
 from noe_ref.survey.wording import listed, order_name, p_is
 
+_MANY_LEFT_OUT = 0.05  # as a share of the respondents
 _PEOPLE_A_PARAMETER = 10  # with fewer, the large-sample grounds of AIC and BIC are gone
 
 
@@ -29,11 +31,7 @@ def conclude(found: Findings) -> list[str]:
         [_on_qq(found), _on_reciprocity(found)],
         [_on_criteria(found), _on_held_out(found)],
         _on_fits(found),
-        [
-            "A good fit describes the answers. It does not show that people are quantum."
-            * bool(found.comparison.scores),
-            "The tests assume that orders were given out at random.",
-        ],
+        [_on_good_fits(found), "The tests assume that orders were given out at random."],
     ]
     return [" ".join(filter(None, sentences)) for sentences in paragraphs if any(sentences)]
 
@@ -45,30 +43,43 @@ def _on_order(found: Findings) -> str:
         if (~tasks.cut_short).sum() == 1:
             why = "everyone had the same order"
         return f"Whether order matters cannot be told: {why}."
-    p = p_is(found.order_pvalue) + ", corrected for all the tests of order" * (n_tests > 1)
+    p = p_is(found.order_pvalue) + (", corrected for all the tests of order" if n_tests > 1 else "")
+    if found.order_matters:
+        return f"Order matters ({p})."
     if found.order_pvalue > LEVEL:
         if found.nonresponse.test.pvalue <= LEVEL:
             return f"Among the answers that were given, no difference by order was detected ({p})."
         return f"No order effect was detected ({p}). That does not show that there is none."
-    if found.kept_only_finishers:
+    if codes := list(found.shifting_codes):
         return (
-            f"Among those who finished, the answers differ by order ({p}). That need not be an "
-            "order effect, as dropout alone can cause it: read the file again with everyone kept."
+            f"Whether order matters cannot be told yet. The answers differ by order ({p}), but so "
+            f"does the share of {listed(codes, 5)}, which may mark people who broke off. List such "
+            "a value in --missing if it means no answer, or in --answers if it is one."
         )
-    return f"Order matters ({p})."
+    return (
+        f"Among those who finished, the answers differ by order ({p}). That need not be an order "
+        f"effect, as dropout alone can cause it: {found.dropouts:,} people who stopped are left "
+        "out, and they could account for it. If the file has their orders and first answers, read "
+        "it again with them kept."
+    )
 
 
 def _on_questions(found: Findings) -> str:
     """Where the effect lies; or else that a narrower test disagrees with the verdict."""
-    ranked = sorted((effect.adjusted_pvalue, effect.question) for effect in found.effects)
-    is_clear = found.order_pvalue <= LEVEL
-    if is_clear and not (ranked and ranked[0][0] <= LEVEL):
-        ranked = sorted(zip(found.question_pvalues.tolist(), found.tasks.questions, strict=True))
-    if not (moved := list(dict.fromkeys(name for p, name in ranked if p <= LEVEL))):
-        return _on_pairs(found) * is_clear
-    if is_clear:
-        return f"It is clearest in the answers to {listed(moved, 5)}."
+    moved = _significant((effect.adjusted_pvalue, effect.question) for effect in found.effects)
+    if found.order_matters:
+        by_question = zip(found.question_pvalues.tolist(), found.tasks.questions, strict=True)
+        if moved := moved or _significant(by_question):
+            return f"It is clearest in the answers to {listed(moved, 5)}."
+        return _on_pairs(found)
+    if not moved or found.order_pvalue <= LEVEL:
+        return ""
     return f"Taken alone, the shift in {listed(moved, 5)} would count, so it is worth a new survey."
+
+
+def _significant(tests: Iterable[tuple[float, str]]) -> list[str]:
+    """The names whose p-value is significant, the least first."""
+    return list(dict.fromkeys(name for p, name in sorted(tests) if p <= LEVEL))
 
 
 def _on_pairs(found: Findings) -> str:
@@ -90,14 +101,15 @@ def _on_missing(found: Findings) -> str:
             f"{shares[k]:.0%} in {order_name(missing.orders[k], found.tasks.questions)}"
             for k in (shares.argmin(), shares.argmax())
         )
-        or_short = ", has a shorter order" * any(missing.shorter)
+        who, that = "Who is left out,", "That"
+        if any(missing.shorter):
+            who, that = "Who is left out, has a shorter order,", "Unless that is by design, it"
         sentences.append(
-            f"Who is left out{or_short}, or leaves a question unanswered, depends on the order "
-            f"({least}, {most}; {p_is(missing.test.pvalue)}). "
-            f"{'Unless that is by design, it' if or_short else 'That'} can hide a shift in the "
-            "answers, or pass for one."
+            f"{who} or leaves a question unanswered, depends on the order ({least}, {most}; "
+            f"{p_is(missing.test.pvalue)}). {that} can hide a shift in the answers, or pass for "
+            "one."
         )
-    elif found.tests_of_order and gone > 5 * NEGLIGIBLE * found.tasks.totals.sum():
+    elif found.tests_of_order and gone > _MANY_LEFT_OUT * found.tasks.totals.sum():
         sentences.append("This assumes that nobody was left out because of their answers.")
     if found.unusable:
         sentences.append(
@@ -119,16 +131,21 @@ def _on_qq(found: Findings) -> str:
             "The QQ equality cannot be tested: no pair of two-answer questions was answered both "
             "ways round after the same earlier questions."
         )
-    failed, p = tests.adjusted <= LEVEL, p_is(tests.pvalue)
-    p = p if len(tests) == 1 else f"least corrected {p}"
+    failed, p, at_best, where = tests.adjusted <= LEVEL, p_is(tests.pvalue), "", ""
+    if len(tests) > 1:
+        p, at_best = f"least corrected {p}", " at best"
+        where = f" at {failed.sum():,} of {len(tests):,} swaps"
     if not failed.any():
         return (
             f"The QQ equality is not rejected ({p}; q is known to "
-            f"±{np.diff(tests.intervals).min() / 2:#.2g}{' at best' * (len(tests) > 1)}), so it "
-            "does not rule out a projective model. Classical models can obey it too."
+            f"±{np.diff(tests.intervals).min() / 2:#.2g}{at_best}), so it does not rule out a "
+            "projective model. Classical models can obey it too."
         )
-    where = f" at {failed.sum():,} of {len(tests):,} swaps" * (len(tests) > 1)
-    if _may_have_third_answer(found)[tests.pairs[failed]].any(axis=1).all():
+    # At worst, all who gave no answer to the pair had it the same way round.
+    people = _unanswered(found, tests.pairs)
+    slack = people / found.tasks.totals.sum() * tests.people.sum(axis=1) / tests.people.min(axis=1)
+    is_sure = withstands(tests.q, tests.intervals, slack, len(tests))
+    if not (failed & (is_sure | are_negligible(people, found.tasks))).any():
         return (
             f"Among those who answered, q is not 0{where} ({p}). That does not rule out a "
             "projective model, in which giving no answer could be a third outcome."
@@ -139,20 +156,19 @@ def _on_qq(found: Findings) -> str:
     )
 
 
-def _may_have_third_answer(found: Findings) -> Array:
-    """For each question, whether more than a few people gave no answer to it."""
+def _unanswered(found: Findings, questions: Array) -> Array:
+    """For each row of questions, how many answers to them are missing, or may be."""
     tasks = found.tasks
     order, _, counts = tasks.responses
     cells, place = np.nonzero(blanks(tasks))
-    unanswered = np.bincount(tasks.orders[order[cells], place], counts[cells], tasks.n_questions)
-    unseen = tasks.totals[stopped_early(tasks)].sum()
-    unseen += sum(found.nonresponse.left_out) * found.kept_only_finishers
-    return unanswered + unseen > NEGLIGIBLE * counts.sum()
+    skipped = np.bincount(tasks.orders[order[cells], place], counts[cells], tasks.n_questions)
+    unseen = tasks.totals[stopped_early(tasks)].sum() + found.dropouts
+    return skipped[questions].sum(axis=-1) + unseen
 
 
 def _on_reciprocity(found: Findings) -> str:
-    test = found.reciprocity
-    if test.pvalue > LEVEL or _may_have_third_answer(found).any():
+    test, people = found.reciprocity, _unanswered(found, np.unique(found.qq.pairs))
+    if test.pvalue > LEVEL or not are_negligible(people, found.tasks):
         return ""
     return (
         f"Grand reciprocity fails ({p_is(test.pvalue)}), so questions asked back to back cannot "
@@ -164,9 +180,10 @@ def _on_criteria(found: Findings) -> str:
     scores, sentences = found.comparison.distinct, []
     if len(scores) > 1:
         aic, bic = (_least(scores, criterion) for criterion in ("aic", "bic"))
-        sentences.append(f"AIC prefers {listed(aic)}, and BIC {listed(bic)}.")
         if aic == bic:
-            sentences[0] = f"AIC and BIC prefer {listed(aic)}."
+            sentences.append(f"AIC and BIC prefer {listed(aic)}.")
+        else:
+            sentences.append(f"AIC prefers {listed(aic)}, and BIC {listed(bic)}.")
         if close := [name for name in _least(scores, "aic", within=2) if name not in aic]:
             sentences.append(f"The lead in AIC over {listed(close)} is under 2, which is slight.")
         n = int(found.comparison.tasks.totals.sum())
@@ -185,7 +202,7 @@ def _on_held_out(found: Findings) -> str:
     verdict = found.comparison.verdict
     if verdict.winners:
         beat = "beat" if len(verdict.winners) > 1 else "beats"
-        idle = ", though there may be no order effect to explain" * (found.order_pvalue > LEVEL)
+        idle = "" if found.order_matters else ", though there may be no order effect to explain"
         said = f"{listed(verdict.winners)} {beat} the classical {listed(verdict.rivals)}{idle}"
     elif verdict.leaders:
         said = (
@@ -210,6 +227,12 @@ def _on_fits(found: Findings) -> list[str]:
             "lower it."
         )
     return sentences
+
+
+def _on_good_fits(found: Findings) -> str:
+    if not found.comparison.scores:
+        return ""
+    return "A good fit describes the answers. It does not show that people are quantum."
 
 
 def _least(scores: Mapping[str, Score], criterion: str, within: float = 0.01) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from noe_ref.core.autodiff import Array
-from noe_ref.data.padding import members
+from noe_ref.data.padding import earlier_askings, members
 from noe_ref.data.tasks import CountedTasks
 
 NOTHING = -1  # what comes before the first question
@@ -32,13 +32,10 @@ def first_askings(tasks: CountedTasks) -> Iterator[Askings]:
         yield Askings(cells, place, previous[order[cells], place], answers[cells, place])
 
 
-def earlier_askings(orders: Array) -> Array:
-    """For each place of each order, how often its question has been asked already."""
-    ranking, place = np.argsort(orders, axis=1, kind="stable"), np.arange(orders.shape[1])
-    is_new = np.diff(np.take_along_axis(orders, ranking, axis=1), axis=1, prepend=-2) != 0
-    times = np.empty_like(orders)
-    np.put_along_axis(times, ranking, place - np.maximum.accumulate(place * is_new, axis=1), axis=1)
-    return times
+def there_and_back(orders: Array, answers: Array) -> tuple[Array, ...]:
+    """The row and the starting place of each run A, B, A in which A got both its answers."""
+    is_run = (orders[:, :-2] == orders[:, 2:]) & (orders[:, :-2] != orders[:, 1:-1])
+    return np.nonzero(is_run & (answers[:, :-2] >= 0) & (answers[:, 2:] >= 0))
 
 
 def _previous(orders: Array) -> Array:

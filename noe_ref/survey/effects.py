@@ -125,17 +125,21 @@ def rated(tasks: CountedTasks) -> list[int]:
     return [q for q, scale in enumerate(tasks.scales) if scale.kind in ("rating", "slider")]
 
 
+def by_context(tasks: CountedTasks) -> Iterator[tuple[int, Askings, Array, list[str]]]:
+    """For each question with answers: its number, those answers, each one's group, and the names
+    of the groups. An effect compares another group with group 0."""
+    is_fixed = _has_one_position(tasks)
+    for question, askings in enumerate(first_askings(tasks)):
+        if (answered := askings.answer >= 0).any():
+            askings = Askings(*(x[answered] for x in askings))
+            yield question, askings, *_groups(askings, tasks.questions, is_fixed)
+
+
 def shifts(ways: list[Weighting]) -> list[Effect]:
     """`effect_sizes`, from the weightings."""
     tasks, effects = ways[0].tasks, []
-    is_fixed = _has_one_position(tasks)
-    for name, scale, askings in zip(
-        tasks.questions, tasks.scales, first_askings(tasks), strict=True
-    ):
-        if not (answered := askings.answer >= 0).any():
-            continue
-        askings = Askings(*(x[answered] for x in askings))
-        group, groups = _groups(askings, tasks.questions, is_fixed)
+    for question, askings, group, groups in by_context(tasks):
+        name, scale = tasks.questions[question], tasks.scales[question]
         shape, found = (len(groups), scale.n_levels), []
         for way in ways:
             mass = way.mass(askings.cells, askings.place)
@@ -158,9 +162,8 @@ def correlations(ways: list[Weighting]) -> list[Effect]:
         places[k, cells], values[k, cells] = place, numbers[np.maximum(answer, -1)]
     for a, b in itertools.combinations(range(len(questions)), 2):
         names = tasks.questions[questions[a]], tasks.questions[questions[b]]
-        effects += _standing(
-            [_correlated(way, names, places[[a, b]], values[[a, b]]) for way in ways]
-        )
+        found = [_correlated(way, names, places[[a, b]], values[[a, b]]) for way in ways]
+        effects += _standing(found)
     return _adjusted(effects)
 
 
@@ -175,7 +178,7 @@ def _has_one_position(tasks: CountedTasks) -> Array:
 
 
 def _groups(askings: Askings, names: Sequence[str], is_fixed: Array) -> tuple[Array, list[str]]:
-    """Each entry's group, and the groups' names. The others are compared with group 0."""
+    """Each entry's group, and the groups' names."""
     previous, by_previous = np.unique(askings.previous, return_inverse=True)
     earliest = askings.place.min()
     is_later = askings.place > earliest
@@ -195,14 +198,14 @@ def _measured(name: str, scale: Scale, groups: list[str], table: Mass) -> Iterat
         levels = levels[1:]
     for k in range(1, len(groups)):
         both, pair = table.at(np.array([0, k])), (groups[0], groups[k])
-        everyone = Mass(*(x.sum(axis=1, keepdims=True) for x in both))
+        everyone = both.total(axis=1).at(np.s_[:, None])
         if not everyone.people.all():
             continue
-        numbered = Mass(*(x[:, on_scale] for x in both))
+        numbered = both.at(np.s_[:, on_scale])
         if mean := estimates.mean_difference(values[on_scale], numbered):
             yield _effect(name, "mean", pair, numbered.people.sum(axis=1), mean)
         for level in levels[both.people[:, levels].any(axis=0) | (scale.kind == "yes/no")]:
-            share = estimates.share_difference(Mass(*(x[:, [level]] for x in both)), everyone)
+            share = estimates.share_difference(both.at(np.s_[:, [level]]), everyone)
             yield _effect(name, f"share of {scale.labels[level]}", pair, everyone.people, share)
 
 
@@ -221,13 +224,13 @@ def _correlated(
     if None in found:
         return []
     r, variances, normal = np.transpose(np.array(found))
-    # Few people tell the variance poorly, so it may be no less than for normal answers.
-    change = estimates.correlation_difference(r, np.maximum(variances, normal * (normal > 0.005)))
+    # Under about 200 people tell the variance poorly: it is then at least that of normal answers.
+    floor = np.where(normal > 1 / 200, normal, 0)
+    change = estimates.correlation_difference(r, np.maximum(variances, floor))
     groups = f"{names[0]} first", f"{names[1]} first"
     effect = _effect(" and ".join(names), "correlation", groups, np.array(n), change)
-    return [
-        replace(effect, normal_pvalue=float(estimates.correlation_difference(r, normal).pvalue))
-    ]
+    fisher = estimates.correlation_difference(r, normal)
+    return [replace(effect, normal_pvalue=float(fisher.pvalue))]
 
 
 def _effect(
@@ -240,7 +243,7 @@ def _effect(
 
 
 def _standing(found: list[list[Effect]]) -> list[Effect]:
-    """`cautious`, for each effect that every weighting can measure."""
+    """Each effect that every weighting can measure, under the one that `cautious` picks."""
     keyed = [{(x.measure, x.groups): x for x in effects} for effects in found]
     return [
         cautious([each[key] for each in keyed])

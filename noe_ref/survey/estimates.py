@@ -2,7 +2,7 @@
 
 import math
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from noe_ref.core.autodiff import Array
 
 LEVEL = 0.05
-_Z95 = 1.959963984540054
+Z95 = 1.959963984540054
 _FEW = 10  # an expected count below this calls for the exact p-value
 # The effective size below which a group's own spread may be far too low. With weights it rests on
 # the few heaviest people, and so needs more.
@@ -24,15 +24,20 @@ class Mass(NamedTuple):
     weight: Array
     square: Array
 
-    def at(self, index: Array | int) -> "Mass":
+    @staticmethod
+    def of(people: Array) -> "Mass":
+        """People with no weights."""
+        return Mass(people, people, people)
+
+    def at(self, index: Any) -> "Mass":
         return Mass(*(x[index] for x in self))
 
     def by(self, group: Array, n_groups: int) -> "Mass":
         """The sums for each group number."""
         return Mass(*(np.bincount(group, x, n_groups) for x in self))
 
-    def total(self) -> "Mass":
-        return Mass(*(x.sum() for x in self))
+    def total(self, axis: int | None = None) -> "Mass":
+        return Mass(*(x.sum(axis=axis) for x in self))
 
     def times(self, factor: Array) -> "Mass":
         """With each person's weight multiplied. Those whose factor is 0 no longer count."""
@@ -42,6 +47,24 @@ class Mass(NamedTuple):
     def size(self) -> Array:
         """Kish's effective number of people, (Σ w)² / Σ w²."""
         return self.weight**2 / self.square
+
+    @property
+    def df(self) -> Array:
+        """The degrees of freedom of their variance: n / d² - 1 for the design effect d = n / size.
+
+        A variance rests on the squares of the weights, which are more uneven than the weights.
+        """
+        return np.maximum(self.size**2 / self.people - 1, 1)
+
+    @property
+    def inflation(self) -> Array:
+        """A factor on a variance for having only `df`, and not n - 1 (Korn and Graubard, 1998)."""
+        from scipy.special import stdtrit
+
+        df, full = self.df, np.maximum(self.people - 1, 1)
+        factor, fewer = np.ones(np.shape(df)), df < full * (1 - 1e-9)
+        factor[fewer] = (stdtrit(df[fewer], LEVEL / 2) / stdtrit(full[fewer], LEVEL / 2)) ** 2
+        return factor
 
     @property
     def is_small(self) -> Array:
@@ -77,19 +100,20 @@ def share_and_size(hits: Mass, everyone: Mass) -> tuple[Array, Array]:
     """A weighted share p, and the number of unweighted people who would give it as precisely.
 
     That is p (1 - p) / variance, or Kish's number if too few hit, or miss, to tell the variance.
-    In a small group it is no more than Kish's.
+    In a small group it is no more than Kish's. It is then divided by the group's `inflation`.
     """
     p = np.clip(hits.weight / everyone.weight, 0, 1)
     variance = (hits.square * (1 - 2 * p) + everyone.square * p**2) / everyone.weight**2
     enough = np.minimum(hits.people, everyone.people - hits.people) >= _FEW
     size = np.where(enough, p * (1 - p) / np.where(enough, variance, 1), everyone.size)
-    return p, np.where(everyone.is_small, np.minimum(size, everyone.size), size)
+    size = np.where(everyone.is_small, np.minimum(size, everyone.size), size)
+    return p, np.maximum(size / everyone.inflation, 1)
 
 
 def wilson(share: Array, n: Array) -> tuple[Array, Array]:
     """The ends of Wilson's 95% interval for a share of n people."""
-    centre, total = share * n + _Z95**2 / 2, n + _Z95**2
-    half = _Z95 * np.sqrt(n * share * (1 - share) + _Z95**2 / 4)
+    centre, total = share * n + Z95**2 / 2, n + Z95**2
+    half = Z95 * np.sqrt(n * share * (1 - share) + Z95**2 / 4)
     return np.maximum((centre - half) / total, 0), np.minimum((centre + half) / total, 1)
 
 
@@ -104,17 +128,14 @@ def share_difference(hits: Mass, everyone: Mass) -> Difference:
     p, exact = 2 * ndtr(-abs(z)), n.min(axis=0) * np.minimum(pooled, 1 - pooled) < _FEW
     tables = np.rint(np.vstack([shares * np.rint(n), n])[:, exact]).astype(np.int64)
     p[exact] = list(map(cache(_exact_pvalue), *tables.tolist()))
-    low, high = wilson(shares, n)
-    below, above = shares - low, high - shares
-    ends = change - np.hypot(below[1], above[0]), change + np.hypot(above[1], below[0])
-    return Difference(shares, *ends, z, p, exact)
+    return Difference(shares, *_joined(shares, *wilson(shares, n)), z, p, exact)
 
 
 def mean_difference(values: Array, groups: Mass) -> Difference | None:
     """Welch's t test, for masses of shape (2, n_values). None if a group has under two people."""
     from scipy.special import stdtr, stdtrit
 
-    people, total, _ = everyone = Mass(*(x.sum(axis=1) for x in groups))
+    people, total, _ = everyone = groups.total(axis=1)
     if people.min() < 2:
         return None
     means, sizes = groups.weight @ values / total, everyone.size
@@ -124,7 +145,7 @@ def mean_difference(values: Array, groups: Mass) -> Difference | None:
     variances = np.maximum(variances, pooled / sizes * everyone.is_small)
     if variances.sum() <= 1e-24 * (values**2).max():  # nobody differs from their group
         return None
-    df = variances.sum() ** 2 / (variances**2 / np.maximum(sizes - 1, 1)).sum()
+    df = variances.sum() ** 2 / (variances**2 / everyone.df).sum()
     change, error = means[1] - means[0], np.sqrt(variances.sum())
     t, half = change / error, stdtrit(df, 1 - LEVEL / 2) * error
     return Difference(means, change - half, change + half, t, 2 * stdtr(df, -abs(t)))
@@ -144,18 +165,23 @@ def correlation(x: Array, y: Array, mass: Mass) -> tuple[float, float, float] | 
         return None
     influence = (x * y - r * (x**2 + y**2) / 2) / (1 - r**2)
     variance = mass.square @ influence**2 / mass.weight.sum() ** 2 * size / (size - 3)
-    return r, float(variance), float(1 / (size - 3))
+    return r, float(variance * mass.total().inflation), float(1 / (size - 3))
 
 
 def correlation_difference(r: Array, variances: Array) -> Difference:
     """The z test of atanh(r), with Zou's (2007) interval from the two groups' own intervals."""
     from scipy.special import ndtr
 
-    centre, half = np.arctanh(r), _Z95 * np.sqrt(variances)
-    below, above = r - np.tanh(centre - half), np.tanh(centre + half) - r
-    change, z = r[1] - r[0], (centre[1] - centre[0]) / np.sqrt(variances.sum())
-    ends = change - np.hypot(below[1], above[0]), change + np.hypot(above[1], below[0])
+    centre, half = np.arctanh(r), Z95 * np.sqrt(variances)
+    z = (centre[1] - centre[0]) / np.sqrt(variances.sum())
+    ends = _joined(r, np.tanh(centre - half), np.tanh(centre + half))
     return Difference(r, *ends, z, 2 * ndtr(-abs(z)))
+
+
+def _joined(values: Array, low: Array, high: Array) -> tuple[Array, Array]:
+    """The interval of the second value less the first, from the interval of each."""
+    change, below, above = values[1] - values[0], values - low, high - values
+    return change - np.hypot(below[1], above[0]), change + np.hypot(above[1], below[0])
 
 
 def _exact_pvalue(hits_1: int, hits_2: int, n_1: int, n_2: int) -> float:

@@ -7,21 +7,19 @@ import numpy as np
 
 from noe_ref.core.autodiff import Array
 from noe_ref.data.padding import table_width
-from noe_ref.data.responses import ONLY_FINISHERS
 from noe_ref.data.tasks import CountedTasks
+from noe_ref.survey import doubts
 from noe_ref.survey.comparison import Comparison
-from noe_ref.survey.contexts import first_askings
 from noe_ref.survey.contingency import GTest
 from noe_ref.survey.effects import Effect, rated
-from noe_ref.survey.estimates import holm
+from noe_ref.survey.estimates import LEVEL, holm
 from noe_ref.survey.qq import Swaps
 from noe_ref.survey.significance import CarryOverTest
 from noe_ref.survey.tallies import Flips, NonResponse
 from noe_ref.survey.weighting import stopped_early
 
-NEGLIGIBLE = 0.01  # a share of the respondents
+_MANY_GAPS = 0.01  # as a share of the respondents
 _PLAIN = 0.001  # a p-value that overrules the assumption of random orders
-_FINISHED = {"finished", "progress"}  # columns by which users drop the people who stopped
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,7 +68,7 @@ class Findings:
             tests["the question just before"] = float(self.question_pvalues.min())
             if self.carry_over:
                 tests["carry-over"] = self.carry_over.pvalue
-        has_gaps = sum(self.nonresponse.partial) > NEGLIGIBLE * tasks.totals.sum()
+        has_gaps = sum(self.nonresponse.partial) > _MANY_GAPS * tasks.totals.sum()
         if rated(tasks) or has_gaps or (whole.df and whole.method == "none"):
             for name, effects in (("shifts", self.effects), ("correlations", self.correlations)):
                 if effects:
@@ -88,26 +86,27 @@ class Findings:
         """Whether the orders plainly depend on the answers, and so were not given out at random."""
         return self.routing_pvalue <= _PLAIN
 
-    @property
-    def kept_only_finishers(self) -> bool:
-        """Whether people were left out for stopping, for which no weights can then make up."""
-        coding = self.tasks.coding
-        filters = [x for name in ("where", "exclude") if isinstance(x := coding.get(name), dict)]
-        named = {str(column).casefold() for columns in filters for column in columns}
-        is_asked = bool(coding.get("complete") or named & _FINISHED)
-        return (is_asked and any(self.nonresponse.left_out)) or ONLY_FINISHERS in self.tasks.notes
+    @cached_property
+    def shifting_codes(self) -> dict[str, int]:
+        """The codes that may stand for a break-off, and how many people each moves."""
+        return doubts.shifting_codes(self.tasks)
 
-    def yes_by_position(self) -> tuple[Array, Array]:
-        """How many gave each question its last answer, such as yes, at each position; and how
-        many answered it there. Both have shape (N, L), and count first answers, unweighted."""
-        tasks, table = self.tasks, []
-        for levels, (cells, place, _, answer) in zip(
-            tasks.levels, first_askings(tasks), strict=True
-        ):
-            people, chosen = tasks.responses.counts[cells], (answer == levels - 1, answer >= 0)
-            table.append([np.bincount(place, people * x, tasks.orders.shape[1]) for x in chosen])
-        yes, asked = np.swapaxes(table, 0, 1).astype(np.int64)
-        return yes, asked
+    @property
+    def dropouts(self) -> int:
+        """The people who are left out for stopping: partway, or at once if the order sways that."""
+        is_swayed = self.nonresponse.test.pvalue <= LEVEL
+        at_once = self.tasks.left_out.get("no answers", 0) if is_swayed else 0
+        return self.tasks.doubts.dropouts + at_once
+
+    @cached_property
+    def order_matters(self) -> bool:
+        """Whether the answers differ by order, and neither routing nor dropout can explain that."""
+        if self.is_routed or self.order_pvalue > LEVEL:
+            return False
+        people = self.dropouts + sum(self.shifting_codes.values())
+        if doubts.are_negligible(people, self.tasks):
+            return True
+        return doubts.some_effect_withstands(people, self.effects, self.tasks)
 
     def fitted_counts(self, most: int) -> dict[str, Array]:
         """The observed table and each model's, as asked, with weights scaled to a mean of 1.
@@ -120,7 +119,8 @@ class Findings:
             return {}
         totals = np.bincount(tasks.responses.order, tasks.weights)[:, None]
         totals = totals * (tasks.totals.sum() / totals.sum())
-        return {"observed": tasks.distributions * totals if tasks.is_weighted else tasks.counts} | {
+        observed = tasks.distributions * totals if tasks.is_weighted else tasks.counts
+        return {"observed": observed} | {
             name: score.fit.model.distributions(score.fit.params, tasks.orders) * totals
             for name, score in self.comparison.scores.items()
             if score.fit.model.predicts_new_orders

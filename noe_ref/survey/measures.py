@@ -20,6 +20,7 @@ from noe_ref.learning.objective import cost, objective
 from noe_ref.models.base import Model
 from noe_ref.models.chunking import ArrayFunction
 from noe_ref.models.gaps import completions
+from noe_ref.survey.contexts import there_and_back
 from noe_ref.survey.full_table import design_effect, is_answered
 from noe_ref.survey.significance import counted
 
@@ -144,14 +145,12 @@ def _runs(n_questions: int, tasks: Tasks | None) -> tuple[Array, Array]:
     pairs = ~np.eye(n_questions, dtype=bool)
     if tasks is not None:
         order, answers, weights = tasks.cells()
-        asked, given = tasks.orders[order], answers >= 0
-        is_run = (asked[:, :-2] == asked[:, 2:]) & (asked[:, :-2] != asked[:, 1:-1])
-        cell, start = np.nonzero(is_run & given[:, :-2] & given[:, 2:])
+        cell, start = there_and_back(tasks.orders[order], answers)
         if cell.size:
             starts, run = padding.distinct_padded(np.column_stack([order[cell], start]))
             weights = np.bincount(run, weights[cell])
             kept = np.argsort(-weights, kind="stable")[:_MOST_RUNS]
-            is_within = np.arange(asked.shape[1]) < starts[kept, 1:] + 3
+            is_within = np.arange(answers.shape[1]) < starts[kept, 1:] + 3
             return np.where(is_within, tasks.orders[starts[kept, 0]], -1), weights[kept]
         if isinstance(tasks, CountedTasks):
             pairs &= is_answered(tasks)[:-1, None]

@@ -104,14 +104,12 @@ def reciprocity_test(tasks: Tasks, *, resamples: int | None = None, rng: Rng = 0
     if tasks.orders.shape[1] < 2:
         return homogeneity_test([], resamples, rng)
     order, answers, _ = tasks.responses
-    opening = tasks.orders[order, :2]
+    opening, n = tasks.orders[order, :2], tasks.n_questions
     # Each row has one first answer, so stopping after it biases nothing and needs no weights.
     (cells,) = np.nonzero((is_two_valued(tasks)[opening] & (answers[:, :2] >= 0)).all(axis=1))
     (a, b), (first, second) = opening[cells].T, answers[cells, :2].T
     row, same, mass = 2 * (a > b) + first, 1 * (first == second), survey_mass(tasks).at(cells)
-    pair = np.unique(np.minimum(a, b) * tasks.n_questions + np.maximum(a, b), return_inverse=True)[
-        1
-    ]
+    _, pair = np.unique(np.minimum(a, b) * n + np.maximum(a, b), return_inverse=True)
     both_ways = (k for k in members(pair) if (a[k] != a[k[:1]]).any())
     tables = [CrossTable.of(row[k], same[k], mass.at(k)) for k in both_ways]
     return homogeneity_test(tables, resamples, rng, shuffles=(199, 999))
@@ -126,13 +124,12 @@ class Swaps:
     """The QQ tests, held as arrays: a million people in ten questions make 600,000 of them."""
 
     def __init__(self, way: Weighting) -> None:
-        examples, places, differ, everyone = _tally(way)
-        shares, low, high, z, p, exact = share_difference(differ, everyone)
-        self.pvalues, self.adjusted, self.intervals = p, holm(p), np.transpose([low, high])
-        self._orders, people = way.tasks.orders, everyone.people[::-1].T.astype(np.int64)
-        self.pairs = self._orders[examples[:, None], places[:, None] + [0, 1]]
-        q = shares[1] - shares[0]
-        self._columns = (examples, places, people, q, self.intervals, z, p, self.adjusted, exact)
+        self._examples, self._places, differ, everyone = _tally(way)
+        self._orders, self._found = way.tasks.orders, share_difference(differ, everyone)
+        shares, low, high, _, self.pvalues, _ = self._found
+        self.q, self.intervals = shares[1] - shares[0], np.transpose([low, high])
+        self.adjusted, self.people = holm(self.pvalues), everyone.people[::-1].T.astype(np.int64)
+        self.pairs = self._orders[self._examples[:, None], self._places[:, None] + [0, 1]]
 
     def __len__(self) -> int:
         return len(self.pvalues)
@@ -145,11 +142,12 @@ class Swaps:
     def strongest(self, most: float) -> list[QQTest]:
         """All the tests, or if there are more than `most`, those with the least p-values."""
         kept = np.argsort(self.pvalues)[: int(most)] if len(self) > most else slice(None)
-        examples, *columns = (np.asarray(column)[kept] for column in self._columns)
-        rows = zip(*(x.tolist() for x in (self._orders[examples], *columns)), strict=True)
+        orders, z, exact = self._orders[self._examples[kept]], self._found.z, self._found.exact
+        columns = self._places, self.people, self.q, self.intervals, z, self.pvalues, self.adjusted
+        rows = zip(*(np.asarray(x)[kept].tolist() for x in (*columns, exact)), strict=True)
         return [
             QQTest(tuple(order[:k]), (order[k], order[k + 1]), tuple(n), q, tuple(ends), *rest)
-            for order, k, n, q, ends, *rest in rows
+            for order, (k, n, q, ends, *rest) in zip(orders.tolist(), rows, strict=True)
         ]
 
 
@@ -163,15 +161,15 @@ def _tally(way: Weighting) -> tuple[Array, Array, Mass, Mass]:
     answers differ and of all who answered, each in two rows: B first, and A first."""
     tasks = way.tasks
     (order, answers, _), n, is_binary = tasks.responses, tasks.n_questions + 1, is_two_valued(tasks)
+    # The orders whose questions so far are those of some other order, and a number for that prefix.
     rows, prefix = np.arange(len(tasks)), np.zeros(len(tasks), np.intp)
     swaps, masses = [np.zeros((2, 0), np.intp)], [np.zeros((3, 2, 2, 0))]
     for k in range(tasks.orders.shape[1] - 1):
         if not len(rows):
             break
         a, b = tasks.orders[rows, k] + 1, tasks.orders[rows, k + 1] + 1
-        distinct, swap = np.unique(
-            (prefix * n + np.minimum(a, b)) * n + np.maximum(a, b), return_inverse=True
-        )
+        either_way = (prefix * n + np.minimum(a, b)) * n + np.maximum(a, b)
+        distinct, swap = np.unique(either_way, return_inverse=True)
         size, side = len(distinct), np.full(len(tasks), -1)
         side[rows] = np.where(is_binary[a - 1] & is_binary[b - 1], swap + size * (a < b), -1)
         cells = np.flatnonzero(side[order] >= 0)

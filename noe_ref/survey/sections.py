@@ -16,6 +16,7 @@ from noe_ref.survey.weighting import stopped_early, survey_mass
 from noe_ref.survey.wording import listed, order_name, p_is, spell_p
 
 COMMAND = "Command: "
+_HEADINGS = ("difference", "95% interval", "n", "corrected p")
 
 
 class Section(NamedTuple):
@@ -30,11 +31,10 @@ class Section(NamedTuple):
 def summary(found: Findings) -> list[str]:
     """Who answered, and who was left out."""
     tasks, left_out = found.tasks, found.tasks.left_out
-    n_orders, n = int((~stopped_early(tasks)).sum()), tasks.n_questions
-    lines = [
-        f"{tasks.totals.sum():,} respondents, {n_orders:,} order{'s' * (n_orders != 1)}, "
-        f"{n:,} question{'s' * (n != 1)}: {', '.join(tasks.questions)}"
-    ]
+    n_orders = int((~stopped_early(tasks)).sum())
+    sizes = {"respondent": tasks.totals.sum(), "order": n_orders, "question": tasks.n_questions}
+    counted = ", ".join(f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in sizes.items())
+    lines = [f"{counted}: {', '.join(tasks.questions)}"]
     if tasks.is_weighted:
         size = survey_mass(tasks).total().size
         lines.append(f"Weighted, and so about as precise as {size:,.0f} unweighted respondents")
@@ -48,19 +48,19 @@ def effects(found: Findings, most: int) -> Section | None:
     """Each question's shift."""
     if not (shown := strongest(found.effects, most)):
         return None
-    groups = {effect.groups for effect in shown}
-    before, after = groups.pop() if len(groups) == 1 else ("from", "to")
-    is_mixed = bool(groups)
-    rows = [["question", "measure", *["from, to"] * is_mixed, before, after, *_HEADINGS]]
+    is_mixed = len({effect.groups for effect in shown}) > 1
+    groups = ("from, to", "from", "to") if is_mixed else shown[0].groups
+    rows = [["question", "measure", *groups, *_HEADINGS]]
     for effect in shown:
-        measure = effect.measure.removeprefix("share of ")
-        rows.append([effect.question, measure, *[", ".join(effect.groups)] * is_mixed])
-        rows[-1] += _numbers(effect, 100 if effect.measure != "mean" else 1)
+        labels = [effect.question, effect.measure.removeprefix("share of ")]
+        if is_mixed:
+            labels.append(", ".join(effect.groups))
+        rows.append(labels + _numbers(effect, 1 if effect.measure == "mean" else 100))
     notes = [
         "The difference is the second figure less the first, in percentage points for a share. "
         "Each p tests that difference, and is corrected for the number of rows."
     ]
-    return Section("Effect sizes", rows, notes + _cut(shown, found.effects), 2 + is_mixed)
+    return Section("Effect sizes", rows, notes + _cut(shown, len(found.effects)), len(labels))
 
 
 def correlations(found: Findings, most: int) -> Section | None:
@@ -76,7 +76,7 @@ def correlations(found: Findings, most: int) -> Section | None:
         "Pearson's r with the first-named question asked before the other, and after it. Fisher's "
         "usual p is uncorrected and assumes normal answers; the interval and the other p do not."
     ]
-    return Section(title, rows, notes + _cut(shown, found.correlations))
+    return Section(title, rows, notes + _cut(shown, len(found.correlations)))
 
 
 def order(found: Findings) -> Section | None:
@@ -115,7 +115,7 @@ def missing(found: Findings, most: int) -> Section | None:
     rows = [["first question" if is_start else "order", *columns]]
     for asked, *people in zip(tally.orders, *columns.values(), strict=True):
         rows.append([order_name(asked, tasks.questions), *(f"{n:,}" for n in people)])
-    notes = [f"Whether the rows differ: {_spell_test(tally.test)}."] * bool(tally.test.df)
+    notes = [f"Whether the rows differ: {_spell_test(tally.test)}."] if tally.test.df else []
     if len(rows) > 3 * most + 1:
         rows, notes = rows[: most + 1], [f"The first {most} of {len(rows) - 1:,} rows.", *notes]
     if any(tally.shorter):
@@ -149,7 +149,7 @@ def qq(found: Findings, most: int) -> Section | None:
     notes = [
         "q is how much more often the two answers differ in this order than in the reverse. "
         "Projective models need q = 0.",
-        *_cut(tests, range(len(found.qq))),
+        *_cut(tests, len(found.qq)),
     ]
     if found.reciprocity.df:
         notes.append(
@@ -181,10 +181,7 @@ def strongest(effects: list[Effect], most: int) -> list[Effect]:
 def swap_name(test: QQTest, questions: Sequence[str]) -> str:
     """The pair, and the questions before it."""
     a, b = (questions[k] for k in test.pair)
-    return f"{a}, {b}" + f" after {order_name(test.prefix, questions)}" * bool(test.prefix)
-
-
-_HEADINGS = ("difference", "95% interval", "n", "corrected p")
+    return f"{a}, {b} after {order_name(test.prefix, questions)}" if test.prefix else f"{a}, {b}"
 
 
 def _numbers(effect: Effect, unit: int) -> list[str]:
@@ -196,11 +193,14 @@ def _numbers(effect: Effect, unit: int) -> list[str]:
     return [*values, change, f"{low} to {high}", people, spell_p(effect.adjusted_pvalue)]
 
 
-def _cut(shown: Sequence[object], all_rows: Sequence[object]) -> list[str]:
+def _cut(shown: Sequence[object], n_rows: int) -> list[str]:
+    """A note, if not all the rows are shown."""
+    if len(shown) == n_rows:
+        return []
     return [
-        f"These are the {len(shown)} most extreme of {len(all_rows):,} rows, so some of their "
-        "intervals miss 0 by chance: go by the corrected p."
-    ] * (len(shown) < len(all_rows))
+        f"These are the {len(shown)} most extreme of {n_rows:,} rows, so some of their intervals "
+        "miss 0 by chance: go by the corrected p."
+    ]
 
 
 def _spell_test(test: GTest) -> str:

@@ -13,9 +13,9 @@ from noe_ref.core import limits
 from noe_ref.core.autodiff import Array, Rng
 from noe_ref.core.orders import distinct_integers
 from noe_ref.data.binning import binned
-from noe_ref.data.padding import distinct_padded, members
+from noe_ref.data.padding import distinct_padded, earlier_askings, members
 from noe_ref.data.tasks import CountedTasks, Tasks
-from noe_ref.survey.contexts import earlier_askings, first_askings
+from noe_ref.survey.contexts import first_askings
 from noe_ref.survey.contingency import (
     FEWEST_POOLED,
     CrossTable,

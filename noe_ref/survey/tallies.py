@@ -8,6 +8,7 @@ import numpy as np
 from noe_ref.core.autodiff import Rng
 from noe_ref.data.padding import distinct_padded
 from noe_ref.data.tasks import Tasks
+from noe_ref.survey.contexts import there_and_back
 from noe_ref.survey.contingency import CrossTable, GTest, homogeneity_test
 from noe_ref.survey.estimates import Mass, share_and_size, wilson
 from noe_ref.survey.significance import counted
@@ -89,7 +90,7 @@ def nonresponse(tasks: Tasks, *, rng: Rng = 0) -> NonResponse:
         absent[tuple(theirs or ())[:length]] += people
     table = np.append(kept, [absent[row] for row in groups])
     column, row = np.divmod(np.arange(len(table)), len(groups))
-    test = homogeneity_test([CrossTable.of(row, column, Mass(table, table, table))], None, rng)
+    test = homogeneity_test([CrossTable.of(row, column, Mass.of(table))], None, rng)
     complete, partial, left_out = map(tuple, table.astype(np.int64).reshape(3, -1).tolist())
     shorter = np.bincount(group[order], counts * (is_partial & ~has_blank), len(groups))
     return NonResponse(groups, complete, partial, left_out, tuple(map(int, shorter)), test)
@@ -98,8 +99,7 @@ def nonresponse(tasks: Tasks, *, rng: Rng = 0) -> NonResponse:
 def flips(way: Weighting) -> Flips:
     """How often people who were asked A, B, A gave A two different answers."""
     (order, answers, _), orders = way.tasks.responses, way.tasks.orders
-    is_run = (orders[:, :-2] == orders[:, 2:]) & (orders[:, :-2] != orders[:, 1:-1])
-    cells, place = np.nonzero(is_run[order] & (answers[:, :-2] >= 0) & (answers[:, 2:] >= 0))
+    cells, place = there_and_back(orders[order], answers)
     runs = way.mass(cells, place, place + 2)
     if not runs.people.any():
         return Flips(0, 0, None, None)
@@ -107,6 +107,5 @@ def flips(way: Weighting) -> Flips:
     rate, size = share_and_size(flipped, runs.total())
     # One person's runs are not independent, so they count as no more than one.
     low, high = wilson(rate, size * len(np.unique(cells)) / len(cells))
-    return Flips(
-        int(flipped.people), int(runs.people.sum()), float(rate), (float(low), float(high))
-    )
+    interval = float(low), float(high)
+    return Flips(int(flipped.people), int(runs.people.sum()), float(rate), interval)

@@ -18,7 +18,7 @@ from noe_ref.survey.estimates import LEVEL, Mass
 
 _GROUP = 10  # people who must be alike before their own rate of answering is used
 _PLAIN_TREND = 2.81  # a z that blanks unrelated to the position pass once in 200 surveys
-_CUT_SHORT = 8  # as many people who plainly stopped are as strong a sign
+_CUT_SHORT = 8  # people who plainly stopped, whose all doing so later is as unlikely by chance
 
 
 class _Tested(Protocol):
@@ -82,8 +82,10 @@ def stopped_early(tasks: CountedTasks) -> Array:
 
 
 def cautious(results: Sequence[_Result]) -> _Result:
-    """Of one test's results under `weightings`: the first, unless it is significant and the last
-    is less so."""
+    """The result to report, of one test under each of the `weightings`.
+
+    That is the first, unless it is significant and the last is less so.
+    """
     first, last = results[0], results[-1]
     return last if first.pvalue <= min(LEVEL, last.pvalue) else first
 
@@ -121,23 +123,26 @@ def _trend(tasks: CountedTasks, blank: Array) -> float:
 
 
 def _adjusted(tasks: CountedTasks, blank: Array) -> Weighting:
+    """Place by place, weight passes on: from those who stop, and then from those who skip."""
     order, answers, counts = tasks.responses
     expected = expects_answer(tasks)[order]
     goes_on = _from_here_on(answers >= 0)
     should = _from_here_on(expected) | tasks.cut_short[order, None]
     stayed, answered, factor = np.empty(blank.shape), np.ones(blank.shape), np.ones(len(order))
-    for k, (seen, unseen) in enumerate(_groupings(tasks)):
+    for k, (with_question, past_only) in enumerate(_groupings(tasks)):
         # The next question of somebody who was cut short is not known, so it cannot group anybody.
-        groups = unseen if tasks.cut_short.any() else seen
+        groups = past_only if tasks.cut_short.any() else with_question
         at_risk = should[:, k] & (factor > 0)
         factor = factor * _passed_on(counts, tasks.weights * factor, at_risk, goes_on[:, k], groups)
         stayed[:, k], at_risk = factor, expected[:, k] & (factor > 0)
-        answered[:, k] = _passed_on(counts, tasks.weights * factor, at_risk, ~blank[:, k], seen)
+        weight = tasks.weights * factor
+        answered[:, k] = _passed_on(counts, weight, at_risk, ~blank[:, k], with_question)
     unusable = (answers >= 0) & (stayed * answered == 0)
     return Weighting(tasks, stayed, answered, int(counts @ unusable.sum(axis=1)))
 
 
 def _from_here_on(marks: Array) -> Array:
+    """For each place, whether it or a later one in its row is marked."""
     return np.logical_or.accumulate(marks[:, ::-1], axis=1)[:, ::-1]
 
 
@@ -150,11 +155,15 @@ def _groupings(tasks: CountedTasks) -> Iterator[tuple[list[_Grouping], list[_Gro
     question at that place, and then without it."""
     order, answers, _ = tasks.responses
     answers, thirds = answers.astype(np.intp), _thirds(tasks)
-    nobody = previous = last = third = total = path = history = np.zeros(len(order), np.intp)
+    # Each of these numbers the cells, and equal numbers are alike. All begin with no past.
+    everyone = np.zeros(len(order), np.intp)
+    previous = path = everyone  # the last question; all the questions so far
+    last = third = total = everyone  # the last answer; its third of the scale; the sum of those
+    history = everyone  # all the questions and answers so far
     for k in range(answers.shape[1]):
         current = tasks.orders[order, k] + 1
         path_on, history_on = _joined(path, current), _joined(history, current)
-        coarse = [(nobody, nobody), (third, nobody), (total, nobody)]
+        coarse = [(everyone, everyone), (third, everyone), (total, everyone)]
         by_current = [(current, current), (_joined(current, third), current)]
         by_last = (_joined(previous, last), previous)
         yield (

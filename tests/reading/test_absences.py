@@ -81,17 +81,91 @@ def test_an_order_column_may_end_where_somebody_stopped():
     assert "shorter order" in str(found)
 
 
-@pytest.mark.parametrize("option", [{"where": {"done": True}}, {"weights": "w"}])
-def test_no_effect_is_claimed_if_any_option_drops_those_who_stopped(option):
-    wide = with_dropout()
-    wide = wide.assign(w=wide.done * 1.5) if "weights" in option else wide
-    said = noe.analyse(noe.read_survey(wide, **option), []).conclusion()[0]
-    assert said.startswith("Among those who finished")
+def without_order(wide):
+    """The order is recorded only for those who finished."""
+    return wide.assign(**{name: wide[name].where(wide.done) for name in ("order", "pA", "pB")})
 
 
-def test_a_filter_that_keeps_those_who_stopped_is_no_such_option():
-    survey = noe.read_survey(with_dropout().eval("half = id % 4 < 2"), where={"half": True})
-    assert not noe.analyse(survey, []).kept_only_finishers
+STOPPED, POSITIONS = with_dropout(), {"A": "pA", "B": "pB"}
+UNORDERED, SHORT = without_order(STOPPED), STOPPED.order.where(STOPPED.done, STOPPED.order.str[0])
+FINISHERS = {
+    "a filter": (STOPPED, {"where": {"done": True}}),
+    "a filter that takes others too": (
+        STOPPED.eval("ok = done & id % 4 < 2"),
+        {"where": {"ok": 1}},
+    ),
+    "weights": (STOPPED.assign(w=STOPPED.done * 1.5), {"weights": "w"}),
+    "complete": (STOPPED, {"complete": True}),
+    "orders that are kept": (STOPPED.assign(order=SHORT), {"keep_orders": ["A>B", "B>A"]}),
+    "no order": (UNORDERED, {}),
+    "no order, and a filter": (UNORDERED, {"where": {"done": True}}),
+    "no order, and a code": (UNORDERED.fillna({"A": 99, "B": 99}), {"yes": 1, "no": 0}),
+    "no form": (UNORDERED, {"forms": {"A>B": "A>B", "B>A": "B>A"}}),
+    "no positions": (UNORDERED, {"positions": POSITIONS}),
+    "no trials": (long(UNORDERED), {"position": "trial"}),
+}
+
+
+@pytest.mark.parametrize("way", FINISHERS)
+def test_no_effect_is_claimed_if_those_who_stopped_are_lost(way):
+    frame, options = FINISHERS[way]
+    read = noe.read_long_survey if "position" in options else noe.read_survey
+    found = noe.analyse(read(frame, **options), [])
+    assert (found.order_pvalue < 0.05, found.order_matters, found.dropouts) == (True, False, 360)
+    assert found.conclusion()[0].startswith("Among those who finished")
+    assert "clearest" not in found.conclusion()[0]
+
+
+def test_a_filter_that_keeps_those_who_stopped_loses_none():
+    survey = noe.read_survey(STOPPED.eval("half = id % 4 < 2"), where={"half": True})
+    assert survey.doubts.dropouts == 0
+
+
+def test_people_who_answered_everything_or_nothing_are_no_dropouts():
+    wide = people().assign(done=lambda x: ~x.shy)
+    wide.loc[wide.id % 4 == 1, ["A", "B"]] = None
+    survey = noe.read_survey(without_order(wide))
+    assert (survey.left_out, survey.doubts.dropouts) == ({"no order recorded": 720}, 0)
+
+
+@pytest.mark.parametrize(
+    ("no", "yes", "code", "options"),
+    [
+        (2, 1, 99, {"yes": 1, "no": 2}),
+        (2, 1, "gone", {"yes": 1, "no": 2}),
+        ("left", "right", -9, {"answers": True}),
+        ("left", "right", "Break-off", {"answers": True}),
+        (10, 60, 99, {"scale": (0, 100)}),
+        (10, 60, -99, {"scale": (-100, 100)}),
+    ],
+)
+def test_an_unexplained_code_for_a_break_off_is_no_order_effect(no, yes, code, options):
+    wide = STOPPED.assign(**{q: STOPPED[q].map({0: no, 1: yes}).astype(object) for q in "AB"})
+    wide = wide.fillna(code)
+    found = noe.analyse(noe.read_survey(wide, **options), [])
+    assert (found.order_matters, found.shifting_codes) == (False, {str(code): 360})
+    assert f"so does the share of {code}, which may mark" in found.conclusion()[0]
+    listed = noe.analyse(noe.read_survey(wide, missing=code, **options), [])
+    assert listed.conclusion()[0].startswith("No order effect")
+
+
+@pytest.mark.parametrize(
+    ("code", "options"),
+    [
+        (99, {"yes": 1, "no": 0, "answers": 99}),
+        ("dk", {"yes": 1, "no": 0}),
+        (3, {"answers": True}),
+        (99, {"scale": (0, 100), "missing": -1}),
+    ],
+)
+def test_an_answer_that_is_explained_may_shift(code, options):
+    wide = STOPPED.astype({"A": object, "B": object}).fillna(code)
+    assert noe.analyse(noe.read_survey(wide, **options), []).order_matters
+
+
+def test_the_end_of_a_run_of_categories_is_no_code():
+    frame = pd.DataFrame({"order": "A>B", "A": [7, 8, 9], "B": [1, 8, 9]})
+    assert noe.read_survey(frame, answers=True).doubts.codes == (("B", "8"), ("B", "9"))
 
 
 def test_a_slip_in_the_name_of_a_question_is_mended_or_pointed_out():

@@ -28,6 +28,7 @@ def command(tmp_path, monkeypatch):
         ("order,A,B / A>B,2,1 / B>A,1,2", "--scale 1 2"),
         ("order,A,B / A>B,0,-1 / B>A,-1,0", "--scale -1 0"),
         ("order,A,B / A>B,6,x / B>A,1,z", "--scale A=1,7 --cut A=4 --answers B=x,z"),
+        ("order,A,B / A>B,1,0 / B>A,0,1 / B>A,98,99", "--missing 98,99"),
         ("order,A,B / A>B,z,x / B>A,x,z", "--answers"),
         ('order,A,B / A>B,"Yes, a lot",x / B>A,x,"Yes, a lot"', "--yes 'Yes, a lot'"),
         ("f,p,q / 1,1,0 / 2,1,0", "--order f --form 1=A,B 2=B,A --questions p q --layout asked"),

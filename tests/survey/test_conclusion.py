@@ -108,8 +108,6 @@ def test_a_change_in_correlation_alone_is_named():
 def test_a_repeat_counts_as_a_flip_and_not_as_a_later_answer():
     orders, answers = [[0, 1, 0], [0, 1, 0], [1, 0, 0]], [[1, 1, 0], [1, 0, 1], [0, 0, 1]]
     found = noe.analyse(noe.Tasks.from_answers(orders, answers, counts=[3, 9, 5]), [])
-    yes, asked = found.yes_by_position()
-    assert (yes.tolist(), asked.tolist()) == ([[12, 0, 0], [0, 3, 0]], [[12, 5, 0], [5, 12, 0]])
     assert (found.flips.flips, found.flips.runs, found.effects[0].n) == (3, 12, (12, 5))
 
 

@@ -141,6 +141,7 @@ def test_a_small_weighted_group_is_no_more_precise_than_kish_says():
     weights = np.where(k % 10 < 4, 1.0, 10)  # those who say yes are light, which looks precise
     effect = noe.effect_sizes(two_questions(k % 2, k % 10 < 4, k < 0, weights=weights))[0]
     kish, p, z = 640**2 / 6040, 40 / 640, stats.norm.isf(0.025)
+    kish *= (stats.t.isf(0.025, 99) / stats.t.isf(0.025, kish**2 / 100 - 1)) ** 2
     half = z * np.sqrt(kish * p * (1 - p) + z**2 / 4) / (kish + z**2)
     centre = (kish * p + z**2 / 2) / (kish + z**2)
     assert_close(effect.interval[1], np.hypot(centre + half - p, p - centre + half), 1e-12)

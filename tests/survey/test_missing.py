@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import noe_ref as noe
+from noe_ref.data.responses import Doubts
 from noe_ref.survey.effects import shifts
 from noe_ref.survey.weighting import weightings
 from tests.support import assert_close
@@ -138,13 +139,9 @@ def test_those_left_out_are_counted_by_order_and_tested():
     assert "depends on the order (1% in A>B, 43% in B>A" in found.conclusion()[0]
 
 
-@pytest.mark.parametrize("coding", [{"complete": True}, {"where": {"Finished": ["1"]}}])
-def test_keeping_only_the_finishers_supports_no_claim(coding):
-    poll, gone = noe.load("rose-jackson"), [noe.LeftOut("stopped", x, 99) for x in ((0, 1), (1, 0))]
-    order, answers, counts = poll.responses
-    tasks = noe.Tasks.from_answers(
-        poll.orders[order], answers, None, counts, left_out=gone, coding=coding
-    )
+def test_keeping_only_the_finishers_supports_no_claim():
+    tasks = noe.load("rose-jackson")
+    tasks.doubts = Doubts(dropouts=198)
     order, qq, _ = noe.analyse(tasks, []).conclusion()
     assert "dropout alone can cause it" in order
     assert "does not rule out a projective model" in qq

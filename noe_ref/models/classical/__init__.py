@@ -4,11 +4,11 @@ Probabilities are squares of the parameters, or of their sines. So a best fit th
 answers probability 0 or 1 has finite parameters, where logits would run off to infinity.
 """
 
-from noe_ref.models.classical.careless import CarelessModel, asks_twice
+from noe_ref.models.classical.careless import CarelessModel
 from noe_ref.models.classical.hidden_markov import HiddenMarkovModel
 from noe_ref.models.classical.latent import LatentClassModel, LatentRepetitionModel
 from noe_ref.models.classical.markov import MarkovModel
-from noe_ref.models.classical.opinions import OrderFreeModel, RepetitionModel, asks_each_once
+from noe_ref.models.classical.opinions import OrderFreeModel, RepetitionModel
 from noe_ref.models.classical.saturated import SaturatedModel
 
 __all__ = [
@@ -20,6 +20,4 @@ __all__ = [
     "OrderFreeModel",
     "RepetitionModel",
     "SaturatedModel",
-    "asks_each_once",
-    "asks_twice",
 ]

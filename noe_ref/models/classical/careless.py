@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from noe_ref.core.autodiff import Array, Rng, anp
+from noe_ref.data.padding import asks_twice
 from noe_ref.data.tasks import Tasks
 from noe_ref.models.base import Shape
 from noe_ref.models.chunking import ArrayFunction
@@ -51,9 +52,3 @@ class CarelessModel(RepetitionModel):
 
     def _blurred(self, e: Array, chances: Array, at_random: Array) -> Array:
         return (1 - e) * chances + e * at_random
-
-
-def asks_twice(orders: Array) -> bool:
-    """Whether some order asks a question more than once."""
-    ranked = np.sort(orders)
-    return bool(((ranked[..., 1:] == ranked[..., :-1]) & (ranked[..., 1:] >= 0)).any())

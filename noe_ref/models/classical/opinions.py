@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from noe_ref.core import checks, limits, outcomes
 from noe_ref.core.autodiff import Array, Rng, anp, sum_by_index, take
 from noe_ref.core.orders import distinct_rows
-from noe_ref.data.padding import NOT_ASKED, UNANSWERED, step_sizes, table_answers
+from noe_ref.data.padding import NOT_ASKED, UNANSWERED, earlier_askings, step_sizes, table_answers
 from noe_ref.data.tasks import Tasks
 from noe_ref.models.base import Footprint, Levels, Shape, check_levels
 from noe_ref.models.chunking import ArrayFunction
@@ -85,7 +85,7 @@ class OrderFreeModel(TableModel):
         np.put_along_axis(said, tasks.orders[order], np.maximum(answers, 0), axis=1)
         weights = weights * self._n_opinions / weights.sum()
         pooled = np.bincount(said[:, :-1] @ self._place_values, weights, self._n_opinions)
-        is_exact = tasks.is_complete and asks_each_once(tasks.orders, self.n_questions)
+        is_exact = tasks.is_complete and _asks_each_once(tasks.orders, self.n_questions)
         return np.sqrt(pooled + (not is_exact))[None]
 
     def n_identifiable(self, orders: Array) -> int:
@@ -122,7 +122,7 @@ class OrderFreeModel(TableModel):
         return distributions
 
     def prepare_log_probability(self, orders: Array, answers: Array, batch: Shape) -> ArrayFunction:
-        if self.can_flip or answers.min() < 0 or not asks_each_once(orders, self.n_questions):
+        if self.can_flip or answers.min() < 0 or not _asks_each_once(orders, self.n_questions):
             return self._prepare_sum_over_opinions(orders, answers, batch)
         opinion = (answers * self._place_values[orders]).sum(axis=-1)
         index = trial_rows(opinion, batch, self._n_opinions + 2)
@@ -298,7 +298,7 @@ class RepetitionModel(OrderFreeModel):
         return log_probability
 
 
-def asks_each_once(orders: Array, n: int) -> bool:
+def _asks_each_once(orders: Array, n: int) -> bool:
     """Whether every order is a permutation of the n questions."""
     return orders.shape[-1] == n and bool((np.sort(orders) == np.arange(n)).all())
 
@@ -318,14 +318,8 @@ def _kinds(answers: Array, can_repeat: Array, n_levels: int) -> tuple[Array, Arr
 def _by_question(kinds: Array, orders: Array, n_questions: int) -> Array:
     """The kinds for each respondent, question and time that it is asked; and 0 where it is not."""
     orders, kinds = (x.reshape(-1, x.shape[-1]) for x in (orders, kinds))
-    who, asked = np.arange(len(orders)), np.zeros((len(orders), n_questions), np.intp)
-    time = np.empty(orders.shape, np.intp)
-    for k, question in enumerate(orders.T):
-        time[:, k] = asked[who, question]
-        asked[who, question] += kinds[:, k] > 0
-    table = np.zeros(
-        (len(orders), n_questions, max(asked.max(), 1)), np.min_scalar_type(kinds.max())
-    )
     given = kinds > 0
+    time = earlier_askings(np.where(given, orders, NOT_ASKED))
+    table = np.zeros((len(orders), n_questions, time.max() + 1), np.min_scalar_type(kinds.max()))
     table[given.nonzero()[0], orders[given], time[given]] = kinds[given]
     return table

@@ -30,10 +30,12 @@ Columns: TypeAlias = Callable[[list[int]], Any]
 
 
 class Grid(NamedTuple):
+    """The first rows of a table, and a way to read the rest. Few of its columns may be needed."""
+
     source: str  # its name in messages
     head: list[list[str]]
     first: int  # the number of the head's first row
-    under: Callable[[int], Columns]  # given the row of the header
+    under: Callable[[int], Columns]  # given which row of the head is the header
     notes: Sequence[str] = ()
 
 
@@ -56,12 +58,14 @@ def grids(path: Path, sheet: str | None, encoding: str | None) -> list[Grid]:
         except (ValueError, RecursionError) as error:
             raise ValueError(f"{path} must hold a JSON list of rows: {error}") from None
     LINE.check(max(map(len, io.BytesIO(data.replace(b"\r", b"\n")))), f"a line of {path}", _FEWER)
-    source = f"{path} (read as {assumed})" if assumed else str(path)
-    notes = [f"the file is not UTF-8, and was read as {assumed}; see --encoding"] * bool(assumed)
+    source, notes = str(path), []
+    if assumed:
+        source += f" (read as {assumed})"
+        notes.append(f"the file is not UTF-8, and was read as {assumed}; see --encoding")
     found = []
     for separator in ",;\t|":
         head: list[list[str]] = []
-        with suppress(csv.Error):  # the wrong separator; under the right one, `read` reports it
+        with suppress(csv.Error):  # the wrong separator; under the right one, it is raised later
             head.extend(itertools.islice(_rows(data, separator), HEAD))
         found.append(Grid(source, head, 1, partial(_delimited, source, data, separator), notes))
     return found
@@ -73,19 +77,17 @@ def frame_grid(frame: Any, source: str = "the DataFrame", first: int = 0) -> Gri
         frame = frame.reset_index()
     frame = frame.set_axis(pandas().RangeIndex(first, first + len(frame)))
     names = list(map(frame.columns.get_level_values, range(frame.columns.nlevels)))
-    head = [*names, *frame.head(HEAD).to_numpy(object, na_value="")]
+    rows = [*names, *frame.head(HEAD).to_numpy(object, na_value="")]
+    head = [list(map(_spelled, row)) for row in rows]
 
-    def read(places: list[int]) -> Any:
-        columns = {k: frame.iloc[:, k] for k in places}
-        # Lists cannot be hashed, and True would merge with 1.
-        mixed = {
-            k: c.map(_spelled, na_action="ignore") for k, c in columns.items() if c.dtype == object
-        }
-        return pandas().DataFrame(columns | mixed)
+    def column(place: int) -> Any:
+        cells = frame.iloc[:, place]  # lists cannot be hashed, and True would merge with 1
+        return cells.map(_spelled, na_action="ignore") if cells.dtype == object else cells
 
-    return Grid(
-        source, [list(map(_spelled, row)) for row in head], first - len(names), lambda header: read
-    )
+    def columns(places: list[int]) -> Any:
+        return pandas().DataFrame({place: column(place) for place in places})
+
+    return Grid(source, head, first - len(names), lambda header: columns)
 
 
 def _spelled(cell: object) -> str:

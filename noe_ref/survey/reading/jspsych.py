@@ -8,10 +8,11 @@ from typing import Any
 
 from noe_ref.survey.reading.files import frame_grid, pandas
 from noe_ref.survey.reading.sheets import Sheet, Table
-from noe_ref.survey.reading.spelling import key, keys, some
+from noe_ref.survey.reading.spelling import first_few, key, keys
 
 
 def response_column(sheet: Sheet) -> int | None:
+    """The place of the column `response`, if it holds such objects."""
     places = [*sheet.places.get("response", []), *sheet.places.get("responses", [])]
     objects = (k for k in places for row in sheet.head if row[k : k + 1] and _parsed(row[k], dict))
     return next(objects, None)
@@ -33,9 +34,7 @@ def unpacked(sheet: Sheet, place: int, names: Sequence[Any], order: Any) -> tupl
         for row, page in pages.items()
         if (wanted == keys(page) if questions else wanted & keys(page))
     }
-    columns = frame.loc[list(rows), list(known.values())].rename(
-        columns=dict(enumerate(sheet.names))
-    )
+    columns = frame.loc[list(rows), list(known.values())].rename(columns=sheet.names.__getitem__)
     trials = columns.join(pandas().DataFrame(rows.values(), list(rows), dtype=object))
     return Sheet(frame_grid(trials.reindex(frame.index), sheet.source, frame.index[0])), questions
 
@@ -44,8 +43,9 @@ def sole_answers(table: Table, place: int) -> Table:
     """The table with each object of one answer, as in {"Q0": "Yes"}, replaced by that answer."""
 
     def sole(cell: str) -> str:
-        page = _parsed(cell, dict)
-        return "" if page and len(page) > 1 else str(*page.values()) if page else cell
+        if not (page := _parsed(cell, dict)):
+            return cell
+        return str(*page.values()) if len(page) == 1 else ""
 
     frame = table.frame.copy()
     frame[place] = frame[place].map(sole, na_action="ignore").astype("category")
@@ -70,12 +70,13 @@ def _numbered(pages: dict[int, Any], orders: Any, source: str) -> list[str]:
                 return list(numbering.pop())
     names = sorted({name for page in pages.values() for name in page})
     raise ValueError(
-        f"{source} has the answers {some(names)} in its responses; list those of one page, as its "
-        "orders number them, with questions= (--questions)"
+        f"{source} has the answers {first_few(names)} in its responses; list those of one page, "
+        "as its orders number them, with questions= (--questions)"
     )
 
 
 def _parsed(cell: Any, kind: type) -> Any:
+    """The JSON in a cell if it is of that kind, or else an empty one."""
     with suppress(ValueError, TypeError, RecursionError):
         if isinstance(found := json.loads(cell), kind):
             return found

@@ -3,42 +3,26 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack
+
+import numpy as np
 
 from noe_ref.data.tasks import CountedTasks
 from noe_ref.survey.reading import count_tables, jspsych, layouts
 from noe_ref.survey.reading.advice import advice
+from noe_ref.survey.reading.coding import Coding
+from noe_ref.survey.reading.designs import as_questions
 from noe_ref.survey.reading.long_layout import by_rows
-from noe_ref.survey.reading.order_cells import as_questions, items_of
+from noe_ref.survey.reading.options import ByQuestion, Names, Options, Values
+from noe_ref.survey.reading.order_cells import items_of
 from noe_ref.survey.reading.sheets import LayoutError, Sheet, open_sheet
-from noe_ref.survey.reading.spelling import key, listed
-from noe_ref.survey.reading.stages import recorded, through
+from noe_ref.survey.reading.spelling import as_list, key
+from noe_ref.survey.reading.stages import Layout, tasks_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 Source: TypeAlias = "str | PathLike[str] | DataFrame"
-Names: TypeAlias = str | Sequence[str]
-Values: TypeAlias = str | float | Sequence[str | float]
-#: One value for all questions, or a mapping from each question's name to its own.
-ByQuestion: TypeAlias = Values | Mapping[str, Values] | None
-
-
-class Options(TypedDict, total=False):
-    """What `read_survey` and `read_long_survey` share."""
-
-    answers: ByQuestion
-    scale: ByQuestion
-    cut: float | str | Mapping[str, float | str] | None
-    missing: ByQuestion
-    weights: str | None
-    unweighted: bool
-    where: Mapping[str, Values] | None
-    exclude: Mapping[str, Values] | None
-    keep_orders: Sequence[Names] | None
-    complete: bool
-    sheet: str | None
-    encoding: str | None
 
 
 def read_survey(
@@ -111,31 +95,27 @@ def read_survey(
     if questions is None and isinstance(positions, Mapping):
         questions = list(positions)
     if questions is not None and not isinstance(questions, Mapping):
-        questions = listed(questions)
+        questions = as_list(questions)
     if not questions and (questions is not None or positions is not None):
         raise ValueError("questions= (--questions) must list the answer columns")
-    forms = forms if forms is None or isinstance(forms, Mapping) else listed(forms)
+    forms = forms if forms is None or isinstance(forms, Mapping) else as_list(forms)
     has_column = positions is None and not isinstance(forms, list)
-    design = {
-        "questions": questions,
-        "order": order if has_column else None,
-        "positions": positions,
-    }
-    given = {**design, "forms": forms, "layout": layout, "yes": yes, "no": no, **options}
+    column = order if has_column else None
+    design = {"questions": questions, "order": column, "positions": positions}
     names = [name for option in design.values() for name in _leaves(option)]
     names += [item for form in _leaves(forms) for item in (form, *items_of(form, None))]
+    given = {**design, "forms": forms, "layout": layout, "yes": yes, "no": no, **options}
     sheet = _open(source, [*names, count_tables.PAIRS[0]], options)
     if (place := jspsych.response_column(sheet)) is not None:
-        sheet, found = jspsych.unpacked(sheet, place, [*names, *_named(given)], order)
+        sheet, found = jspsych.unpacked(sheet, place, [*names, *_named(options)], order)
         questions = found or questions
     try:
         printed = count_tables.count_columns(sheet)
         has_column &= not (printed and key(count_tables.PAIRS[0]) in sheet.places)
         place = sheet.place(order, "order") if has_column else None
         if printed:
-            return recorded(count_tables.from_count_table(sheet, printed, place, given), given)
-        if count is not None and (count != "count" or count in sheet.places):
-            given["count"] = count
+            tasks = count_tables.from_count_table(sheet, printed, place, questions, layout, options)
+            return _recorded(tasks, given)
         named = None if questions is None else as_questions(sheet, questions)
         shared: dict[str, Any] = {"questions": named, "place": place, "as_asked": layout == "asked"}
         if positions is not None:
@@ -144,10 +124,12 @@ def read_survey(
             tidy = partial(layouts.by_forms, forms=forms, **shared)
         else:
             tidy = partial(layouts.by_order_column, **shared)
-        return through(sheet, tidy, names, given, positions is not None, count is not None)
+        chosen = Layout(tidy, names, forms is not None, positions is not None, count)
+        tasks = tasks_of(sheet, chosen, Coding(yes, no, options), options)
     except LayoutError as error:
         path = str(source) if isinstance(source, str | PathLike) else "FILE"
         raise ValueError(f"{error}. {advice(sheet, path)}") from None
+    return _recorded(tasks, given | {"count": count if key(count) in sheet.places else None})
 
 
 def read_long_survey(
@@ -185,20 +167,15 @@ def read_long_survey(
     >>> read_long_survey(frame, position=None).counts.tolist()
     [[0, 0, 1, 0], [0, 0, 0, 1]]
     """
-    design = {
-        "respondent": respondent,
-        "question": question,
-        "answer": answer,
-        "position": position,
-    }
-    names = [name for name in design.values() if name is not None]
-    sheet = _open(source, names, options)
-    places: dict[str, Any] = {
-        role: None if x is None else sheet.place(x, role) for role, x in design.items()
-    }
-    given = {**design, "questions": questions, "yes": yes, "no": no, **options}
-    tidy = partial(by_rows, questions=questions, **places)
-    return through(sheet, tidy, names, given, may_stop=True, may_be_counts=False)
+    roles = {"respondent": respondent, "question": question, "answer": answer, "position": position}
+    names = {role: name for role, name in roles.items() if name is not None}
+    sheet = _open(source, [*names.values()], options)
+    places: dict[str, Any] = {role: sheet.place(name, role) for role, name in names.items()}
+    layout = Layout(
+        partial(by_rows, questions=questions, **places), [*names.values()], ends_at_stop=True
+    )
+    tasks = tasks_of(sheet, layout, Coding(yes, no, options), options)
+    return _recorded(tasks, {**names, "questions": questions, "yes": yes, "no": no, **options})
 
 
 def _open(source: Source, names: list[Any], options: Options) -> Sheet:
@@ -206,16 +183,31 @@ def _open(source: Source, names: list[Any], options: Options) -> Sheet:
         raise TypeError(f"{min(strangers)}= is no option; see help(noe_ref.read_survey)")
     if not isinstance(options.get("weights"), str | int | None):
         raise TypeError("weights must be the name of a column; add the numbers to the table first")
-    return open_sheet(
-        source, [*names, *_named(options)], options.get("sheet"), options.get("encoding")
-    )
+    anchors = [*names, *_named(options)]
+    return open_sheet(source, anchors, options.get("sheet"), options.get("encoding"))
 
 
 def _leaves(option: Any) -> list[Any]:
-    groups = option.values() if isinstance(option, Mapping) else listed(option)
-    return [name for group in groups for name in listed(group)]
+    """The names in an option that is a name, a list or a mapping, whose entries may be lists."""
+    groups = option.values() if isinstance(option, Mapping) else as_list(option)
+    return [name for group in groups for name in as_list(group)]
 
 
-def _named(options: Mapping[str, Any]) -> list[Any]:
+def _named(options: Options) -> list[Any]:
     """The columns that the shared options name."""
-    return [name for x in ("where", "exclude", "weights") for name in listed(options.get(x))]
+    return [name for x in ("where", "exclude", "weights") for name in as_list(options.get(x))]
+
+
+def _recorded(tasks: CountedTasks, given: Mapping[str, Any]) -> CountedTasks:
+    """The tasks, with the options that were used as their `coding`."""
+    tasks.coding = _plain({k: x for k, x in given.items() if x is not None and x is not False})
+    return tasks
+
+
+def _plain(option: Any) -> Any:
+    """An option as JSON can hold it."""
+    if isinstance(option, Mapping):
+        return {str(name): _plain(x) for name, x in option.items()}
+    if isinstance(option, str) or not np.iterable(option):
+        return option.item() if isinstance(option, np.generic) else option
+    return list(map(_plain, option))

@@ -1,22 +1,19 @@
 """Which rows stand for people, and for how many."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from noe_ref.core.autodiff import Array
 from noe_ref.core.orders import distinct_rows
-from noe_ref.survey.reading.sheets import Sheet, Table, is_filled
-from noe_ref.survey.reading.spelling import (
-    among,
-    keys,
-    quoted,
-    some,
-    whole_number,
-)
+from noe_ref.data.responses import LeftOut
+from noe_ref.survey.reading.options import Options
+from noe_ref.survey.reading.sheets import Sheet, Table
+from noe_ref.survey.reading.spelling import among, first_few, is_filled, key, keys, number, quoted
 
 _SUMS = ("total", "totals", "total:", "grand total", "subtotal", "sum", "summe", "gesamt")
 _TOTALS = {case(word) for word in _SUMS for case in (str, str.upper, str.title, str.capitalize)}
@@ -32,37 +29,51 @@ def matching(table: Table, place: int, values: Any) -> Array:
     return table.map(place, partial(among, words=keys(values)))
 
 
-def filtered(table: Table, where: Any, exclude: Any) -> tuple[Table, dict[str, Array]]:
-    """The rows that `where` and `exclude` leave; and those that they remove, by reason."""
-    kept, removed, verbs = np.ones(len(table), bool), {}, {True: "is", False: "is not"}
-    for option, conditions, wanted in (("where", where, True), ("exclude", exclude, False)):
-        for name, values in (conditions or {}).items():
-            place = table.sheet.place(name, option)
-            name, spelled = table.sheet.names[place], " or ".join(map(quoted, sorted(keys(values))))
-            passes = matching(table.including([place]), place, values) == wanted
-            removed[f"{name} {verbs[not wanted]} {spelled}"], kept = kept & ~passes, kept & passes
-            condition = f"in which {name} {verbs[wanted]} {spelled}"
-            if not kept.any():
-                raise ValueError(f"{table.sheet.source} has no row {condition}")
-            table.notes.append(f"only the rows {condition} were read")
+class Filter(NamedTuple):
+    """One condition of `where` or `exclude`."""
+
+    place: int
+    values: Any
+    keeps_matches: bool
+
+
+def filters(sheet: Sheet, options: Options) -> list[Filter]:
+    where, exclude = options.get("where") or {}, options.get("exclude") or {}
+    found = [Filter(sheet.place(name, "where"), x, True) for name, x in where.items()]
+    return found + [Filter(sheet.place(name, "exclude"), x, False) for name, x in exclude.items()]
+
+
+def filtered(table: Table, filters: Sequence[Filter]) -> tuple[Table, dict[str, Array]]:
+    """The rows that the filters leave; and those that they remove, by reason."""
+    kept, removed = np.ones(len(table), bool), {}
+    for place, values, keeps_matches in filters:
+        name, spelled = table.sheet.names[place], " or ".join(map(quoted, sorted(keys(values))))
+        matches, differs = f"{name} is {spelled}", f"{name} is not {spelled}"
+        condition, reason = (matches, differs) if keeps_matches else (differs, matches)
+        passes = matching(table.including([place]), place, values) == keeps_matches
+        removed[reason], kept = kept & ~passes, kept & passes
+        if not kept.any():
+            raise ValueError(f"{table.sheet.source} has no row in which {condition}")
+        table.notes.append(f"only the rows in which {condition} were read")
     return table.select(kept), removed
 
 
 def trial_columns(sheet: Sheet) -> list[int]:
     """The columns in which Qualtrics marks trial runs. Elsewhere, "Status" may mean anything."""
-    qualtrics = sheet.skipped or sheet.places.keys() & {"responseid", "distributionchannel"}
+    qualtrics = sheet.extra_headers or sheet.places.keys() & {"responseid", "distributionchannel"}
     qualtrics = qualtrics or sheet.places.keys() >= {"progress", "finished"}
     names = ["distributionchannel", "status"] if qualtrics else []
     return [place for name in names for place in sheet.places.get(name, [])[:1]]
 
 
-def without_trials(table: Table, places: Sequence[int]) -> tuple[Table, dict[str, int]]:
+def without_trials(table: Table, places: Sequence[int]) -> tuple[Table, list[LeftOut]]:
     """The rows that are no trial runs, and how many of each kind were."""
-    counted = {}
-    for reason, marks in _TRIALS.items() if places else ():
-        trial = np.any([matching(table, place, marks) for place in places], axis=0)
-        table, counted[reason] = table.select(~trial), int(trial.sum())
-    return table, counted
+    left_out = []
+    for reason, marks in _TRIALS.items():
+        if (trial := table.holds(places, partial(among, words=marks))).any():
+            table = table.select(~trial)
+            left_out.append(LeftOut(reason, None, int(trial.sum())))
+    return table, left_out
 
 
 def respondents(table: Table, answers: Sequence[int], design: Sequence[int]) -> Table:
@@ -71,30 +82,35 @@ def respondents(table: Table, answers: Sequence[int], design: Sequence[int]) -> 
     `design` are the columns that give the order. A row with no answer is not checked for faults.
     """
     table = table.including([*answers, *design])
-    blank = ~table.holds(answers)
-    if blank.any():
+    if not table.holds(answers).all():
         table = table.select(table.holds(table.frame.columns))
-        blank = ~table.holds(answers)
-    nobody = np.full(len(table), bool(answers))
-    for place in answers:  # the header again, as in joined files
-        nobody &= matching(table, place, table.sheet.names[place])
-    if len(table) > 1 and answers and all(_is_wording(table, k) for k in (*answers, *design)):
-        nobody[0] = True
-        table.notes.append(f"row {table.frame.index[0]} was taken for the wording of the questions")
-    remarks, counted = totals(table), table.count is not None and blank.any()
-    if remarks.any() or counted:
+    if answers:
+        table = _without_headers(table, answers, design)
+    remarks = totals(table)
+    blank_counts = ~table.holds(answers) & (table.count is not None)
+    if remarks.any() or blank_counts.any():
         ordered = table.holds(design, lambda x: x.strip() and x not in _TOTALS) | (not design)
         remarks &= ~(ordered & table.holds(answers, table.is_answer))
-        remarks |= counted and blank & (~ordered | _subtotals(table, design, blank))
-    table = table.select(~nobody & ~passed_over(table, remarks & ~nobody))
+        if blank_counts.any():
+            remarks |= blank_counts & (~ordered | _subtotals(table, design, blank_counts))
+    table = without_remarks(table, remarks)
     if not len(table):
         raise ValueError(f"{table.sheet.source} has no rows below its header")
     return replace(table, checked=table.checked & (table.holds(answers, is_filled) | (not answers)))
 
 
+def _without_headers(table: Table, answers: Sequence[int], design: Sequence[int]) -> Table:
+    """Joined files repeat the header, and some exports put the questions' wording below it."""
+    is_header = np.all([matching(table, k, table.sheet.names[k]) for k in answers], axis=0)
+    if len(table) > 1 and all(_is_wording(table, k) for k in (*answers, *design)):
+        is_header[0] = True
+        table.notes.append(f"row {table.frame.index[0]} was taken for the wording of the questions")
+    return table.select(~is_header)
+
+
 def _subtotals(table: Table, design: Sequence[int], blank: Array) -> Array:
     """Which counts are the sum of those in their order's rows that hold answers."""
-    people = table.map(table.count or 0, whole_number, np.int64)
+    people = table.map(table.count or 0, _whole_number, np.int64)
     codes = [np.zeros(len(table), int), *(table.cells(place)[1] + 1 for place in design)]
     order = distinct_rows(np.column_stack(codes))[1]
     terms, sums = (np.bincount(order, x * ~blank)[order] for x in (1, people))
@@ -106,12 +122,12 @@ def totals(table: Table) -> Array:
     return table.holds(table.frame.columns, _TOTALS.__contains__)
 
 
-def passed_over(table: Table, remarks: Array) -> Array:
-    """Note that these rows stand for nobody."""
+def without_remarks(table: Table, remarks: Array) -> Table:
+    """The table less these rows, with a note that they stand for nobody."""
     if numbers := table.frame.index[remarks].tolist():
         rows = "rows" if len(numbers) > 1 else "row"
-        table.notes.append(f"passed over as totals or remarks: {rows} {some(numbers, str)}")
-    return remarks
+        table.notes.append(f"passed over as totals or remarks: {rows} {first_few(numbers, str)}")
+    return table.select(~remarks)
 
 
 def _is_wording(table: Table, place: int) -> bool:
@@ -124,10 +140,26 @@ def _is_wording(table: Table, place: int) -> bool:
 
 def counts(table: Table, place: int) -> Array:
     """A column of counts. "1,234" and "1.234" are refused: they may be weighted counts."""
-    people = table.map(place, whole_number, np.int64)
+    people = table.map(place, _whole_number, np.int64)
     problem = (
         "is not a count of people; expected a whole number such as 0 or 1234, with no thousands "
         "separator (survey weights go in weights=, with a row for each person)"
     )
     table.refuse(people < 0, place, problem)
     return people
+
+
+def positions(table: Table, place: int) -> Array:
+    """A column of positions, of which only the ranking counts. A blank is infinity."""
+    ranks = table.map(place, lambda cell: number(cell) if is_filled(cell) else np.inf, float)
+    table.refuse(~(ranks >= 0), place, "is not a position; expected 1, 2 and so on")
+    return np.where(ranks >= 0, ranks, np.inf)
+
+
+def _whole_number(cell: str) -> int:
+    """The value of a cell such as "1234", "1 234" or R's "1e+05"; or -1, also for "1.000"."""
+    cell = key(cell)
+    if re.fullmatch(r"\d{1,12}(\.0{4,})?|\d{1,3}([ ']\d{3}){1,3}|\d(\.\d+)?e\+0\d", cell):
+        value = float(re.sub("[ ']", "", cell))
+        return int(value) if value.is_integer() else -1
+    return -1

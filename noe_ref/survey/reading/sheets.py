@@ -10,7 +10,7 @@ import numpy as np
 
 from noe_ref.core.autodiff import Array
 from noe_ref.survey.reading.files import Grid, frame_grid, grids, pandas
-from noe_ref.survey.reading.spelling import MISSING, key, quoted, spellings, text
+from noe_ref.survey.reading.spelling import key, quoted, text
 
 
 class LayoutError(ValueError):
@@ -27,12 +27,14 @@ class Sheet:
         for place, name in enumerate(self.names):
             if name:
                 self.places.setdefault(key(name), []).append(place)
+        self.first_column = min(place for place, *_ in self.places.values() or [[0]])
         below = grid.head[header + 1 :]
         # Qualtrics puts the questions' wording below their names, and then their identifiers.
         marks = [any(cell.startswith('{"ImportId"') for cell in row) for row in below[:4]]
-        self.skipped = marks.index(True) + 1 if any(marks) else 0
-        self.head, self._columns = below[self.skipped :], dict[int, Any]()
-        self._width, self._start = len(self.names), grid.first + header + 1 + self.skipped
+        self.extra_headers = marks.index(True) + 1 if any(marks) else 0
+        self.head, self._columns = below[self.extra_headers :], dict[int, Any]()
+        self._width = len(self.names)  # without the blank columns that are added later
+        self._start = grid.first + header + 1 + self.extra_headers
 
     def place(self, name: object, option: str) -> int:
         """Where the one column of that name stands. `option` is the argument that named it."""
@@ -45,10 +47,10 @@ class Sheet:
         near = difflib.get_close_matches(key(name), self.places, 1, 0.75)
         near = near or [each for each in self.places if key(name) in each.split("_")]
         guess = f" (is it {quoted(self.names[self.places[near[0]][0]])}?)" if near else ""
-        raise (LayoutError if option == "order" else ValueError)(
-            f"{self.source} has no column {quoted(name)}{guess}; check {option}= (--{option})"
-            + ", or give none if each person's rows stand as asked" * (option == "position")
-        )
+        message = f"{self.source} has no column {quoted(name)}{guess}; check {option}= (--{option})"
+        if option == "position":
+            message += ", or give none if each person's rows stand as asked"
+        raise LayoutError(message) if option == "order" else ValueError(message)
 
     def read(self, places: Iterable[int]) -> Any:
         """These columns as categories of text, indexed by each row's number in the source."""
@@ -57,14 +59,15 @@ class Sheet:
             for place, cells in self._read(new).loc[self._start :].items():
                 codes, values = cells.factorize()
                 values = pd.Index(list(map(str, values.tolist())), dtype=object)
-                self._columns[place] = pd.Series(
-                    pd.Categorical.from_codes(codes, values), cells.index
-                )
+                column = pd.Categorical.from_codes(codes, values)
+                self._columns[place] = pd.Series(column, cells.index)
         frame = pd.DataFrame({k: self._columns[k] for k in places if k < self._width})
-        return frame.reindex(columns=places).astype("category")  # a lead-in's column is blank
+        return frame.reindex(columns=places).astype("category")
 
-    def forget(self) -> None:
-        self._columns.clear()
+    def add_blank(self, name: str) -> int:
+        """The place of a new column with nothing in it."""
+        self.names.append(name)
+        return len(self.names) - 1
 
 
 @dataclass(frozen=True)
@@ -82,12 +85,14 @@ class Table:
         return len(self.frame)
 
     def including(self, places: Iterable[int]) -> "Table":
+        """The same rows, with these columns too."""
         frame = self.sheet.read([*self.frame.columns, *places])
-        return replace(
-            self, frame=frame if len(frame) == len(self) else frame.loc[self.frame.index]
-        )
+        if len(frame) > len(self):
+            frame = frame.loc[self.frame.index]
+        return replace(self, frame=frame)
 
     def select(self, rows: Array) -> "Table":
+        """The rows that are marked."""
         checked = np.broadcast_to(self.checked, len(self))
         return self if rows.all() else replace(self, frame=self.frame[rows], checked=checked[rows])
 
@@ -97,6 +102,7 @@ class Table:
         return [*column.categories.tolist(), ""], column.codes
 
     def map(self, place: int, function: Callable[[str], Any], dtype: Any = bool) -> Array:
+        """The function of each row's cell in one column."""
         values, codes = self.cells(place)
         return np.array(list(map(function, values)), dtype)[codes]
 
@@ -116,10 +122,6 @@ class Table:
             raise error(f"{self.sheet.source}, {where}: {cell} {problem}")
 
 
-def is_filled(cell: str) -> bool:
-    return MISSING.isdisjoint(spellings(cell))
-
-
 def open_sheet(
     source: Any, anchors: Sequence[object], sheet: str | None, encoding: str | None
 ) -> Sheet:
@@ -130,17 +132,25 @@ def open_sheet(
         candidates = grids(Path(source), sheet, encoding)
     else:
         raise TypeError(f"source must be a path or a DataFrame, got {type(source).__name__}")
-    wanted, found = set(map(key, anchors)), []
-    for grid in candidates:
-        # A title or a key to the columns may hold a name too, but fewer, or in a narrower row.
-        rows = [[key(cell) for cell in row if cell.strip()] for row in grid.head]
-        scores = [(len(wanted & set(row)) * (len(row) > 1), len(row)) for row in rows]
-        if (best := max(scores, default=(0, 0)))[1]:
-            named = next(k for k, x in enumerate(scores) if x[0] == best[0] and x[1] > best[1] / 2)
-            found.append((best, grid, scores.index(best) if best[0] else named))
+    wanted = set(map(key, anchors))
+    found = [(*header, grid) for grid in candidates if (header := _header(grid, wanted))]
     if not found:
         raise ValueError(f"{candidates[0].source} has no header; check its quotes")
-    if len(worksheets := sorted({grid.source for best, grid, _ in found if best[0]})) > 1:
+    if len(worksheets := sorted({grid.source for n_named, *_, grid in found if n_named})) > 1:
         both = " and ".join(worksheets[:2])
         raise ValueError(f"{both} could each be the survey; choose with sheet= (--sheet)")
-    return Sheet(*max(found, key=lambda each: each[0])[1:])
+    *_, row, grid = max(found, key=lambda each: each[:2])
+    return Sheet(grid, row)
+
+
+def _header(grid: Grid, wanted: set[str]) -> tuple[int, int, int] | None:
+    """For the likeliest header: how many wanted names it holds, its width, and its row.
+
+    A title or a key to the columns may hold a name too, but fewer, or in a narrower row.
+    """
+    rows = [[key(cell) for cell in row if cell.strip()] for row in grid.head]
+    scores = [(len(wanted & set(row)) if len(row) > 1 else 0, len(row)) for row in rows]
+    n_named, width = max(scores, default=(0, 0))
+    if n_named:
+        return n_named, width, scores.index((n_named, width))
+    return next(((0, width, k) for k, row in enumerate(rows) if 2 * len(row) > width), None)

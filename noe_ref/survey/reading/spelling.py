@@ -10,16 +10,16 @@ import numpy as np
 #: Parts a cell of an SPSS or Stata file into its code and its label. It is shown as a space.
 LABEL = "\x1f"
 #: The keys of cells that hold no answer, as spreadsheets, R, pandas and Qualtrics write them.
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", ".", "-", "-99", "#null!"}
-MISSING |= {"skipped", "not asked"}
-#: Each word for no, as 0, and for yes, as 1.
-YES_NO = dict.fromkeys(("no", "n", "false", "0", "não", "nao", "non", "nein", "nee", "nej"), 0)
-YES_NO |= dict.fromkeys(("nei", "falsch", "faux", "falso"), 0)
-YES_NO |= dict.fromkeys(("yes", "y", "true", "1", "sim", "sí", "si", "sì", "oui", "ja", "wahr"), 1)
-YES_NO |= dict.fromkeys(("vrai", "verdadero", "verdadeiro"), 1)
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", ".", "-", "-99", "#null!"}
+_MISSING |= {"skipped", "not asked"}
+_NO = "no n false 0 não nao non nein nee nej nei falsch faux falso"
+_YES = "yes y true 1 sim sí si sì oui ja wahr vrai verdadero verdadeiro"
+#: Which of the two each word means.
+YES_NO = dict.fromkeys(_NO.split(), "no") | dict.fromkeys(_YES.split(), "yes")
 _SAME = {"true": "1", "1": "true", "false": "0", "0": "false"}
+BRACKETS = "[](){}\"' "  # what a printed list puts around its items
 DONT_KNOW = re.compile(r"(i )?(do ?n[o']?t know|dk|not sure|unsure|no opinion)\b")
-REFUSED = re.compile(r"(i )?(refused|prefer not to)\b")
+_REFUSED = re.compile(r"(i )?(refused|prefer not to)\b")
 
 
 def text(cell: object) -> str:
@@ -49,11 +49,23 @@ def among(cell: str, words: set[str]) -> bool:
 
 
 def label(cell: str) -> str:
+    """A cell's label if it has one, or else its text."""
     return text(cell.rpartition(LABEL)[2])
 
 
+def is_filled(cell: str) -> bool:
+    """Whether a cell is neither blank nor one of the usual ways to write that."""
+    return _MISSING.isdisjoint(spellings(cell))
+
+
+def is_evasive(cell: str) -> bool:
+    """Whether a cell says "don't know", "refused" or the like."""
+    return any(pattern.match(key(label(cell))) for pattern in (DONT_KNOW, _REFUSED))
+
+
 def keys(values: Any) -> set[str]:
-    return set(map(key, listed(values)))
+    """The keys of one value, several or None."""
+    return set(map(key, as_list(values)))
 
 
 def number(cell: object) -> float:
@@ -62,28 +74,19 @@ def number(cell: object) -> float:
     return float(word) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", word) else np.nan
 
 
-def whole_number(cell: str) -> int:
-    """The value of a cell such as "1234", "1 234" or R's "1e+05"; or -1, also for "1.000"."""
-    cell = key(cell)
-    if re.fullmatch(r"\d{1,12}(\.0{4,})?|\d{1,3}([ ']\d{3}){1,3}|\d(\.\d+)?e\+0\d", cell):
-        value = float(re.sub("[ ']", "", cell))
-        return int(value) if value.is_integer() else -1
-    return -1
-
-
 def quoted(cell: object) -> str:
     """A cell for a message."""
     line = text(cell)
     return repr(line if len(line) <= 60 else line[:57] + "...")
 
 
-def some(items: Any, spell: Callable[[Any], str] = quoted, most: int = 4) -> str:
+def first_few(items: Any, spell: Callable[[Any], str] = quoted, most: int = 4) -> str:
     """The first few items, for a message."""
-    rest = len(items) - most
-    return ", ".join(map(spell, items[:most])) + f" and {rest:,} more" * (rest > 0)
+    shown, rest = ", ".join(map(spell, items[:most])), len(items) - most
+    return f"{shown} and {rest:,} more" if rest > 0 else shown
 
 
-def listed(items: Any) -> list[Any]:
+def as_list(items: Any) -> list[Any]:
     """One name or value, several or None, as a list."""
     if items is None:
         return []
@@ -92,4 +95,4 @@ def listed(items: Any) -> list[Any]:
 
 def bare(item: object) -> str:
     """An item of an order, without the brackets and quotes of a printed list."""
-    return key(key(item).strip("[](){}\"' "))
+    return key(key(item).strip(BRACKETS))

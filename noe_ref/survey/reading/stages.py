@@ -2,20 +2,23 @@
 
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import fields, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from noe_ref.data.responses import LeftOut
+from noe_ref.data.padding import step_sizes
+from noe_ref.data.responses import Codes, Doubts
 from noe_ref.data.tasks import CountedTasks, Tasks
-from noe_ref.survey.reading import rows
-from noe_ref.survey.reading.coding import Coding
-from noe_ref.survey.reading.people import answer_rows
+from noe_ref.survey.reading import gaps, rows
+from noe_ref.survey.reading.coding import Coding, coded
+from noe_ref.survey.reading.files import pandas
+from noe_ref.survey.reading.options import Options
+from noe_ref.survey.reading.people import People
 from noe_ref.survey.reading.sheets import Sheet, Table
-from noe_ref.survey.reading.spelling import key, keys, listed, quoted
+from noe_ref.survey.reading.spelling import first_few, key, keys, quoted
 
 _WEIGHT = re.compile(
     r"(weights?|wgh?t|wt)\d*$|\b(weights?|wgh?t|wt|wtss\w*|peso|gewicht|poids|pond[eé]ra\w*)\b"
@@ -23,60 +26,97 @@ _WEIGHT = re.compile(
 _COUNT = re.compile(r"counts|count of .*|n|freq|frequency|respondents|people|anzahl")
 
 
-def through(
-    sheet: Sheet,
-    layout: Callable[[Table], Any],
-    names: Sequence[Any],
-    given: Mapping[str, Any],
-    may_stop: bool,
-    may_be_counts: bool,
-) -> CountedTasks:
-    """The tasks that a layout finds. `names` are its columns, and `given` the user's options."""
-    coding = Coding(**{each.name: given.get(each.name) for each in fields(Coding)})
-    count, weights = (
-        sheet.place(given[x], x) if given.get(x) else None for x in ("count", "weights")
+class Layout(NamedTuple):
+    """How a sheet records the orders."""
+
+    tidy: Callable[[Table], Any]
+    columns: Sequence[Any]  # the names of those that it is known to need
+    lists_orders: bool = False  # whether the user has listed them, so that none is cut short
+    ends_at_stop: bool = False  # whether an order shows only as far as its respondent got
+    counts: str | None = None  # their column, which may be absent if it is "count"
+
+
+def tasks_of(sheet: Sheet, layout: Layout, coding: Coding, options: Options) -> CountedTasks:
+    """The respondents of a sheet."""
+    people, codes, spare = _people(sheet, layout, coding, options)
+    is_short = people.have_short_order(gaps.RARE if layout.ends_at_stop else 0)
+    cut_short = is_short & (not layout.lists_orders and options.get("keep_orders") is None)
+    if (wanted := options.get("keep_orders")) is not None:
+        people.leave_out("another order than those kept", ~people.have_order(wanted))
+    people.leave_out("no answers", people.answers.max(axis=1) < 0)
+    if options.get("complete"):
+        skipped = (people.due & (people.answers < 0)).any(axis=1)
+        people.leave_out("not every question answered", skipped | (cut_short & layout.ends_at_stop))
+    weights = None
+    if name := options.get("weights"):
+        weights = people.weights(sheet.place(name, "weights"))
+        people.leave_out("no weight, or a weight of 0", weights == 0)
+    if not (kept := people.kept).any():
+        why = first_few([*dict.fromkeys(x.reason for x in people.left_out)], str)
+        raise ValueError(f"{sheet.source}: nobody is left to count ({why or 'every count is 0'})")
+    tasks = Tasks.from_answers(
+        people.orders[kept],
+        people.answers[kept],
+        list(people.scales),
+        people.counts[kept],
+        scales=list(people.scales.values()),
+        weights=None if weights is None else weights[kept],
+        cut_short=cut_short[kept],
+        left_out=people.left_out,
+        notes=sheet.notes,
     )
-    filtered = {sheet.place(name, x) for x in ("where", "exclude") for name in given.get(x) or ()}
-    marks = rows.trial_columns(sheet)
-    marks = marks if count is None and filtered.isdisjoint(marks) else []
-    used = {k for name in keys(names) for k in sheet.places.get(name, [])}
-    used |= {*filtered, *marks, *listed(count), *listed(weights)}
-    first = next(iter(sheet.places.values()))[0]  # a row of totals is named there
-    everyone = Table(sheet, sheet.read([first, *used]), coding.is_answer, count, sheet.notes)
-    everyone, trials = rows.without_trials(everyone, marks)
-    table, removed = rows.filtered(everyone, given.get("where"), given.get("exclude"))
-    tidy, others = layout(table), {}
-    for reason, which in removed.items():
-        with suppress(ValueError):  # these rows need not be answers to this survey at all
-            theirs = replace(everyone.select(which), checked=False, notes=[])
-            others[reason] = layout(theirs), theirs
-    used.update(tidy.column.unique())
-    spare = [name for k, name in enumerate(sheet.names) if k not in used]
-    if weights is None:
-        _refuse_unnamed_weights(sheet, spare, bool(given.get("unweighted")))
-    arguments = answer_rows(tidy, table, coding, others, given, weights, may_stop, filtered)
-    arguments["left_out"] += [LeftOut(reason, None, n) for reason, n in trials.items() if n]
-    del tidy, table, everyone  # a million orders as text take more memory than all that follows
-    sheet.forget()
-    tasks = Tasks.from_answers(**arguments)
-    if may_be_counts and count is None:
+    tasks.doubts = Doubts(people.dropouts(is_short), codes)
+    if layout.counts and people.table.count is None:
         _refuse_unnamed_counts(sheet, spare, tasks)
-    return recorded(tasks, given)
-
-
-def recorded(tasks: CountedTasks, given: Mapping[str, Any]) -> CountedTasks:
-    """The tasks, with the options that were used as their `coding`."""
-    tasks.coding = _plain({k: x for k, x in given.items() if x is not None and x is not False})
     return tasks
 
 
-def _plain(option: Any) -> Any:
-    """An option as JSON can hold it."""
-    if isinstance(option, Mapping):
-        return {str(name): _plain(x) for name, x in option.items()}
-    if isinstance(option, str) or not np.iterable(option):
-        return option.item() if isinstance(option, np.generic) else option
-    return list(map(_plain, option))
+def _people(
+    sheet: Sheet, layout: Layout, coding: Coding, options: Options
+) -> tuple[People, Codes, list[str]]:
+    """Everyone that the filters and the layout find; any doubtful codes; and the unused columns."""
+    has_counts = layout.counts != "count" or "count" in sheet.places
+    count = sheet.place(layout.counts, "count") if layout.counts and has_counts else None
+    weights = sheet.place(options["weights"], "weights") if options.get("weights") else None
+    filters = rows.filters(sheet, options)
+    filtered, marks = {each.place for each in filters}, rows.trial_columns(sheet)
+    if count is not None or filtered.intersection(marks):
+        marks = []
+    used = {k for name in keys(layout.columns) for k in sheet.places.get(name, [])}
+    used |= {k for k in (count, weights, *filtered, *marks) if k is not None}
+    frame = sheet.read([sheet.first_column, *used])  # a row of totals is named in the first
+    everyone = Table(sheet, frame, coding.is_answer, count, sheet.notes)
+    everyone, trials = rows.without_trials(everyone, marks)
+    table, removed = rows.filtered(everyone, filters)
+
+    tidy = layout.tidy(table)
+    used.update(tidy.column.unique())
+    spare = [name for k, name in enumerate(sheet.names) if k not in used]
+    if weights is None:
+        _refuse_unnamed_weights(sheet, spare, options.get("unweighted", False))
+    tidy, scales, codes = coded(tidy, coding, table, filtered)
+
+    tidy = _with_removed(tidy, list(scales), layout, map(everyone.select, removed.values()))
+    people = People(tidy, everyone, scales)
+    people.leave_out("no order recorded", ~people.known & (people.removed == 0))
+    for k, reason in enumerate(removed, 1):
+        people.leave_out(reason, people.removed == k)
+    people.left_out += trials
+    return people, codes, spare
+
+
+def _with_removed(tidy: Any, names: list[str], layout: Layout, tables: Iterable[Table]) -> Any:
+    """The coded form, and the orders of those whom each filter removed. `removed` says which."""
+    tidy, numbers = tidy.assign(removed=np.int8(0)), {key(q): k for k, q in enumerate(names)}
+    for k, table in enumerate(tables, 1):
+        with suppress(ValueError):  # these rows need not be answers to this survey at all
+            theirs = layout.tidy(replace(table, checked=False, notes=[]))
+            theirs = theirs[~theirs.respondent.isin(tidy.respondent)]
+            number = [numbers.get(key(q), -1) for q in theirs.question.cat.categories]
+            question = np.array([*number, -1])[theirs.question.cat.codes]
+            theirs = theirs.assign(question=question, answer=-1, removed=k)
+            tidy = pandas().concat([tidy, theirs], ignore_index=True) if len(theirs) else tidy
+    return tidy
 
 
 def _refuse_unnamed_weights(sheet: Sheet, spare: list[str], waived: bool) -> None:
@@ -90,14 +130,15 @@ def _refuse_unnamed_weights(sheet: Sheet, spare: list[str], waived: bool) -> Non
 
 
 def _refuse_unnamed_counts(sheet: Sheet, spare: list[str], tasks: CountedTasks) -> None:
-    """A count table whose counts went unnoticed would be read as one person in each cell."""
-    counts, likely = tasks.responses.counts, [x for x in spare if _COUNT.fullmatch(key(x))]
-    if not likely and any(spare) and counts.max() == 1:  # empty cells may have no row
-        n_cells = np.log2([*tasks.levels, 1])[tasks.orders].sum(axis=1).clip(max=64)
-        likely = [""] * bool(2 * len(counts) > np.exp2(n_cells).sum().round())
-    if likely:
-        option = f"--count {shlex.quote(likely[0] or 'COLUMN')}"
+    """A table of counts whose counts went unnoticed would be read as one person in each cell."""
+    column = next((name for name in spare if _COUNT.fullmatch(key(name))), None)
+    if column is None and any(spare) and tasks.responses.counts.max() == 1:
+        log_cells = np.log(step_sizes(tasks.orders, tasks.levels)).sum(axis=1)
+        if 2 * tasks.totals.sum() > np.exp(log_cells.clip(max=50)).sum().round():
+            column = "COLUMN"  # most cells have one row, and the empty ones may have none
+    if column is not None:
         raise ValueError(
             f"{sheet.source} looks like a table of counts; name their column with count= "
-            f"({option}), or pass count=None (--count none) if each row is one person"
+            f"(--count {shlex.quote(column)}), or pass count=None (--count none) if each row is "
+            "one person"
         )
