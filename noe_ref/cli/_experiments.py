@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from noe_ref.cli import _pictures
 from noe_ref.experiments import Result, report
 from noe_ref.storage import refuse_existing, write_files
 
@@ -63,12 +64,11 @@ class Output:
 
     def _figures(self, results: list[Result]) -> dict[Path, bytes]:
         from noe_ref.plots.experiments import draw
-        from noe_ref.plots.style import render
 
         files = {}
         for result in results:
             figure = draw(result)
-            for end in ("png", "pdf"):
-                files[self.folder / f"{result.name}.{end}"] = render(figure, end)
+            for path in (self.folder / f"{result.name}.{end}" for end in ("png", "pdf")):
+                files[path] = _pictures.content(figure, path)
                 figure.set_layout_engine("none")  # the layout is found once
         return files

@@ -1,9 +1,10 @@
-"""What `run` and `diff` share: reading a program with its inputs, and naming its bits."""
+"""What `run`, `diff` and `explain` share: reading a program with its inputs, and naming its bits."""
 
 import argparse
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from noe_ref.circuits.circuit import Circuit, read_qasm
@@ -12,15 +13,20 @@ from noe_ref.circuits.printing import registers
 
 def add_shared_options(parser: argparse.ArgumentParser) -> None:
     """--input and --json."""
+    add_input_option(parser)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_input_option(parser: argparse.ArgumentParser) -> None:
+    """--input, whose values `read_programs` takes."""
     parser.add_argument(
         "--input",
         metavar="NAME=VALUE",
         type=_assignment,
         action="append",
         default=[],
-        help="the value of an OpenQASM 3 input, such as theta=0.25; repeat it for each",
+        help="the value of an OpenQASM 3 input, such as n=3 or theta=pi/4; repeat it for each",
     )
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
 def read_programs(paths: Sequence[str], inputs: Sequence[tuple[str, Any]]) -> list[Circuit]:
@@ -61,10 +67,16 @@ def spelled(bits: Sequence[str]) -> str:
 
 
 def _assignment(text: str) -> tuple[str, Any]:
+    """A name and its value: a number, true or false as in JSON, or an angle such as pi/4."""
     name, _, value = text.partition("=")
-    try:
+    with suppress(ValueError, RecursionError):
         return name.strip(), json.loads(value.lower())
-    except (ValueError, RecursionError):
-        raise argparse.ArgumentTypeError(
-            f"expected a name and a number, true or false, as in theta=0.25; got {text!r:.60}"
-        ) from None
+    from noe_ref.derivations.parsing import Reader
+
+    with suppress(ValueError):
+        (angle,) = Reader(exact=False).angles(value)
+        return name.strip(), float(angle)
+    raise argparse.ArgumentTypeError(
+        "expected a name and a number, true or false, as in theta=0.25 or theta=pi/4; "
+        f"got {text!r:.60}"
+    )

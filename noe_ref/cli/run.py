@@ -10,6 +10,7 @@ import numpy as np
 
 from noe_ref import storage
 from noe_ref.circuits.circuit import Circuit
+from noe_ref.cli import _pictures
 from noe_ref.cli._counts_file import ORDERS, RUN, read_counts
 from noe_ref.cli._programs import add_shared_options, read_programs, spelled, words
 from noe_ref.core import checks
@@ -39,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--top", metavar="N", type=int, help="list only the N likeliest outcomes")
     add("--shots", metavar="N", type=int, help="sample, in place of the exact distribution")
     add("--counts", metavar="FILE", help='test a JSON file such as {"01": 480, "10": 520}')
-    add("--draw", metavar="FILE", help="draw the circuit, as .png, .pdf or .svg")
+    add("--draw", metavar="FILE", type=Path, help="draw the circuit, as .png, .pdf or .svg")
     add = parser.add_argument
     add("--seed", metavar="N", type=int, help="repeat a sample")
     orders = "; ".join(f"{name}: {meaning}" for name, meaning in ORDERS.items())
@@ -84,16 +85,15 @@ def run(args: argparse.Namespace) -> int:
 
 def _draw(circuit: Circuit, args: argparse.Namespace) -> int:
     from noe_ref.plots.circuit import circuit_diagram
-    from noe_ref.plots.style import render
 
     if args.json or args.bits is not None:
         raise ValueError(
             "--draw writes a picture of the whole circuit; leave out --json and --bits"
         )
-    if (file_type := Path(args.draw).suffix.lower()[1:]) not in ("png", "pdf", "svg"):
-        raise ValueError(f"--draw must name a .png, .pdf or .svg file, got {args.draw}")
+    _pictures.check_ending(args.draw, "--draw")
     storage.refuse_existing([args.draw], args.overwrite)
-    storage.write_files({args.draw: render(circuit_diagram(circuit), file_type)}, args.overwrite)
+    picture = _pictures.content(circuit_diagram(circuit), args.draw)
+    storage.write_files({args.draw: picture}, args.overwrite)
     print(f"Wrote {args.draw}")
     return 0
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,9 @@ from noe_ref.circuits.operations import Assign, Channel, Gate, Measure, While
 from noe_ref.core.autodiff import Array
 from noe_ref.core.limits import Limit
 from noe_ref.core.outcomes import ImpossibleOutcomeError
+from noe_ref.derivations.arithmetic import Arithmetic
 from noe_ref.derivations.circuit_wording import BitNames, action, condition
 from noe_ref.derivations.circuit_working import (
-    ROUNDS,
     TOO_LARGE,
     CircuitWorking,
     History,
@@ -34,13 +35,14 @@ from noe_ref.derivations.working import Branch
 QUBITS = Limit(5, "qubits")
 BITS = Limit(16, "bits")
 
+_NOT_SUMMED = "a loop is summed over all its rounds in decimals only; give each symbol a value"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CircuitExplanation(Page):
     """A worked circuit. It prints as text, and a notebook shows it typeset.
 
-    Its numbers are floats, or SymPy expressions if the state was from SymPy. `outcomes` has the
-    probability of each value of the bits that can occur, as `Circuit.outcomes` has.
+    Its numbers are floats, or SymPy expressions if the state was from SymPy.
 
     >>> import noe_ref as noe
     >>> steps = noe.explain(noe.Circuit(1).h(0).measure(0).x(0, when=(0, 1)))
@@ -50,11 +52,22 @@ class CircuitExplanation(Page):
 
     circuit: Circuit
     state: Array
-    outcomes: dict[str, Any]
     working: CircuitWorking
     notation: Notation
     names: BitNames
     answers: tuple[Phrase, ...]
+
+    @cached_property
+    def outcomes(self) -> dict[str, Any]:
+        """The probability of each value of the bits that can occur, as `Circuit.outcomes` has.
+
+        A loop that is not shown to its end is summed in floating point, and so without symbols.
+        """
+        if not self.working.is_cut_short:
+            return _outcomes(self.circuit, self.working.histories, self.notation)
+        if self.notation.arithmetic.symbols:
+            raise ValueError(_NOT_SUMMED)
+        return self.circuit.outcomes(state=self.state.astype(complex))
 
     @property
     def distribution(self) -> Array:
@@ -85,7 +98,7 @@ class CircuitExplanation(Page):
                     kind = 0 if isinstance(op, Measure) else 3
                 elif isinstance(op, While):
                     label = "and so on"
-                elif isinstance(op, Gate) and (stage.conditions or op.expressions()):
+                elif _is_correction(stage):
                     label = action(resolved(op, history.memory), self.names).text
                 else:
                     continue
@@ -101,6 +114,8 @@ class CircuitExplanation(Page):
             "A gate turns the state of each branch. A measurement splits each branch, and writes 0 "
             "for the eigenvalue $+1$ and 1 for $-1$. The conditional probability is that of the "
             "outcome within its branch. Branches that cannot occur are left out."
+            + " Kets are given up to a phase."
+            * bool(self.notation.arithmetic.symbols)
         )
         yield Heading(say("The circuit"))
         for k, stage in enumerate(self.working.stages):
@@ -116,7 +131,7 @@ class CircuitExplanation(Page):
             yield Heading(say(f"Step {k + 1}: and so on"), level=2)
             yield say(
                 "With probability {} the loop goes on after these rounds. Those branches are not "
-                "shown, but the distribution at the end counts every round.",
+                "shown.",
                 spell(left),
             )
             return
@@ -127,7 +142,7 @@ class CircuitExplanation(Page):
         keys = sorted({j for history in histories for j in history.events})
         splits = k in keys
         columns: dict[str, list[Phrase]] = {}
-        if stage.conditions:
+        if not all(history.acted for history in histories):
             columns["acts"] = [say("yes" if history.acted else "no") for history in histories]
         if isinstance(op, Assign):
             written = ("".join(f"{h.memory[bit]}" for bit in op.bits[::-1]) for h in histories)
@@ -175,10 +190,17 @@ class CircuitExplanation(Page):
 
     def _distribution(self) -> Iterator[Block]:
         yield Heading(say("The distribution of the bits"))
+        spell = self.notation.spell
+        if self.working.is_cut_short and self.notation.arithmetic.symbols:
+            yield say(f"It is left out, as {_NOT_SUMMED}.")
+            return
+        if self.working.is_cut_short:
+            spell = Arithmetic().spell
+            yield say("This counts every round of a loop, also those that are not shown.")
         if any(is_discarded(s.op, h) for s in self.working.stages for h in s.histories):
             yield say("The probabilities are divided by that of a run not being discarded.")
         rows = [
-            [*(self.answers[int(bit)] for bit in bits), self.notation.spell(p)]
+            [*(self.answers[int(bit)] for bit in bits), spell(p)]
             for bits, p in self.outcomes.items()
         ]
         header = [self.names[bit] for bit in self.circuit.bits]
@@ -201,23 +223,20 @@ def explain_circuit(
     labels = as_names(["0", "1"] if answers is None else answers, 2, "answers")
     notation = Notation(arithmetic, dim, as_basis(basis, dim))
     working = CircuitWorking(circuit, start, arithmetic)
-    if not any(isinstance(stage.op, While) for stage in working.stages):
-        outcomes = _outcomes(circuit, working.histories, notation)
-    elif arithmetic.is_exact:
-        raise ValueError(
-            f"a loop that can go on for more than {ROUNDS} rounds is summed in decimals only; "
-            "give the state as plain numbers"
-        )
-    else:
-        outcomes = circuit.outcomes(state=start)
-    return CircuitExplanation(circuit, start, outcomes, working, notation, called, labels)
-
-
-def _outcomes(circuit: Circuit, histories: list[History], notation: Notation) -> dict[str, Any]:
-    if not histories:
+    if not working.histories and not working.is_cut_short:
         raise ImpossibleOutcomeError(
             "the postselected outcomes have probability zero; postselect on others, or on none"
         )
+    return CircuitExplanation(circuit, start, working, notation, called, labels)
+
+
+def _is_correction(stage: Stage) -> bool:
+    """Whether a step is a gate that depends on bits, other than through a loop's test."""
+    is_chosen = any(not condition.round for condition in stage.conditions)
+    return isinstance(stage.op, Gate) and (is_chosen or bool(stage.op.expressions()))
+
+
+def _outcomes(circuit: Circuit, histories: list[History], notation: Notation) -> dict[str, Any]:
     simplified, chances = notation.arithmetic.simplified, dict[str, Any]()
     for history in histories:
         bits = "".join(f"{history.memory[bit]}" for bit in circuit.bits)

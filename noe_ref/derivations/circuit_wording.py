@@ -52,12 +52,44 @@ def action(op: Operation, names: BitNames) -> Phrase:
 def condition(tests: Conditions, names: BitNames) -> Phrase:
     """Tests that must hold or fail, such as "m0 = 1 and not (m1 = 1)"."""
     parts = []
-    for test, holds, round_ in tests:
+    for written, holds, round_ in tests:
+        test = plainest(written)
         is_bit = isinstance(test, Expression) and test.kind == "bits" and len(test.bits) == 1
         words = formula(test == int(holds) if is_bit else test, names)
         form = "{}" if holds or is_bit else "not ({})"
         parts.append(say(form + f" (round {round_})" * bool(round_), words))
     return listed(parts, " and ")
+
+
+def plainest(test: Any) -> Any:
+    """A nested test of a few bits as `bits == value` or `bits != value`, if that is all it says.
+
+    OpenQASM's casts leave such tests: int[2](c) != 0 is read as (c + 2) % 4 - 2 != 0.
+
+    >>> import noe_ref as noe
+    >>> c = noe.register("c", 2)
+    >>> plainest((c + 2) % 4 - 2 != 0).kind, plainest((c + 2) % 4 - 2 == -1).operands[1]
+    ('!=', 3)
+    """
+    registers = {x.bits for x in _leaves(test)}
+    is_nested = any(getattr(x, "kind", "bits") != "bits" for x in getattr(test, "operands", ()))
+    if not is_nested or len(registers) != 1 or len(bits := registers.pop()) > 4:
+        return test
+    memories = [{bit: n >> k & 1 for k, bit in enumerate(bits)} for n in range(2 ** len(bits))]
+    try:
+        passes = [bool(test.evaluate(memory)) for memory in memories]
+    except (ValueError, ArithmeticError):  # at a value that the program may never reach
+        return test
+    if passes.count(True) == 1:
+        return Expression("bits", *bits) == passes.index(True)
+    return Expression("bits", *bits) != passes.index(False) if passes.count(False) == 1 else test
+
+
+def _leaves(x: Any) -> list[Expression]:
+    """The bits and registers in an expression."""
+    if not isinstance(x, Expression):
+        return []
+    return [x] if x.kind == "bits" else [leaf for each in x.operands for leaf in _leaves(each)]
 
 
 def formula(x: Any, names: BitNames) -> Phrase:
@@ -86,9 +118,18 @@ def _qubits(qubits: Sequence[int]) -> str:
 
 
 def _angle(x: Any) -> Phrase:
-    """A simple multiple of π as that, and any other angle in decimals."""
-    turn = Fraction(float(x) / math.pi).limit_denominator(24)
-    if not turn or abs(turn * math.pi - x) > 1e-14:
-        return named(f"{float(x):.4g}")
+    turn = multiple_of_pi(float(x))
+    return say(f"${turn}$") if turn else named(f"{float(x):.4g}")
+
+
+def multiple_of_pi(angle: float) -> str | None:
+    """The angle as a simple multiple of π other than 0, if it is one.
+
+    >>> multiple_of_pi(-2 * math.pi / 3), multiple_of_pi(3.14)
+    ('-2π/3', None)
+    """
+    turn = Fraction(angle / math.pi).limit_denominator(24)
+    if not 0 < abs(turn) < 100 or abs(turn * math.pi - angle) > 1e-14:
+        return None
     top = {1: "", -1: "-"}.get(turn.numerator, f"{turn.numerator}")
-    return say(f"${top}π{f'/{turn.denominator}' * (turn.denominator > 1)}$")
+    return f"{top}π{f'/{turn.denominator}' * (turn.denominator > 1)}"

@@ -17,7 +17,6 @@ from noe_ref.circuits.operations import (
     Block,
     Channel,
     For,
-    Gate,
     If,
     Measure,
     Operation,
@@ -34,8 +33,8 @@ from noe_ref.derivations.working import Branch, branch_of
 OPERATIONS = Limit(100, "operations, counting each round of a loop")
 BRANCHES = Limit(64, "branches")
 TOO_LARGE = "that is too large to read, so call circuit.outcomes instead"
-#: The rounds shown of a loop that can end sooner.
-ROUNDS = 3
+#: A loop that some branches have left is shown for this many rounds, while it holds so few branches.
+_ROUNDS, _FEW = 3, 2
 
 
 class Condition(NamedTuple):
@@ -89,6 +88,11 @@ class CircuitWorking:
         self.histories = [History(memory, held, branch_of(arithmetic, (), held, 1), {})]
         self._run(circuit.operations, ())
 
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether some branches were left in a loop, and not followed to the end."""
+        return any(isinstance(stage.op, While) for stage in self.stages)
+
     def _run(self, block: Block, conditions: Conditions) -> None:
         OPERATIONS.check(next(self._blocks_run) / 4, "explaining this circuit", TOO_LARGE)
         for op in block:
@@ -121,7 +125,7 @@ class CircuitWorking:
             inside = [_passes(history, op.test) for history in self.histories if all(history.tests)]
             if not any(inside):
                 return
-            if done >= ROUNDS and not all(inside):
+            if not all(inside) and done >= (_ROUNDS if sum(inside) <= _FEW else 1):
                 marked = [replace(h, acted=_passes(h, op.test)) for h in self.histories]
                 self.stages.append(Stage(op, conditions, marked))
                 self.histories = [history for history in marked if not history.acted]
@@ -170,8 +174,8 @@ def is_discarded(op: Operation, history: History) -> bool:
     return history.memory[op.writes[0]] != op.postselect
 
 
-def resolved(op: Gate, memory: dict[str, int]) -> Gate:
-    """The gate with the angles that it has where the bits are `memory`."""
+def resolved(op: Operation, memory: dict[str, int]) -> Operation:
+    """The operation with the angles that it has where the bits are `memory`."""
     if not any(isinstance(angle, Expression) for angle in op.angles):
         return op
     return op.replace(angles=tuple(evaluate(angle, memory) * 1.0 for angle in op.angles))
@@ -179,7 +183,7 @@ def resolved(op: Gate, memory: dict[str, int]) -> Gate:
 
 def _events(op: Operation, memory: dict[str, int], n: int) -> list[Event]:
     """The ways in which an operation on some of `n` qubits can go, by the definition."""
-    _check_plain(resolved(op, memory) if isinstance(op, Gate) else op)
+    _check_plain(resolved(op, memory))
     notes = [""]
     if isinstance(op, Measure):
         op, notes = op.replace(postselect=None), ["", "misread", "misread", ""]

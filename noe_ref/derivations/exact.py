@@ -27,6 +27,7 @@ ENTRY = Limit(100, "operations and powers")
 _FUNCTIONS = (sympy.sin, sympy.cos, sympy.tan, sympy.exp, sympy.asin, sympy.acos, sympy.atan)
 _ALLOWED = (sympy.Add, Mul, sympy.Pow, sympy.Symbol, sympy.Rational, sympy.Float, *_FUNCTIONS)
 _NAME = re.compile(r"\\?([A-Za-z]{1,20}(?:[0-9]{1,3}|_[A-Za-z0-9]{1,10})?)")
+_LETTERS = {name: letter for letter, name in GREEK.items()} | {"hbar": "ħ"}
 _SUPERSCRIPTS = str.maketrans("23456789", "²³⁴⁵⁶⁷⁸⁹")
 _simplified = np.frompyfunc(simplify, 1, 1)
 
@@ -39,6 +40,7 @@ class Exact(Arithmetic):
 
     def __init__(self, symbols: set[Any]) -> None:
         self._names = {symbol: _latex_name(symbol) for symbol in sympy.ordered(symbols)}
+        self._spelled: dict[Any, Phrase] = {}
         self.symbols = tuple(map(self.spell, self._names))
 
     def simplified(self, x: Any) -> Any:
@@ -48,16 +50,17 @@ class Exact(Arithmetic):
         return sympy.sqrt(x)
 
     def converted(self, operator: Array) -> Array:
-        real, imag = (np.frompyfunc(_recognised, 1, 1)(x) for x in (operator.real, operator.imag))
-        return real + I * imag
+        exact, entries = np.full(operator.shape, sympy.S.Zero), operator != 0
+        exact[entries] = [_recognised(z.real) + I * _recognised(z.imag) for z in operator[entries]]
+        return exact
 
     def hold(self, state: Array) -> Array:
         return state
 
     def apply(self, operators: Array, held: Array) -> Array:
         if held.ndim == 1:
-            return _simplified(operators[0] @ held)
-        return _simplified(sum(k @ held @ np.conj(k.T) for k in operators))
+            return _simplified(_times(operators[0], held))
+        return _simplified(sum(_times(np.conj(k), _times(k, held).T).T for k in operators))
 
     def amplitude(self, held: Array) -> Array:
         return held
@@ -88,7 +91,11 @@ class Exact(Arithmetic):
         return _divided_by_root(*_direction(held))
 
     def spell(self, x: Any, digits: int = 4) -> Phrase:
-        x = sympy.factor_terms(x, clear=True)
+        if x not in self._spelled:
+            self._spelled[x] = self._spell(sympy.factor_terms(x, clear=True))
+        return self._spelled[x]
+
+    def _spell(self, x: Any) -> Phrase:
         text = re.sub(r"\*\*([2-9])\b", lambda m: m[1].translate(_SUPERSCRIPTS), _write(x))
         text = re.sub(r"√\((\w+)\)", r"√\1", text.replace("sqrt(", "√("))
         text = re.sub(r"\bI\b", "i", re.sub(r"\bpi\b", "π", text))
@@ -107,7 +114,12 @@ class _AsByHand:
         return super()._print_Add(ranked, order="none")  # type: ignore[misc]
 
 
-class _Text(_AsByHand, StrPrinter): ...
+class _Text(_AsByHand, StrPrinter):
+    def _print_Symbol(self, symbol: Any) -> str:
+        """θ for theta, and θ1 for theta1."""
+        return re.sub(
+            "^[a-z]+", lambda word: _LETTERS.get(word[0], word[0]), symbol.name.lstrip("\\")
+        )
 
 
 class _Latex(_AsByHand, LatexPrinter): ...
@@ -131,6 +143,14 @@ def _recognised(x: float) -> Any:
         f"an operation of this circuit holds {x:.6g}, which has no short exact form; use angles "
         "that are multiples of pi/12, or work in decimals"
     )
+
+
+def _times(operator: Array, x: Array) -> Array:
+    """operator @ x. A gate is mostly zeros, and SymPy is slow to multiply by them."""
+    image = np.full(x.shape, sympy.S.Zero)
+    for row, column in np.argwhere(operator):
+        image[row] += x[column] * operator[row, column]
+    return image
 
 
 def _is_surd(x: Any) -> bool:
@@ -225,7 +245,8 @@ def kraus(outcomes: Sequence[Array], name: str) -> Array:
     if excess.any():
         raise ValueError(
             f"the sum of K†K over {name} must be the identity, but is off by "
-            f"{_write(excess[excess != 0][0])}; an outcome may be missing, or a factor wrong"
+            f"{_write(excess[excess != 0][0])}; an outcome may be missing, or a factor wrong. "
+            "For the effects E of a POVM, give their square roots"
         )
     return operators
 
@@ -259,7 +280,8 @@ def _eigenvalues(q: Array, name: str) -> list[Any]:
             return [values[ranks.index(k)] for k in range(len(values))]
     raise ValueError(
         f"{name} must have eigenvalues that square roots can express, in an order that holds for "
-        "every value of its symbols; scale it so that its square is I, or use NumPy arrays"
+        "every value of its symbols; declare a factor such as hbar with positive=True, scale the "
+        "matrix so that its square is I, or use NumPy arrays"
     )
 
 

@@ -1,6 +1,5 @@
 """`explain`, and the derivation that it returns."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, overload
@@ -19,6 +18,7 @@ from noe_ref.derivations.tree import Node, tree_of
 from noe_ref.derivations.working import (
     Branch,
     Working,
+    accumulated,
     by_question,
     expectation,
     follow,
@@ -66,11 +66,7 @@ class Explanation(Page):
     @property
     def steps(self) -> list[list[Branch]]:
         """The branches after each step of the (first) order."""
-        steps = self.workings[0].steps
-        if self.problem.path is None:
-            return steps
-        so_far = itertools.accumulate(branch.outcomes for (branch,) in steps)
-        return [[b._replace(outcomes=x)] for (b,), x in zip(steps, so_far, strict=True)]
+        return list(accumulated(self.problem, self.workings[0]))
 
     @property
     def interference(self) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from noe_ref.core.autodiff import Array, value
 from noe_ref.core.limits import Limit
-from noe_ref.core.measurement import Measurement, as_measurements
+from noe_ref.core.measurement import Measurement, as_measurements, evolution
 from noe_ref.derivations.arithmetic import NO_GRADIENT, Arithmetic, checked_state
 from noe_ref.derivations.questions import Operators
 
@@ -55,7 +55,7 @@ def _rounded(measurements: Any, state: Any) -> Inputs:
     lists = [_is_kraus(m) and not isinstance(value(measurements), np.ndarray) for m in measurements]
     if any(lists):
         pairs = zip(measurements, lists, strict=True)
-        measurements = [Measurement.from_kraus(m) if is_list else m for m, is_list in pairs]
+        measurements = [_from_operators(m) if is_list else m for m, is_list in pairs]
     listed = as_measurements(measurements)
     if any(m.traced for m in listed):
         raise TypeError(NO_GRADIENT)
@@ -69,6 +69,11 @@ def _rounded(measurements: Any, state: Any) -> Inputs:
         for m, x, is_list in zip(listed, values, lists, strict=True)
     ]
     return Inputs(operators, checked_state(state, listed[0].dim), arithmetic)
+
+
+def _from_operators(operators: Any) -> Measurement:
+    is_unitary = len(operators) == 1 and len(_shape(operators)) == 3
+    return evolution(operators[0]) if is_unitary else Measurement.from_kraus(operators)
 
 
 def _exact(measurements: Sequence[Any], state: Any) -> Inputs:

@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 from noe_ref.derivations.phrases import GREEK, TWINS, Phrase, bare, listed, say
 
-WIDTH = 100
+WIDTH = 100  # characters in a line of text
+_LATEX_ROWS = 32  # a longer table would run off its page, and is cut into several
 
 _IN_MARKDOWN = str.maketrans(
     {twin: f"&#{ord(sign)};" for sign, twin in TWINS.items()}
@@ -137,12 +138,17 @@ def to_latex(blocks: Sequence[Block]) -> str:
             lines = map(_equations_latex, _lines(block))
             return "\n".join(rf"\[\fit{{$\displaystyle {line}$}}\]" for line in lines)
         header, *rows = (" & ".join(c.latex for c in row) for row in [block.header, *block.rows])
-        body = [rf"\toprule {header} \\ \midrule", *(row + r" \\[3pt]" for row in rows)]
-        begin = rf"\begin{{center}}\fit{{\begin{{tabular}}{{{'c' * len(block.header)}}}"
-        return "\n".join([begin, *body, r"\bottomrule\end{tabular}}\end{center}"])
+        parts = (rows[k : k + _LATEX_ROWS] for k in range(0, len(rows), _LATEX_ROWS))
+        return "\n".join(_tabular_latex(len(block.header), header, part) for part in parts)
 
     page = "\n\n".join([_PREAMBLE, *map(write, _fitted(blocks)), r"\end{document}"])
     return page.replace("\n\n\\[", "\n\\[").replace(r" \cr ", r" \\[2pt] ").translate(_IN_LATEX)
+
+
+def _tabular_latex(n_columns: int, header: str, rows: Sequence[str]) -> str:
+    begin = rf"\begin{{center}}\fit{{\begin{{tabular}}{{{'c' * n_columns}}}"
+    body = [rf"\toprule {header} \\ \midrule", *(row + r" \\[3pt]" for row in rows)]
+    return "\n".join([begin, *body, r"\bottomrule\end{tabular}}\end{center}"])
 
 
 def _fitted(blocks: Sequence[Block]) -> Iterator[Block]:

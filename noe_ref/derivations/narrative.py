@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -141,8 +142,10 @@ def _path(problem: Problem, working: Working) -> Iterator[Block]:
     )
     # Exact products would fill the page, and floats can underflow.
     has_totals = not is_long or not (
-        problem.arithmetic.is_exact or reached[-1].probability < 1e-300
+        problem.arithmetic.is_exact or working.distribution[0] < 1e-300
     )
+    chances = (branch.probability if branch.outcomes else 1 for branch in reached)
+    so_far = list(itertools.accumulate(chances, operator.mul)) if has_totals else []
     rows, captions = [], []
     for k in shown:
         question, branch = problem.questions[working.order[k]], branches[k]
@@ -151,7 +154,7 @@ def _path(problem: Problem, working: Working) -> Iterator[Block]:
             cells[1:] = question.labels[branch.outcomes[-1]], spell(branch.conditional)
         kept = ", and keep {}." if question.labels else "."
         captions.append(say(f"Step {k + 1}: {{}}" + kept, *cells))
-        total = [spell(problem.arithmetic.simplified(branch.probability))] if has_totals else []
+        total = [spell(problem.arithmetic.simplified(so_far[k]))] if has_totals else []
         rows.append([named(f"{k + 1}"), *cells, *total, spell(branch.state)])
     header = ["step", "action", "outcome", "conditional", *["so far"] * has_totals, "state left"]
     if is_long:

@@ -15,6 +15,11 @@ from noe_ref.derivations.phrases import Phrase, bare, listed, matrix, named, say
 
 BLANK = Phrase("", "")
 
+_MEANINGS = {
+    "+-": "$|±⟩ = (|0⟩ ± |1⟩)/√2$",
+    "rl": "$|r⟩ = (|0⟩ + i|1⟩)/√2$ and $|l⟩ = (|0⟩ - i|1⟩)/√2$",
+}
+
 
 @dataclass(frozen=True)
 class Notation:
@@ -41,10 +46,9 @@ class Notation:
 
     def footnotes(self) -> Iterator[Phrase]:
         """What the signs mean in the kets that have been spelled."""
-        if self._signs & {"+", "-"}:
-            yield say("In kets, $|±⟩ = (|0⟩ ± |1⟩)/√2$.")
-        if self._signs & {"r", "l"}:
-            yield say("In kets, $|r⟩ = (|0⟩ + i|1⟩)/√2$ and $|l⟩ = (|0⟩ - i|1⟩)/√2$.")
+        meanings = [say(text) for signs, text in _MEANINGS.items() if self._signs & set(signs)]
+        if meanings:
+            yield say("In kets, {}.", listed(meanings))
 
     def legend(self) -> Iterator[Phrase]:
         """What the basis is, unless that is plain."""
@@ -66,10 +70,15 @@ class Notation:
             for c, label in zip(coefficients, labels, strict=True)
             if c != 0
         ]
-        text, latex = (" + ".join(form).replace(" + -", " - ") for form in zip(*terms, strict=True))
-        if len(text) > WIDTH - 20:
-            text = "\n+ ".join(term.text for term in terms).replace("\n+ -", "\n- ")
-        return Phrase(text, f"${latex}$")
+        latex = " + ".join(term.latex for term in terms).replace(" + -", " - ")
+        lines = [terms[0].text]
+        for text in (term.text for term in terms[1:]):
+            signed = f"- {text[1:]}" if text[0] == "-" else f"+ {text}"
+            if len(lines[-1]) + len(signed) < WIDTH - 20:
+                lines[-1] += f" {signed}"
+            else:
+                lines.append(signed)
+        return Phrase("\n".join(lines), f"${latex}$")
 
     def _on_qubits(self, ket: Array) -> tuple[tuple[Phrase, ...], Array]:
         """Labels and coefficients. A qubit in |+⟩, |-⟩, |r⟩ or |l⟩ is named so."""
@@ -79,7 +88,8 @@ class Notation:
         for k in range(self.n_qubits):
             zero, one = ket.reshape(-1, 2, 2 ** (self.n_qubits - 1 - k)).swapaxes(0, 1)
             found = (s for s, r in ratios.items() if arithmetic.same(r * zero / size, one / size))
-            signs.append(next(found, "01") if zero.any() and one.any() else "01")
+            is_paired = np.array_equal(zero.astype(bool), one.astype(bool))
+            signs.append(next(found, "01") if is_paired else "01")
             if signs[-1] != "01":
                 ket = arithmetic.simplified(arithmetic.root(2) * zero.ravel())
         self._signs.update(signs)

@@ -30,6 +30,7 @@ _COMMANDS = {
     "√2": r"\sqrt 2",
     "Re": r"\operatorname{Re}",
 }
+_SIGNS = re.compile("|".join(map(re.escape, _COMMANDS)))
 
 
 class Phrase(NamedTuple):
@@ -45,10 +46,10 @@ def say(words: str, *items: Phrase) -> Phrase:
     >>> say("so $|{}|²$", say("$ψ$"))
     Phrase(text='so |ψ|²', latex='so $\\\\vert \\\\psi\\\\vert ^2$')
     """
-    signs, parts, left = "|".join(map(re.escape, _COMMANDS)), words.split("$"), iter(items)
+    parts, left = words.split("$"), iter(items)
     for k, part in enumerate(parts):
         if k % 2:
-            formula = re.sub(signs, lambda m: _COMMANDS[m[0]], part).strip()
+            formula = _SIGNS.sub(lambda m: _COMMANDS[m[0]], part).strip()
             formula = formula.replace(" _", "_").replace("_{}", "_{{}}")  # " _" opens italics
             parts[k] = re.sub("{}", lambda _: bare(next(left)), formula)
         else:

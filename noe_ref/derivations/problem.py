@@ -69,11 +69,11 @@ def set_up(
     plain = value(measurements)
     if not isinstance(plain, list | tuple | np.ndarray) or not np.iterable(plain):
         found = type(measurements).__name__
-        fix = (
-            "for a file, call noe.read_qasm"
-            if isinstance(plain, str | PathLike)
-            else "for one, write [it]"
-        )
+        fix = "for one, write [it]"
+        if isinstance(plain, str | PathLike):
+            fix = "for a file, call noe.read_qasm"
+        elif isinstance(plain, dict):
+            fix = "give its values as a list, and its keys as names="
         raise TypeError(f"measurements must be a list or a Circuit, got {found}; {fix}")
     (QUESTIONS if path is None else PATH).check(len(measurements), "explain", TOO_LARGE)
     operators, state, arithmetic = read(measurements, state)
@@ -115,7 +115,10 @@ def _orders(order: Any, questions: list[Question]) -> list[Order]:
         return index_of(x, names, "order") if isinstance(x, str) and depth < 2 else x
 
     given = range(len(names)) if order is None else numbered(order)
-    rows = checks.integers(given, "order", len(names))
+    try:
+        rows = checks.integers(given, "order", len(names))
+    except TypeError as error:
+        raise TypeError(f"{error}; a state is given as state=") from None
     if rows.size == 0 or rows.ndim == 0 or rows.shape[:-1] not in ((), (1,), (2,)):
         raise ValueError(
             "order must be one order such as (0, 1), or two such as [(0, 1), (1, 0)]; "
@@ -147,14 +150,21 @@ def _path(path: Any, steps: list[Question]) -> tuple[int, ...]:
 
 
 def index_of(x: Any, names: Sequence[str], what: str) -> int:
-    """The place of something that is given by its name, or by its place. "1" is taken for "+1"."""
-    choices = f"one of the names {', '.join(map(repr, list(dict.fromkeys(names))[:8]))}"
+    """The place of something that is given by its name, or by its place.
+
+    "1" is taken for "+1", and so is "+" if no other name begins with it.
+
+    >>> [index_of(x, ["+1", "0", "-1"], "path") for x in ("1", "-", "0", 0)]
+    [0, 2, 1, 0]
+    """
     if isinstance(x, str):
-        for name in (x, f"+{x}", x.removeprefix("+")):
+        signed = [name for name in names if name[0] == x] if x in ("+", "-") else []
+        for name in (x, f"+{x}", x.removeprefix("+"), *signed * (len(signed) == 1)):
             if name in names:
                 return names.index(name)
     elif isinstance(x, int | np.integer) and not isinstance(x, bool) and 0 <= x < len(names):
         return int(x)
-    else:
+    choices = f"one of the names {', '.join(map(repr, list(dict.fromkeys(names))[:8]))}"
+    if not isinstance(x, str):
         choices += f", in quotes, or an index from 0 to {len(names) - 1}"
     raise ValueError(f"{what} holds {x!r}, but expected {choices}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from noe_ref.core.limits import Limit
 from noe_ref.derivations.notation import Notation
 from noe_ref.derivations.problem import Problem
-from noe_ref.derivations.working import Branch, Working
+from noe_ref.derivations.working import Branch, Working, accumulated
 
 LEVELS = Limit(20, "levels")
 
@@ -54,7 +54,7 @@ def tree_of(problem: Problem, working: Working, impossible: bool) -> Node:
     names = [question.name for question in problem.questions]
     root = Node("ρ" if problem.mixed else "ψ")
     parents = [root]
-    for q, branches in zip(working.order, working.steps, strict=True):
+    for q, branches in zip(working.order, accumulated(problem, working), strict=True):
         question, kind = problem.questions[q], names.index(names[q])
         reached = [branch for branch in branches if branch.conditional is not None]
         children = []

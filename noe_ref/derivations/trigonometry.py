@@ -37,8 +37,8 @@ def factored(expression: Any) -> Any:
     """The expression as a product of powers of short factors. One that vanishes gives 0."""
     expression = sympy.S(expression).replace(sympy.conjugate, lambda x: x)
     expression = expression.replace(sympy.tan, lambda x: sin(x) / cos(x))
-    if expression.is_Rational:
-        return expression
+    if _is_sum_of_roots(expression):
+        return sympy.expand(expression)
     parts = _plain_factors(expression)
     if sum(not base.is_number for base, _ in parts) > 1:  # small polynomials factor far sooner
         product = Mul(*(factored(base) ** n for base, n in parts))
@@ -48,6 +48,19 @@ def factored(expression: Any) -> Any:
         product = min(product, expression, key=sympy.count_ops)
     LENGTH.check(product.count_ops(), "an exact formula", _FIX)
     return product
+
+
+def _is_sum_of_roots(x: Any) -> bool:
+    """Whether x is built from fractions, i and roots of integers by sums and products alone.
+
+    Multiplied out, such a number has only one form.
+    """
+    if x.is_Pow:
+        is_root = x.base.is_Integer and x.exp == sympy.S.Half
+        return is_root or (x.exp.is_Integer and x.exp.is_positive and _is_sum_of_roots(x.base))
+    return (
+        x.is_Rational or x is I or (isinstance(x, Add | Mul) and all(map(_is_sum_of_roots, x.args)))
+    )
 
 
 def _plain_factors(expression: Any) -> list[tuple[Any, Any]]:
@@ -118,16 +131,16 @@ def _vanishes(expression: Any) -> bool:
 
 def _product(top: Any, bottom: Any, units: dict[Any, Any]) -> Any:
     """A ratio of polynomials in the z, factored, in sines and cosines."""
-    i = sympy.Symbol("i!")  # as a variable, since factoring over the complex numbers is slow
     constant, phase, factors = sympy.S.One, sympy.S.Zero, []
     for polynomial, side in ((top, 1), (bottom, -1)):
-        low = all(power.exp <= _MOST_FACTORED for power in polynomial.atoms(sympy.Pow))
-        split = sympy.factor(polynomial.xreplace({I: i})) if low else polynomial
-        for base, power in (factor.as_base_exp() for factor in Mul.make_args(split)):
-            base = base.xreplace({i: I})
+        for base, power in _split(polynomial, units):
             if base.is_number:
                 constant *= base ** (side * power)
             elif not base.has(*units):
+                if (
+                    side < 0 and power.is_Integer and Mul(*factors).has(-base)
+                ):  # so that they cancel
+                    constant, base = constant * (-1) ** power, -base
                 factors.append(base ** (side * power))
             else:
                 scale, angle, wave = _as_wave(base, units)
@@ -135,6 +148,25 @@ def _product(top: Any, bottom: Any, units: dict[Any, Any]) -> Any:
                 phase += side * power * angle
                 factors.append(wave ** (side * power))
     return Mul(sympy.expand(sympy.radsimp(constant)), exp(I * sympy.expand(phase)), *factors)
+
+
+def _split(polynomial: Any, units: dict[Any, Any]) -> list[tuple[Any, Any]]:
+    """A polynomial's factors and their powers. Complex ones stay together if their product is real.
+
+    So a probability does not come out as (cos t + 2i sin t)(cos t - 2i sin t).
+    """
+    i = sympy.Symbol("i!")  # as a variable, since factoring over the complex numbers is slow
+    is_low = all(power.exp <= _MOST_FACTORED for power in polynomial.atoms(sympy.Pow))
+    product = sympy.factor(polynomial.xreplace({I: i})) if is_low else polynomial
+    parts = [factor.as_base_exp() for factor in Mul.make_args(product)]
+    parts = [(base.xreplace({i: I}), power) for base, power in parts]
+    sums = [(base, n) for base, n in parts if base.is_Add and base.has(*units)]
+    complex_ = [(base, n) for base, n in sums if sums[1:] and _as_wave(base, units)[2].has(I)]
+    if len(complex_) > 1:
+        joined = sympy.expand(Mul(*(base**n for base, n in complex_)))
+        if not _as_wave(joined, units)[2].has(I):
+            return [*(part for part in parts if part not in complex_), (joined, sympy.S.One)]
+    return parts
 
 
 def _as_wave(polynomial: Any, units: dict[Any, Any]) -> tuple[Any, Any, Any]:

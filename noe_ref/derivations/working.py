@@ -1,7 +1,8 @@
 """The numbers of a derivation: a dict of branches, which each measurement splits."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,26 +74,54 @@ def work(problem: Problem, order: Order) -> Working:
 def follow(problem: Problem, path: Sequence[int]) -> Working:
     """Follow one branch. It is normalised at each step, so that a rare one keeps its digits.
 
-    Each step's Branch holds that step's outcome alone, so that memory grows with the length.
+    Each step's Branch is of that step alone, as if it were the first: see `accumulated`.
     """
     arithmetic, (order,), answers = problem.arithmetic, problem.orders, iter(path)
     held, steps = arithmetic.hold(problem.state), list[list[Branch]]()
-    total = norm = arithmetic.root(1)
-    for question in (problem.questions[q] for q in order):
+    known: dict[Any, tuple[Branch, Array]] = {}  # a long path often repeats itself
+    for q in order:
+        question = problem.questions[q]
         x = next(answers) if question.labels else 0
-        held, projector = arithmetic.apply(question.operators[x], held), _projector(question, x)
-        is_reached = not steps or steps[-1][0].state is not None
-        one = branch_of(arithmetic, (x,) if question.labels else (), held, +is_reached, projector)
-        if one.state is None:
-            held, total = 0 * held, one.probability
-            steps.append([one._replace(amplitude=0 * one.amplitude)])
-            continue
-        if question.labels:
-            total, norm = total * one.probability, norm * arithmetic.root(one.probability)
-        held = arithmetic.normalised(held, one.probability, projector)
-        amplitude = one.state * (total if problem.mixed else norm)
-        steps.append([one._replace(amplitude=amplitude, probability=total)])
+        key = q, x, *held.flat
+        if key not in known:
+            known[key] = _kept(question, x, held)
+        branch, held = known[key]
+        steps.append([branch])
+    chances = Counter(
+        branch.probability
+        for q, (branch,) in zip(order, steps, strict=True)
+        if problem.questions[q].labels
+    )
+    total = math.prod((p**n for p, n in chances.items()), start=arithmetic.root(1))
     return Working(order, steps, np.array([total]))
+
+
+def _kept(question: Question, x: int, held: Array) -> tuple[Branch, Array]:
+    """Outcome x from a state that is normalised or 0, and the like state that it leaves."""
+    arithmetic, projector = question.arithmetic, _projector(question, x)
+    image = arithmetic.apply(question.operators[x], held)
+    branch = branch_of(
+        arithmetic, (x,) if question.labels else (), image, int(held.any()), projector
+    )
+    if branch.state is None:
+        return branch, 0 * image
+    return branch, arithmetic.normalised(image, branch.probability, projector)
+
+
+def accumulated(problem: Problem, working: Working) -> Iterator[list[Branch]]:
+    """The branches after each step. On a path, each then counts all the steps before it."""
+    if problem.path is None:
+        yield from working.steps
+        return
+    answers: tuple[int, ...] = ()
+    total = norm = problem.arithmetic.root(1)
+    for (step,) in working.steps:
+        answers += step.outcomes
+        if step.outcomes:
+            total, norm = total * step.probability, norm * problem.arithmetic.root(step.probability)
+        scale = total if problem.mixed else norm
+        amplitude = 0 * step.amplitude if step.state is None else step.state * scale
+        yield [step._replace(outcomes=answers, amplitude=amplitude, probability=total)]
 
 
 def branch_of(

@@ -26,6 +26,10 @@ _INCHES = 0.5  # from one wire or column to the next
 _POINTS = 7  # the size of a label
 _HEADING = 0.36  # the height of a block's heading, in wires
 _EVERY_WIRE = 12  # qubits: in a wider circuit, those that nothing touches are left out
+# A dial, and after a gap its needle, as points x + iy about the middle of a box.
+_METER = np.array(
+    [*(0.02j + 0.19 * np.exp(1j * np.linspace(0, np.pi, 20))), np.nan, 0.02j, 0.17 + 0.25j]
+)
 _MARKERS: dict[str, Any] = {
     "control": {"marker": "o", "markersize": 5},
     "open control": {"marker": "o", "markersize": 5.5, "markerfacecolor": "w"},
@@ -34,17 +38,19 @@ _MARKERS: dict[str, Any] = {
 }
 
 
-def circuit_diagram(circuit: Circuit) -> Figure:
+def circuit_diagram(circuit: Circuit, from_zero: bool = True) -> Figure:
     """The circuit, with qubit 0 at the top and angles in radians.
 
-    A measurement shows what it measures and the bit that it writes. Conditions stand under their
-    operations, an `if` or a loop is a frame, noise is dashed, and assignments have a row of their
-    own. c[0:2] is the number c[0] + 2 c[1] + 4 c[2], and {a, b} is a + 2 b.
+    A measurement is a meter, or the Pauli matrix that it measures, above the bit that it writes.
+    Conditions stand under their operations, an `if` or a loop is a frame, noise is dashed, and
+    assignments have a row of their own. c[0:2] is the number c[0] + 2 c[1] + 4 c[2], and {a, b} is a + 2 b.
 
     Parameters
     ----------
     circuit
         One circuit of up to 250 operations as written, and not a batch.
+    from_zero
+        Whether each wire is marked as starting in |0⟩.
 
     Returns
     -------
@@ -74,7 +80,7 @@ def circuit_diagram(circuit: Circuit) -> Figure:
         for line in range(lines):
             end = min(total - line * _COLUMNS, _COLUMNS) - 0.4
             for q, row in layout.rows.items():
-                y, name = line * pitch + row, f"q{q} {'…' if line else '|0⟩'}"
+                y, name = line * pitch + row, f"q{q}{' …' if line else ' |0⟩' * from_zero}"
                 style = ":" if q is None else "-"
                 axes.plot([-0.65, end], [y, y], style, color="0.35", linewidth=0.8, zorder=0)
                 axes.text(-0.75, y, "bits" if q is None else name, ha="right", va="center")
@@ -174,6 +180,8 @@ def _draw(axes: Axes, op: Operation, x: float, ys: list[float]) -> None:
         style: Any = {"fc": fill, "ec": colour, "linestyle": dashes, "zorder": 2}
         axes.add_artist(Rectangle((x - width / 2, y - 0.33), width, 0.66, **style))
         axes.text(x, y, label, fontsize=_POINTS, **centred)
+    if op.name == "measure":
+        axes.plot(x + _METER.real, ys[0] - _METER.imag, color="k", linewidth=0.7, zorder=3)
     if note := footnote(op):
         axes.text(x, max(ys) + 0.5, note, fontsize=_POINTS - 0.5, color=COLOURS[1], **centred)
 

@@ -6,6 +6,7 @@ from noe_ref.circuits.expressions import OPERATORS, Expression, Operand, registe
 from noe_ref.circuits.gates import WIDTHS
 from noe_ref.circuits.operations import Assign, Channel, For, If, Measure, Operation, While
 from noe_ref.core.autodiff import value
+from noe_ref.derivations.circuit_wording import multiple_of_pi, plainest
 
 _LONGEST = 72  # characters of a formula
 _NAMES = {"sdg": "S†", "tdg": "T†", "sx": "√X", "sxdg": "√X†", "reset": "|0⟩", "unitary": "U"}
@@ -16,6 +17,8 @@ def labels(op: Operation) -> list[str]:
     """What stands on each of the operation's wires: a marker's name, or the text of a box."""
     if isinstance(op, Assign):
         return [f"{formula(Expression('bits', *op.bits))} ← {formula(op.value)}"]
+    if op.name == "measure":  # the first line is left for the picture of a meter
+        return [f"\n→{_cut(op.writes[0])}"]
     if isinstance(op, Measure):
         letters = list(op.letters or "I")
         letters[0] = "−" * (op.sign < 0) + letters[0]
@@ -48,7 +51,7 @@ def footnote(op: Operation) -> str:
     """The options, which stand under the operation."""
     notes = [f"phase {formula(op.angle)}"] if op.name == "gphase" and op.controls else []
     if op.condition is not None:
-        notes.append(f"if {formula(op.condition)}")
+        notes.append(f"if {formula(plainest(op.condition))}")
     if isinstance(op, Measure) and op.error is not None:
         notes.append(f"misread {'/'.join(map(formula, op.error))}")
     if op.postselect is not None:
@@ -61,12 +64,12 @@ def headings(op: Operation) -> list[str]:
     if isinstance(op, For):
         return [f"repeat {op.times:,}×"]
     assert isinstance(op, If | While)
-    first = f"{op.name[:-1]} {formula(op.test)}"
+    first = f"{op.name[:-1]} {formula(plainest(op.test))}"
     return [first, "else"] if isinstance(op, If) and op.otherwise else [first]
 
 
 def formula(x: Operand) -> str:
-    """A number to three digits, or an expression as one would write it by hand."""
+    """A multiple of π, a number to three digits, or an expression as one would write it by hand."""
     return _cut(_written(x, outermost=True))
 
 
@@ -74,7 +77,7 @@ def _written(x: Operand, outermost: bool = False) -> str:
     if not isinstance(x, Expression):
         if isinstance(x, int):
             return str(x) if abs(x) < 10**20 else f"{'-' * (x < 0)}2^{math.log2(abs(x)):.4g}"
-        return f"{float(value(x)) + 0.0:.3g}"
+        return multiple_of_pi(float(value(x))) or f"{float(value(x)) + 0.0:.3g}"
     if x.kind == "bits":
         name = x.bits[0].partition("[")[0]
         if len(x.bits) > 1 and x.bits == register_names(name, len(x.bits)):

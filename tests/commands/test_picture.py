@@ -23,15 +23,15 @@ def test_blocks_bits_and_noise_are_named_in_their_order():
 
     found = places(noe.Circuit(1).declare("c", 2).declare("done").while_(~noe.bit("done"), body))
     wanted = ["while done=0", "if c[0:1]>1", "repeat 3×", "RZ\nc[0:1]/2", "else", "√X"]
-    wanted += ["bit flip\n0.1", "Z\n→c[0]", "done ← c[0:1] ^ 3"]
+    wanted += ["bit flip\n0.1", "\n→c[0]", "done ← c[0:1] ^ 3"]
     columns = [found[text][0] for text in wanted]
     assert columns == sorted(columns)
-    assert found["misread 0.01/0.05"] == (found["Z\n→c[0]"][0], 0.5)
+    assert found["misread 0.01/0.05"] == (found["\n→c[0]"][0], 0.5)
 
 
 def test_a_bit_is_read_between_the_measurements_that_write_it():
     found = places(noe.Circuit(3).measure(0, "a").x(1, when="a").measure_pauli("IIY", "a"))
-    assert [found[text][0] for text in ("Z\n→a", "X", "Y\n→a")] == [0, 1, 2]
+    assert [found[text][0] for text in ("\n→a", "X", "Y\n→a")] == [0, 1, 2]
 
 
 def test_the_idle_qubits_of_a_device_are_left_out():

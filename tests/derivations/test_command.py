@@ -67,6 +67,28 @@ def test_an_openqasm_file(run, tmp_path):
     assert "(1 + sin(t))/2" in run("c.QASM --state angle=t")[1]
 
 
+def test_steps_and_outcomes_may_be_named_as_they_were_typed(run):
+    assert run("Z X --order ZXZ --path +,-,+") == run("Z X --order ABA --path +1,-1,+1")
+
+
+def test_a_matrix_with_three_commas_is_not_the_papers_question(run):
+    assert run("[[0,1],[1,0]] Z") == run("X Z")
+
+
+def test_symbols_in_a_state_are_normalised(run):
+    assert "α²/(α² + β²)" in run("Z --state alpha,beta")[1]
+
+
+def test_a_circuits_inputs_and_a_mixed_first_qubit(run, tmp_path):
+    (tmp_path / "c.qasm").write_text(
+        'OPENQASM 3; include "stdgates.inc"; input angle t; qubit[2] q; bit c;'
+        "ry(t) q[0]; c = measure q[0];"
+    )
+    printed = run("c.qasm --input t=pi/3 --state '(I + 0.6Z)/2' --exact")[1]
+    assert printed.split()[-4:] == ["0", "13/20", "1", "7/20"]  # (1 ± 0.6 cos(π/3))/2
+    assert "--input t=VALUE" in run("c.qasm")[2]
+
+
 def test_files_are_written_once(run, tmp_path):
     assert run("X Z --out steps.md") == (0, "Wrote steps.md\n", "")
     status, _, error = run("Z X --tree tree.svg --out steps.md")
@@ -84,6 +106,11 @@ def test_files_are_written_once(run, tmp_path):
         ("Z X --order ABA --both", "A then B then A is its own reverse"),
         ("Z X --order AB --order AA", "got A then B and A then A"),
         ("Z --out steps.pdf", "run pdflatex"),
+        ("Z --out steps.html", "Markdown (.md)"),
+        ("Z --input t=1", "for an OpenQASM file"),
+        ("U:Sx", "U†U = I"),
+        ("Z --state 00+11", "'|00> + |11>'"),
+        ("Z --state up", "a state is one of"),
         ("1,0,0,0 --ancillas", "add --circuit"),
         ("Jz --state 0", "--state m=0"),
         ("Jz Z", "spin 1 is written as"),
@@ -98,7 +125,7 @@ def test_files_are_written_once(run, tmp_path):
         ("missing.qasm", "missing.qasm"),
         ("c.qasm Z", "one OpenQASM file"),
         ("c.qasm --both", "--both is for observables"),
-        ("Z Q", "expected a Pauli string"),
+        ("Z Q", "Pauli strings such as"),
         ("ZZZZ", "too large to read"),
         ("Z X --order AC", "by their names (A, B)"),
         ("Z X --order AB --order BA --both", "two orders at most"),

@@ -15,13 +15,14 @@ t, f, p = sympy.symbols("t f p")
 X, Y, Z = Matrix([[0, 1], [1, 0]]), Matrix([[0, -I], [I, 0]]), sympy.diag(1, -1)
 TILTED = cos(t) * Z + sin(t) * X
 SPIN_X = Matrix([[0, 1, 0], [1, 0, 1], [0, 1, 0]]) / sqrt(2)
+POINT = {t: sympy.Float(4.1), f: sympy.Float(0.7), p: sympy.Float(0.3)}
 WEAK = [sympy.diag(sqrt(p), sqrt(1 - p)), sympy.diag(sqrt(1 - p), sqrt(p))]
 DAMPING = [sympy.diag(1, sqrt(1 - p)), Matrix([[0, sqrt(p)], [0, 0]])]
 
 
 def at_a_point(x):
     array = np.array(x, object)
-    values = [complex(sympy.S(entry).subs({t: 4.1, f: 0.7, p: 0.3})) for entry in array.flat]
+    values = [complex(sympy.S(entry).xreplace(POINT)) for entry in array.flat]
     return np.reshape(values, array.shape)
 
 
@@ -109,7 +110,19 @@ def test_short_floats_are_read_as_written_and_long_ones_give_floats():
 
 @pytest.mark.parametrize("name", ["θ", "theta", r"\theta"])
 def test_greek_symbols(name):
-    assert r"\cos {\theta}" in noe.explain([TILTED.subs(t, sympy.Symbol(name))]).latex()
+    steps = noe.explain([TILTED.subs(t, sympy.Symbol(name))])
+    assert r"\cos {\theta}" in steps.latex()
+    assert "cos(θ)" in str(steps)
+
+
+def test_factors_of_opposite_sign_cancel():
+    after = noe.explain([Z, X], state=[sqrt(p), sqrt(1 - p)]).steps[1]
+    assert [branch.conditional for branch in after] == [Rational(1, 2)] * 4
+
+
+def test_a_probability_has_no_complex_factors():
+    amplitude = cos(t / 2) + 2 * I * sin(t / 2)
+    assert sympy.expand(simplify(amplitude * amplitude.conjugate())) == (5 - 3 * cos(t)) / 2
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,29 @@ def test_a_loop_is_shown_for_three_rounds_and_summed_for_all():
     assert steps.trees()[""].n_leaves == 5
 
 
+def test_exact_steps_of_a_loop():
+    t = sympy.Symbol("t")
+    steps = noe.explain(UNTIL_ZERO, state=sympy.Matrix([1, 0]))
+    assert "With probability 1/16 the loop goes on" in squeezed(steps)
+    assert_close(steps.distribution, [1, 0])
+    steps = noe.explain(UNTIL_ZERO, state=[sympy.cos(t), sympy.sin(t)])
+    assert "It is left out" in str(steps)
+    with pytest.raises(ValueError, match="decimals only"):
+        _ = steps.outcomes
+
+
+def test_a_loop_of_many_branches_is_shown_for_one_round():
+    def attempt(c):
+        return c.h(0).h(1).measure(0, "c[0]").measure(1, "c[1]")
+
+    signed = (noe.register("c", 2) + 2) % 4 - 2
+    steps = noe.explain(noe.Circuit(2).declare("c", 2).while_(signed != -1, attempt))
+    assert "Step 4: if c != 3 (round 1), measure qubit 1" in str(steps)
+    assert "Step 5: and so on With probability 0.75" in squeezed(steps)
+    assert len(steps.trees()[""].levels()) == 4  # the start, two bits, and "and so on"
+    assert_close(steps.distribution, [0, 0, 0, 1], 1e-14)
+
+
 def test_names_and_postselection():
     circuit = noe.Circuit(2).h(0).cx(0, 1).measure(0, postselect=1).measure(1)
     text = squeezed(noe.explain(circuit, names=["Alice", "Bob"], answers=["up", "down"]))
@@ -78,7 +101,6 @@ def test_names_and_postselection():
         (noe.Circuit(1).measure(0), {"names": ["a", "b"]}, "names must be 1"),
         (noe.Circuit(1).measure(0, postselect=1), {}, "probability zero"),
         (noe.Circuit(1).rx(0.3, 0), {"state": sympy.Matrix([1, 0])}, "no short exact form"),
-        (UNTIL_ZERO, {"state": sympy.Matrix([1, 0])}, "decimals only"),
     ],
 )
 def test_bad_input(circuit, options, message):

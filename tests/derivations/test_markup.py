@@ -30,6 +30,7 @@ def explanations():
         ),
         noe.explain([[sympy.rot_axis3(t)], np.diag([1, 0, -1])], [0, 1] * 9, path=0),
         noe.explain([X, Y, Z], [(0, 1, 2), (2, 1, 0)]),
+        noe.explain(noe.Circuit(1).for_(6, lambda c: c.h(0).measure(0, "a"))),  # 64 rows
         noe.explain([reset, Y], BOTH, np.diag([0.2, 0.8])),
         noe.explain(model.observables(model.init(0)), BOTH),
         noe.explain([sympy.Matrix([[0, sympy.exp(-1j * t)], [sympy.exp(1j * t), 0]]), X], BOTH),

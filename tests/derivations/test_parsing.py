@@ -10,14 +10,17 @@ from hypothesis import strategies as st
 from scipy.linalg import expm
 
 import noe_ref as noe
-from noe_ref.core.gates import X, Y, Z
+from noe_ref.core.gates import I, X, Y, Z
 from noe_ref.derivations import parsing
+from noe_ref.derivations.formulas import HoldsSymbolError
 from tests.support import assert_close
 
 ROUNDED, EXACT = parsing.Reader(exact=False), parsing.Reader(exact=True)
-PIECES = [*"0179+-*/.,e tiXZrl()_−π°θ٣\n", "pi", "deg", "angle=", "mixed", "1e99", "00", "**"]
-PIECES += ["J:", "Sx", "R", "Rx:", "m="]
-texts = st.one_of(st.text(max_size=8), st.lists(st.sampled_from(PIECES), max_size=6).map("".join))
+PIECES = [*"0179+-*/.,e tiXZHrl()[]_^@√−π°θ٣\n", "pi", "deg", "angle=", "mixed", "1e99", "00", "**"]
+PIECES += ["J:", "Sx", "R", "Rx:", "m=", "U:", "K:", ";", "|0>", "<1|", "sqrt(", "exp(", "diag("]
+pieces = st.sampled_from(PIECES) | st.integers(0, 0x2FFF).map(chr)
+texts = st.lists(st.sampled_from(PIECES) | pieces, max_size=6).map("".join)
+HALF = np.sqrt(0.5)
 
 
 @pytest.mark.parametrize(
@@ -29,6 +32,9 @@ texts = st.one_of(st.text(max_size=8), st.lists(st.sampled_from(PIECES), max_siz
         ("60deg", np.pi / 3),
         ("−45°", -np.pi / 4),
         ("1e-7", 1e-7),
+        ("45rad", 45),
+        ("pi/(2*5) + (1 - 3)^2", np.pi / 10 + 4),
+        ("√2/4 - 2 cos(pi/3)", np.sqrt(2) / 4 - 1),
         ("pi/2 - .5 + 1/4", np.pi / 2 - 0.25),
     ],
 )
@@ -40,33 +46,87 @@ def test_angles(text, angle):
 def test_symbols():
     theta, t = sympy.symbols("theta t2", real=True)
     assert EXACT.angles("θ/2+pi/4,-0.5t2") == [theta / 2 + sympy.pi / 4, -t / 2]
-    assert parsing.holds_symbols(["X"], "angle=t")
-    assert not parsing.holds_symbols(["x", "xi", "pi/3,60deg"], "1,i")
+    assert EXACT.angles("θt_2, theta*t2") == [theta * t] * 2
+    with pytest.raises(HoldsSymbolError):
+        ROUNDED.state("angle=t", 2)
 
 
 @pytest.mark.parametrize("reader", [ROUNDED, EXACT])
-def test_observables_and_states(reader):
-    half = np.sqrt(0.5)
-    for text, matrix in {"-zx": -np.kron(Z, X), "pi/2": X, "pi/2,pi/2": Y, "0": Z}.items():
-        assert_close(reader.observable(text).astype(complex), matrix)
+def test_steps_and_states(reader):
+    steps = {
+        "-zx": -np.kron(Z, X),
+        "pi/2": X,
+        "pi/2,pi/2": Y,
+        "0": Z,
+        "(IZ - 3IX)/√2": np.kron(I, Z - 3 * X) * HALF,
+        "σ_z ⊗ (X@S_y)": np.kron(Z, np.kron(X, Y / 2)),
+        "Jz^2 - 2Jz**3": np.diag([-1, 0, 3]),
+        "[[0, -i], [1j, 0]]": Y,
+        "diag(1, 2) + |r><r|": np.diag([1, 2]) + (I + Y) / 2,
+        "U:H": [(X + Z) * HALF],
+        "U:iY": [1j * Y],
+        "K:|0><0|; |0><1|": [[[1, 0], [0, 0]], [[0, 1], [0, 0]]],
+    }
+    for text, matrix in steps.items():
+        assert_close(reader.step(text).astype(complex), matrix)
     states = {
-        "1-": [0, 0, half, -half],
-        "l": [half, -1j * half],
+        "1-": [0, 0, HALF, -HALF],
+        "l": [HALF, -1j * HALF],
         "1+i,1-i": [0.5 + 0.5j, 0.5 - 0.5j],
-        "angle=pi/2,pi/2": [half, 1j * half],
+        "angle=pi/2,pi/2": [HALF, 1j * HALF],
         "mixed": np.eye(2) / 2,
+        "m=-1/2": [0, 1],
+        "1/sqrt(2) (|01⟩ − |1>|0>)": [0, HALF, -HALF, 0],
+        "|0> + |+>": [np.cos(np.pi / 8), np.sin(np.pi / 8)],
+        "3|0> + 4e^{iπ/2}|1>": [0.6, 0.8j],
+        "sqrt(1/3), sqrt(2/3)": np.sqrt([1 / 3, 2 / 3]),
+        "0.75|0><0| + 0.25|+><+|": [[7 / 8, 1 / 8], [1 / 8, 1 / 8]],
     }
     for text, state in states.items():
         assert_close(reader.state(text, 2).astype(complex), state)
 
 
+def test_kets_in_other_bases():
+    assert_close(ROUNDED.state("3|2> + 4|0>", 3), [0.8, 0, 0.6])
+    assert_close(parsing.Reader(False, parsing.SPIN_ONE).state("3|1> + 4|0>", 3), [0.6, 0.8, 0])
+    assert_close(parsing.Reader(False, ["H", "φ"]).step("|φ><φ|"), np.diag([0, 1]))
+
+
+@pytest.mark.parametrize("reader", [ROUNDED, EXACT])
 @pytest.mark.parametrize(
-    "text",
-    ["", "ZQ", "pie", "pi/0", "1 2", "2**3", "pi*pi", "1e999", "nan", "sin(t)", "1,2,3", "9" * 99],
+    ("message", "bad"),
+    {
+        "is not known": ["ZQ", "pie", "nan", "open('made', 'w')", "__import__"],
+        "ends too soon": ["", "X +"],
+        "other than 0": ["pi/0", "1/X", "1/(1 - 1)"],
+        "needs a sign": ["1 2", "9" * 99, "1e999"],
+        "one angle or two": ["1,2,3"],
+        "needs a unit": ["45", "S:-90", "Rx:180", "1, 7"],
+        "add brackets": ["pi/2pi", "1/2 sin(1)"],
+        "needs brackets": ["sin 2pi", "e^i"],
+        "do not match": ["(X", "X)", "[1, 2)"],
+        "real angles": ["Z,X", "|0>", "2i"],
+        "differ in size": ["1 + Z", "Z + ZZ", "|0> + Z"],
+        "by numbers only": ["Z X", "Z*X", "X|0>"],
+        "a power is": ["2^9", "(2^4)^4", "|0>^2", "X^-1"],
+        "must be square": ["[[1, 0], [0]]", "[[1, 0]]"],
+        "takes a real number": ["sqrt(-1)", "sin(i)", "cos(Z)"],
+        "exp takes i": ["exp(1)", "exp(iZ)"],
+        "U:H": ["H"],
+        "U: takes one matrix": ["U:1", "U:X,Z", "K:X;ZZ", "K:|0>"],
+        "signs 0 1": ["|2><2|"],
+        "the limit is": ["ZZ@ZZ", "|0000>", "(" * 99, "1+" * 999, "diag(1,2,3,4,5,6,7,8,9)"],
+    }.items(),
 )
-def test_what_is_not_an_observable(text):
-    with pytest.raises(ValueError, match="got"):
-        EXACT.observable(text)
+def test_what_is_not_a_step(reader, message, bad):
+    for text in bad:
+        with pytest.raises(ValueError, match=message):
+            reader.step(text)
+
+
+def test_a_number_past_the_floats_is_refused():
+    with pytest.raises(ValueError, match="too large"):
+        ROUNDED.step("1e99^4 Z")
 
 
 @pytest.mark.parametrize("reader", [ROUNDED, EXACT])
@@ -83,35 +143,26 @@ def test_spins_and_rotations(reader):
     assert_close(read("Rzx(0.3)")[0], expm(-0.15j * np.kron(Z, X)))
 
 
-def test_python_is_not_run(tmp_path):
-    code = f"open({str(tmp_path / 'made')!r}, 'w')"
-    for read in (EXACT.observable, lambda text: EXACT.state(f"angle={text}", 2)):
-        with pytest.raises(ValueError, match="expected a Pauli string"):
-            read(code)
-    assert list(tmp_path.iterdir()) == []
-
-
 def test_long_strings_are_refused_before_they_are_built():
-    for read in (ROUNDED.observable, lambda text: ROUNDED.state(text.replace("Z", "0"), 2)):
-        with pytest.raises(ValueError, match="too large to read"):
+    for read in (ROUNDED.step, lambda text: ROUNDED.state(text.replace("Z", "0"), 2)):
+        with pytest.raises(ValueError, match="the limit is 8"):
             read("Z" * 100_000)
 
 
-@settings(max_examples=400)
-@given(texts)
-def test_any_text_gives_a_valid_value_or_a_value_error(text):
-    with suppress(ValueError):
-        if not parsing.holds_symbols([text], None):
+@settings(max_examples=200)
+@given(st.tuples(texts, texts))
+def test_any_text_gives_a_valid_value_or_a_value_error(pair):
+    for text in pair:
+        with suppress(ValueError):
             assert_close(noe.explain([ROUNDED.step(text)]).distribution.sum(), 1.0)
-    with suppress(ValueError):
-        if not parsing.holds_symbols([], text):
+        with suppress(ValueError):
             state = ROUNDED.state(text, 2)
-            assert_close(np.trace(state) if state.ndim == 2 else np.vdot(state, state), 1.0)
-    with suppress(ValueError):
-        assert set(parsing.order(text, "AB")) <= {0, 1}
-    with suppress(ValueError):
-        symbols = set().union(*(angle.free_symbols for angle in EXACT.angles(text)))
-        assert all(symbol.name.isalnum() and symbol.name.isascii() for symbol in symbols)
+            assert state.ndim == 2 or abs(np.vdot(state, state) - 1) < 1e-15
+        with suppress(ValueError):
+            assert set(parsing.order(text, "AB")) <= {0, 1}
+        with suppress(ValueError):
+            symbols = set().union(*(angle.free_symbols for angle in EXACT.angles(text)))
+            assert all(symbol.name.isalnum() and symbol.name.isascii() for symbol in symbols)
 
 
 @given(st.integers(-99, 99), st.integers(1, 99), st.sampled_from(["", "pi", "t"]))

@@ -1,7 +1,6 @@
 import json
-import multiprocessing
 import threading
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -53,14 +52,10 @@ def test_trials_kept_under_other_settings_are_not_used(tmp_path, change):
     assert len(calls) == 2
 
 
-def test_threads_and_processes_give_the_same_bytes():
-    alone = run("fig3", **SMALL).encode()
-    for pool in (
-        ThreadPoolExecutor(3),
-        ProcessPoolExecutor(2, multiprocessing.get_context("spawn")),
-    ):
-        with pool:
-            assert run("fig3", **SMALL, executor=pool).encode() == alone
+def test_threads_give_the_same_bytes():
+    """Processes do too: see the study that resumes on other workers, in test_commands.py."""
+    with ThreadPoolExecutor(3) as pool:
+        assert run("fig3", **SMALL, executor=pool).encode() == run("fig3", **SMALL).encode()
 
 
 def test_a_failure_cancels_the_batches_that_wait():

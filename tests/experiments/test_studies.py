@@ -27,7 +27,9 @@ def test_each_experiment_is_stored_reported_and_drawn(name, tmp_path):
     assert report(loaded) == report(result)
     assert "nan" not in report(loaded).split()
     assert "unclear" in {finding.verdict for finding in findings(loaded)}  # one trial: no interval
-    assert b"mathdefault" not in render(draw(loaded), "svg")
+    figure = draw(loaded)
+    figure.set_layout_engine("none")  # which takes most of the time, and changes no text
+    assert b"mathdefault" not in render(figure, "svg")
     if name in ("models", "cause", "data"):  # their first release had no reversed model
         older = replace(loaded, cells=[x for x in loaded.cells if x.labels["model"] != "reversed"])
         assert "reversed" in report(loaded)

@@ -1,4 +1,4 @@
-"""Study 4: is non-commutativity the cause? N = 4 in 16 dimensions, with ζ taken away by degrees.
+"""Is non-commutativity the cause? N = 4 in 16 dimensions, with ζ taken away by degrees.
 
 A projective model is trained on loss per order + weight · scaled ζ. Beside it stands a model of
 the same dimension that commutes by construction, and as a control, data with no order effect.

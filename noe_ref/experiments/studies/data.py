@@ -1,4 +1,4 @@
-"""Study 5: does the model suit other data? N = 4, with 12 training orders and 12 test orders."""
+"""Does the model suit other data? N = 4, with 12 training orders and 12 test orders."""
 
 from noe_ref.core.autodiff import Array
 from noe_ref.data.artificial import d1, d2

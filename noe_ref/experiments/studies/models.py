@@ -1,4 +1,4 @@
-"""Study 2: can other models lower the error on unseen orders? D1 with N = 5, as in Fig. 4.
+"""Can other models lower the error on unseen orders? D1 with N = 5, as in Fig. 4.
 
 Each trial has 10 validation orders, apart from its training and its 10 test orders. They alone
 choose among a family's sizes, depths and penalties.

@@ -1,4 +1,4 @@
-"""Study 1: does it hold at scale, and how many training orders does each N need?
+"""Does it hold at scale, and how many training orders does each N need?
 
 Up to N = 12 this is Fig. 4's experiment, on whole distributions. Up to N = 100 the paper's model is
 fitted by likelihood to sampled respondents, and nothing has size 2^N or N!.

@@ -1,4 +1,4 @@
-"""Study 3: does the bias work when the order effect is small?
+"""Does the bias work when the order effect is small?
 
 ζ after training mostly reflects the start. This study looks for the least ζ that fits the data.
 `ProjectiveModel(2, 4)` can fit any order-free table while commuting, and the data obey the QQ
