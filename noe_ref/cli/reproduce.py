@@ -1,4 +1,4 @@
-"""`noe-ref reproduce`: Figs. 2 to 4 of the paper, with the controls that it lacks."""
+"""`noe-ref reproduce`: Figs. 2 to 4 of the paper, and our controls."""
 
 import argparse
 

@@ -2,7 +2,7 @@
 
 `problem` checks the input, `working` computes, `narrative` says what to show, `notation` spells
 numbers and kets, and `markup` writes the page. The `circuit_` files do the first three for a
-circuit.
+circuit. `parsing` and `formulas` read what is typed on the command line.
 """
 
 from noe_ref.derivations.circuit_explanation import CircuitExplanation

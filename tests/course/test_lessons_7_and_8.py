@@ -119,3 +119,35 @@ def test_8_9():
     assert_equal(alone, cos(b) ** 2)
     angles = {a: pi / 9, b: 4 * pi / 9}
     assert [round(float(p.subs(angles)), 2) for p in (both, alone)] == [0.22, 0.03]
+
+
+def test_8_10():
+    z, x, singlet = noe.pauli("Z"), noe.pauli("X"), np.array([0, 1, -1, 0]) / np.sqrt(2)
+    means = [
+        noe.explain(
+            [np.kron(alice, np.eye(2)), np.kron(np.eye(2), bob)], state=singlet
+        ).expectation()
+        for alice in (z, x)
+        for bob in ((z + x) / np.sqrt(2), (z - x) / np.sqrt(2))
+    ]
+    assert_close(means, -np.cos(np.radians([45, 45, 45, 135])))
+    assert_close(np.dot(means, [1, 1, 1, -1]), -2 * np.sqrt(2))
+
+
+def test_8_11():
+    angles = 2 * np.pi * np.arange(3) / 3
+    kets = np.transpose([np.cos(angles / 2), np.sin(angles / 2)])
+    trine = [np.sqrt(2 / 3) * np.outer(v, v) for v in kets]
+    steps = noe.explain([trine], state=[np.cos(0.35), np.sin(0.35)])
+    assert_close(steps.distribution, (1 + np.cos(0.7 - angles)) / 3)
+
+
+def test_8_12():
+    s, v = np.diag([1, 1j]), np.diag([1 + 2j, 1 - 2j]) / np.sqrt(5)
+    z, x, psi = noe.pauli("Z"), noe.pauli("X"), np.array([0.6, 0.8j])
+    success = z @ (3 * s + x @ s @ x) / 4
+    assert_close(success, np.exp(-0.25j * np.pi) * np.sqrt(5 / 8) * v)
+    circuit = noe.Circuit(3).h(1).h(2).ccx(1, 2, 0).s(0).ccx(1, 2, 0).z(0).h(1).h(2)
+    steps = noe.explain(circuit.measure(1).measure(2), state=np.kron(psi, np.eye(4)[0])).steps
+    assert_close(steps[-1][0].amplitude[::4], success @ psi)
+    assert_close([abs(np.vdot(psi, steps[-1][k].state[k::4])) for k in (1, 2, 3)], np.ones(3))

@@ -16,12 +16,12 @@ def test_each_formula_and_answer_has_its_test_and_each_figure_its_command():
     for page in COURSE.glob("*.md"):
         text = page.read_text(encoding="utf-8")
         for formula in re.findall(r"```math\n(.*?)\n```", text, re.DOTALL):
-            wanted.add("test_" + "_".join(re.search(r"\((\d)\.(\d)\)$", formula).groups()))
+            wanted.add("test_" + "_".join(re.search(r"\((\d)\.(\d+)\)$", formula).groups()))
         answers = re.findall(r"^(\d)\. ", text.partition("## Answers")[2], re.MULTILINE)
         wanted |= {f"test_answer_{page.name[0]}_{k}" for k in answers}
         made |= set(re.findall(r"--\w+ figures/(\S+)", text))
     code = "".join(path.read_text(encoding="utf-8") for path in HERE.glob("test_lessons_*.py"))
-    assert wanted == set(re.findall(r"def (test_(?:answer_)?\d_\d)\(", code))
+    assert wanted == set(re.findall(r"def (test_(?:answer_)?\d_\d+)\(", code))
     assert made == {path.name for path in (COURSE / "figures").iterdir()}
 
 

@@ -62,17 +62,25 @@ def _steps() -> Iterator[Job]:
 
 
 def _paths_and_circuits() -> Iterator[Job]:
-    pulse = [noe.evolution(noe.rotation(noe.pauli("X"), np.pi / 500)), noe.pauli("Z")]
-    yield Job(
-        "explain one path of 500 rotations and measurements",
-        partial(_text, pulse, [0, 1] * 500, path=0),
-        floor=partial(noe.probability, pulse, [0] * 500, [0, 1] * 500),
-        seconds=0.2,
-    )
+    for n in (500, 5000):
+        pulse = [noe.evolution(noe.rotation(noe.pauli("X"), np.pi / n)), noe.pauli("Z")]
+        yield Job(
+            f"explain one path of {n} rotations and measurements",
+            partial(_text, pulse, [0, 1] * n, path=0),
+            floor=partial(noe.probability, pulse, [0] * n, [0, 1] * n),
+            seconds=0.2,
+        )
     teleport = noe.Circuit(3).h(1).cx(1, 2).cx(0, 1).h(0).measure(0).measure(1)
     teleport = teleport.x(2, when=(1, 1)).z(2, when=(0, 1))
     yield Job(
         "explain teleportation", partial(_text, teleport), floor=teleport.outcomes, seconds=0.2
+    )
+    t = sympy.Symbol("t")
+    unknown = [sympy.cos(t / 2), 0, 0, 0, sympy.sin(t / 2), 0, 0, 0]
+    yield Job(
+        "explain teleportation of a state with a symbol",
+        partial(_afresh, partial(_text, state=unknown), teleport),
+        seconds=3,
     )
 
 
