@@ -1,4 +1,4 @@
-"""What `run`, `diff` and `explain` share: reading a program with its inputs, and naming its bits."""
+"""What `run`, `diff` and `explain` share: reading a program and its inputs, and naming bits."""
 
 import argparse
 import json

@@ -33,7 +33,7 @@ from noe_ref.derivations.working import Branch, branch_of
 OPERATIONS = Limit(100, "operations, counting each round of a loop")
 BRANCHES = Limit(64, "branches")
 TOO_LARGE = "that is too large to read, so call circuit.outcomes instead"
-#: A loop that some branches have left is shown for this many rounds, while it holds so few branches.
+# Once some branches have left a loop, it is shown for up to _ROUNDS rounds while _FEW remain in it.
 _ROUNDS, _FEW = 3, 2
 
 

@@ -29,7 +29,9 @@ LENGTH = Limit(500, "characters")
 BRACKETS = Limit(40, "opening brackets")
 
 #: The amplitudes, up to a factor, that each sign stands for in a ket of qubits.
-SIGNS = {"0": [1, 0], "1": [0, 1], "+": [1, 1], "-": [1, -1], "r": [1, 1j], "l": [1, -1j]}
+SIGNS = dict(
+    zip("01+-rl", np.array([[1, 0], [0, 1], [1, 1], [1, -1], [1, 1j], [1, -1j]]), strict=True)
+)
 
 _TOKEN = re.compile(
     r"\|[^|<>]+>(?:\s*<[^|<>]+\|)?"
@@ -143,7 +145,7 @@ class Formula:
         return values
 
     def _sum(self) -> Any:
-        terms, sign = [], self._take("+", "-")
+        terms, sign = list[Any](), self._take("+", "-")
         while sign or not terms:
             terms.append(-self._product() if sign == "-" else self._product())
             sign = self._take("+", "-")

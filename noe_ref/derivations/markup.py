@@ -67,11 +67,33 @@ class Page(ABC):
     """A derivation. It prints as text, and a notebook shows it typeset."""
 
     def markdown(self) -> str:
-        """The derivation in Markdown, with formulas between dollars."""
+        """The derivation in Markdown, with formulas between dollars.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> import noe_ref as noe
+        >>> noe.explain([noe.pauli("X")]).markdown().splitlines()[0]
+        '### The state and the measurements'
+        """
         return to_markdown(self._blocks)
 
     def latex(self) -> str:
-        """The derivation as a whole LaTeX document, for pdflatex."""
+        r"""The derivation as a whole LaTeX document, for pdflatex.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> import noe_ref as noe
+        >>> print(noe.explain([noe.pauli("X")]).latex())
+        \documentclass{article}...\end{document}
+        """
         return to_latex(self._blocks)
 
     def __repr__(self) -> str:

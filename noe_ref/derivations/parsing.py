@@ -80,9 +80,9 @@ class Reader:
         is_qubits = dim & (dim - 1) == 0
         basis = self._basis or ([] if is_qubits else [f"{k}" for k in range(dim)])
         values = Formula(text, numbers, basis, most).values if not text.isalpha() else []
-        is_amplitudes = len(values) > 1 and not any(map(np.ndim, values))
-        state = np.array(values) if is_amplitudes else values[0] if len(values) == 1 else 0
-        if not np.ndim(state) or not state.any():
+        if len(values) > 1 and not any(map(np.ndim, values)):  # amplitudes
+            values = [np.array(values)]
+        if len(values) != 1 or not np.ndim(state := values[0]) or not state.any():
             raise ValueError(
                 "a state is one of the signs 0 1 + - r l for each qubit; kets, such as "
                 "'|00> + |11>'; amplitudes, such as 3,4i, not all 0; angle=t; m=1 for a spin; or "
@@ -144,7 +144,7 @@ class Reader:
             return ket / np.linalg.norm(ket)
         from noe_ref.derivations.trigonometry import simplify
 
-        square = simplify(np.conj(ket) @ ket)
+        square = simplify((np.conj(ket) * ket).sum())
         return ket / self._math.sqrt(square) if square != 0 else ket
 
 

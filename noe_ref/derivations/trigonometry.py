@@ -131,7 +131,7 @@ def _vanishes(expression: Any) -> bool:
 
 def _product(top: Any, bottom: Any, units: dict[Any, Any]) -> Any:
     """A ratio of polynomials in the z, factored, in sines and cosines."""
-    constant, phase, factors = sympy.S.One, sympy.S.Zero, []
+    constant, phase, factors = sympy.S.One, sympy.S.Zero, list[Any]()
     for polynomial, side in ((top, 1), (bottom, -1)):
         for base, power in _split(polynomial, units):
             if base.is_number:

@@ -154,7 +154,18 @@ class Experiment:
         return Result(self.name, flat[0].trials.epochs, seeds, cells, flat[0].made_by)
 
     def kept_files(self, keep: StrPath, *, trials: int, epochs: int, seed: int) -> list[Path]:
-        """The files in which `run` keeps the batches of these settings."""
+        """The files in which `run` keeps the batches of these settings.
+
+        Parameters
+        ----------
+        keep, trials, epochs, seed
+            As in `run`.
+
+        Returns
+        -------
+        list of Path
+            One for each batch, whether or not it exists yet.
+        """
         return [job.path(keep) for jobs in self._jobs(trials, epochs, seed) for job in jobs]
 
     def _jobs(self, trials: int, epochs: int, seed: int) -> "list[list[_Job]]":

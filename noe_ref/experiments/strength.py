@@ -179,6 +179,6 @@ FIG2 = Experiment(
     table,
     findings,
     "The paper's result that D1's strongest effect is harder to fit does hold if the data's "
-    "probabilities are listed as in the authors' scripts: see departure 2 in docs/paper.md. The control is our "
-    "question, and not a claim of the paper.",
+    "probabilities are listed as in the authors' scripts: see departure 2 in docs/paper.md. The "
+    "control is our question, and not a claim of the paper.",
 )

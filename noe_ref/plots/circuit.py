@@ -43,7 +43,8 @@ def circuit_diagram(circuit: Circuit, from_zero: bool = True) -> Figure:
 
     A measurement is a meter, or the Pauli matrix that it measures, above the bit that it writes.
     Conditions stand under their operations, an `if` or a loop is a frame, noise is dashed, and
-    assignments have a row of their own. c[0:2] is the number c[0] + 2 c[1] + 4 c[2], and {a, b} is a + 2 b.
+    assignments have a row of their own. c[0:2] is the number c[0] + 2 c[1] + 4 c[2], and {a, b} is
+    a + 2 b.
 
     Parameters
     ----------

@@ -115,7 +115,7 @@ def test_a_meter_a_multiple_of_pi_and_another_start():
     (axes,) = circuit_diagram(noe.Circuit(1).rx(-np.pi / 3, 0).measure(0), from_zero=False).axes
     assert words(axes) == ["q0", "RX\n-π/3", "\n→m0"]
     x, y = axes.lines[-1].get_data()
-    assert np.nanmax(abs(x - 1)) < 0.36 and np.nanmax(abs(y)) < 0.33  # inside the second box
+    assert np.nanmax(abs(np.array([x - 1, y]))) < 0.33  # inside the second box
 
 
 def test_a_long_circuit_goes_on_in_a_new_line():
