@@ -1,110 +1,29 @@
 """Expressions of a circuit's classical bits: conditions, values to assign, and angles."""
 
-import math
 import numbers
-import operator
 import re
-import struct
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import reduce
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import Any, TypeAlias
 
+from noe_ref.circuits.operators import ASSOCIATIVE, COMPARISONS, DIGITS, FUNCTIONS, OPERATORS, apply
 from noe_ref.core import checks, limits
-from noe_ref.core.autodiff import anp, traced, value
+from noe_ref.core.autodiff import traced, value
 
 #: An expression, or a number that stands for itself.
 Operand: TypeAlias = "Expression | float"
 
 DEPTH = limits.Limit(100, "levels of nesting")
 TERMS = limits.Limit(2**16, "terms")
-DIGITS = limits.Limit(2**16, "bits")
 
 _NAME = re.compile(r"[^\W\d]\w*(\[(0|[1-9][0-9]*)\])?")
-
-
-def _power(base: Any, exponent: Any) -> Any:
-    if isinstance(base, int) and isinstance(exponent, int) and abs(base) > 1:
-        DIGITS.check(exponent * (abs(base).bit_length() - 1), "this power", "use a smaller one")
-    return base**exponent
-
-
-def _shift(number: int, places: int) -> int:
-    DIGITS.check(places, "this shift", "use a smaller one")
-    return number << places
-
-
-def _real(name: str) -> Callable[[Any], Any]:
-    """A function of `math`, which raises outside its domain, with Autograd's derivative."""
-    plain = getattr(math, name.replace("arc", "a"))
-
-    def function(x: Any) -> Any:
-        try:
-            result = plain(value(x))
-        except ValueError:
-            raise ValueError(f"{value(x):g} is outside the domain of {name}") from None
-        return getattr(anp, name)(x) if traced(x) else result
-
-    return function
-
-
-def _float_to_bits(x: Any) -> int:
-    if traced(x):
-        raise ValueError("bits cannot hold a number that is being differentiated")
-    return int.from_bytes(struct.pack("<d", x), "little")
-
-
-def _natural(exponent: int) -> int:
-    if exponent < 0:
-        raise ValueError("an integer's exponent is negative; make the base a float, such as 2.0")
-    return exponent
-
-
-def _invalid(line: int) -> None:
-    raise ValueError(f"on line {line}, an index is out of range or a qubit is used twice")
-
-
-#: Python's own operators, on Python's unbounded integers. Several operands fold from the left.
-OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "//": operator.floordiv,
-    "%": operator.mod,
-    "**": _power,
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "<<": _shift,
-    ">>": operator.rshift,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-FUNCTIONS: dict[str, Callable[[Any], Any]] = {
-    "abs": abs,
-    "floor": lambda x: math.floor(value(x)),
-    "popcount": lambda x: int(x).bit_count(),
-    **{f: _real(f) for f in ("sin", "cos", "tan", "arcsin", "arccos", "arctan")},
-    **{f: _real(f) for f in ("exp", "log", "sqrt")},
-    # For OpenQASM: a float variable as its 64 bits of IEEE 754, and faults at run time.
-    "float_to_bits": _float_to_bits,
-    "bits_to_float": lambda x: struct.unpack("<d", x.to_bytes(8, "little"))[0],
-    "natural": _natural,
-    "invalid": _invalid,
-}
-_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
 
 def _method(kind: str, reflected: bool = False) -> Callable[["Expression", Operand], "Expression"]:
     def method(self: "Expression", other: Operand) -> "Expression":
         if reflected:
             return Expression(kind, other, self)
-        chain = self.kind == kind and kind in "+*&|^"  # a long sum or parity stays shallow
-        return Expression(kind, *(self.operands if chain else [self]), other)
+        return self.followed_by(kind, other)
 
     return method
 
@@ -131,13 +50,10 @@ class Expression:
     """
 
     __array_ufunc__ = None  # so that a NumPy number on the left leaves the operator to us
-    __slots__ = ("_depth", "_size", "bits", "kind", "operands")
 
     def __init__(self, kind: str, *operands: Any) -> None:
         self.kind = kind
         self.operands: tuple[Any, ...]
-        #: The names of the bits that it reads.
-        self.bits: tuple[str, ...]
         if kind == "bits":
             self.operands = self.bits = tuple(map(bit_name, operands))
             self._depth, self._size = 1, 1
@@ -147,11 +63,29 @@ class Expression:
             raise ValueError(f"there is no expression {kind!r} of {len(operands)} operand(s)")
         self.operands = tuple(as_operand(x, f"an operand of {kind}") for x in operands)
         inner = [x for x in self.operands if isinstance(x, Expression)]
-        self.bits = tuple(dict.fromkeys(name for x in inner for name in x.bits))
-        self._depth = 1 + max((x._depth for x in inner), default=0)
-        self._size = 1 + sum(x._size for x in inner)
-        DEPTH.check(self._depth, "this expression", "assign a part of it to bits first")
-        TERMS.check(self._size, "this expression", "assign a part of it to bits first")
+        self._set_extent(
+            1 + max((x._depth for x in inner), default=0), 1 + sum(x._size for x in inner)
+        )
+
+    def followed_by(self, kind: str, operand: Operand) -> "Expression":
+        """This, an operator and an operand. A long sum, product or parity stays shallow."""
+        if kind != self.kind or kind not in ASSOCIATIVE:
+            return Expression(kind, self, operand)
+        longer = Expression(kind, 0, operand)  # so that the earlier operands are not checked again
+        longer.operands = self.operands + longer.operands[1:]
+        longer._set_extent(max(self._depth, longer._depth), self._size + longer._size - 1)
+        return longer
+
+    @cached_property
+    def bits(self) -> tuple[str, ...]:
+        """The names of the bits that it reads."""
+        inner = (x for x in self.operands if isinstance(x, Expression))
+        return tuple(dict.fromkeys(name for x in inner for name in x.bits))
+
+    def _set_extent(self, depth: int, size: int) -> None:
+        DEPTH.check(depth, "this expression", "assign a part of it to bits first")
+        TERMS.check(size, "this expression", "assign a part of it to bits first")
+        self._depth, self._size = depth, size
 
     def evaluate(self, memory: Mapping[str, int]) -> Any:
         """Its value where each bit has the value that `memory` gives for its name."""
@@ -188,7 +122,7 @@ class Expression:
             return all(
                 x.is_boolean if isinstance(x, Expression) else x in (0, 1) for x in self.operands
             )
-        return self.kind in _COMPARISONS or (self.kind == "bits" and len(self.bits) == 1)
+        return self.kind in COMPARISONS or (self.kind == "bits" and len(self.bits) == 1)
 
     __add__, __radd__ = _method("+"), _method("+", True)
     __sub__, __rsub__ = _method("-"), _method("-", True)
@@ -319,17 +253,3 @@ def as_operand(x: Any, name: str) -> Any:
 def evaluate(x: Operand, memory: Mapping[str, int]) -> Any:
     """The value of an expression, or a number itself."""
     return x.evaluate(memory) if isinstance(x, Expression) else x
-
-
-def apply(kind: str, operands: Sequence[Any]) -> Any:
-    """An operator or a function of numbers. A ValueError says why there is no value."""
-    try:
-        if kind in FUNCTIONS:
-            return FUNCTIONS[kind](*operands)
-        result = reduce(OPERATORS[kind], operands)
-    except (ArithmeticError, TypeError) as error:
-        raise ValueError(str(error)) from None
-    plain = value(result)
-    if isinstance(plain, int) or (not isinstance(plain, complex) and math.isfinite(plain)):
-        return result
-    raise ValueError("it is not a finite real number")

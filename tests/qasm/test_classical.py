@@ -218,3 +218,17 @@ def test_a_program_is_differentiable_in_its_inputs(body, weight):
 def test_a_derivative_that_bits_would_lose_is_refused(body):
     with pytest.raises(ValueError, match=r"line 2: .*(derivative|differentiated)"):
         grad(lambda t: read(f"input float t; qubit q; bit b; {body}", t=t).distribution()[0])(0.7)
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        ("if (false) x q[0]; x q[1];", "01"),
+        ("if (true) x q[0]; else x q[1]; x q[1]; x q[1];", "10"),
+        ("for int k in {1, 2} x q[0]; x q[1];", "01"),
+        ("x q[0]; c[1] = measure q[0]; reset q[0]; if (c[1]) x q[1];", "01"),
+    ],
+)
+def test_a_statement_after_a_body_without_braces_is_not_part_of_it(block, expected):
+    text = f'include "stdgates.inc"; qubit[2] q; bit[2] c; if (true) {{ {block} }} c = measure q;'
+    assert Circuit.from_qasm(text).outcomes() == {expected: 1}

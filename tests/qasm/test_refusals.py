@@ -107,6 +107,13 @@ def test_a_fault_gets_one_line_with_its_place_and_cause(text, cause, capfd):
         ("def f() -> int {\nreturn 2;\n}\nqubit[2] q;\nreset q[f()];", "line 5: the index 2"),
         ("qubit[2] q; int i;\nreset q[i];\ni = 2;\nreset q[i];", "line 4: the index 2"),
         ("bit a;\n@noe_name a\nbit b;", "line 3: two bits would be named a"),
+        ("qubit q;\nif (true) {\nreset q;\n\nreset q; reset r;\n}", "line 5: 'r' is not declared"),
+        ("qubit q;\nif (false) {\nreset q;\nreset r;\n}", "line 4: 'r' is not declared"),
+        ("qubit q;\n{ reset q;\n{\nreset q;\n}\nreset q;\nreset q q; }", "line 7: 'q' cannot"),
+        ("qubit q;\n{\nreset q;\nreset q;\nint 1;\n}", "line 5: '1' cannot stand here"),
+        ("qubit q;\nswitch (1) {\nreset q;\nreset q;\n}", "line 3: a statement cannot stand"),
+        ("gate g a {\nU(0, 0, 0) a;\nreset a;\n}", "line 3: .*non-unitary 'reset'"),
+        ("gate g a {\nU(0, 0, 0) a;\nf a;\n}", "line 3: the gate 'f' is not defined"),
         ("bell.qasm", "use noe.read_qasm"),
     ],
 )

@@ -4,12 +4,11 @@ import math
 from functools import reduce
 from typing import Any
 
-from noe_ref.circuits.expressions import DIGITS, Expression, apply
+from noe_ref.circuits.expressions import Expression
+from noe_ref.circuits.operators import ASSOCIATIVE, COMPARISONS, DIGITS, apply
 from noe_ref.core.autodiff import traced
 
-COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _NEUTRAL = {"+": 0, "-": 0, "*": 1, "//": 1, "|": 0, "^": 0, "<<": 0, ">>": 0}
-_ASSOCIATIVE = ("+", "*", "&", "|", "^")
 
 #: The least and the greatest value of an integer.
 Bounds = tuple[int, int]
@@ -35,8 +34,8 @@ def calculate(kind: str, *operands: Any) -> Any:
     first, *rest = operands
     if len(rest) == 1 and type(rest[0]) is int and rest[0] == _NEUTRAL.get(kind):
         return first
-    if kind in _ASSOCIATIVE and not is_known(first) and first.kind == kind:
-        return Expression(kind, *first.operands, *rest)
+    if len(rest) == 1 and not is_known(first):
+        return first.followed_by(kind, rest[0])
     return Expression(kind, *operands)
 
 
@@ -78,7 +77,7 @@ def is_total(x: Any) -> bool:
     if x.kind in ("/", "//", "%", "<<", ">>"):
         safe = all(is_known(y) and y > 0 for y in x.operands[1:])
     else:
-        safe = x.kind in (*COMPARISONS, *_ASSOCIATIVE, "-", "where", "abs", "floor", "popcount")
+        safe = x.kind in (*COMPARISONS, *ASSOCIATIVE, "-", "where", "abs", "floor", "popcount")
     return safe and all(map(is_total, x.operands))
 
 

@@ -10,8 +10,9 @@ from typing import Any
 from openqasm3 import ast
 
 from noe_ref.circuits.builder import QUBITS
-from noe_ref.circuits.expressions import DIGITS, Expression
+from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.operations import While
+from noe_ref.circuits.operators import DIGITS
 from noe_ref.circuits.qasm import arithmetic, references, values
 from noe_ref.circuits.qasm.arithmetic import calculate, is_known, negation, truth
 from noe_ref.circuits.qasm.machine import Content, Machine, Variable

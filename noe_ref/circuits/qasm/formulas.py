@@ -5,7 +5,8 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from noe_ref.circuits.expressions import Expression
-from noe_ref.circuits.qasm.arithmetic import COMPARISONS, bounds, is_known, is_total, lies_in
+from noe_ref.circuits.operators import ASSOCIATIVE, COMPARISONS
+from noe_ref.circuits.qasm.arithmetic import bounds, is_known, is_total, lies_in
 from noe_ref.circuits.qasm.expressible import real, refusal
 from noe_ref.circuits.qasm.values import MACHINE_WIDTH
 
@@ -67,7 +68,7 @@ class Formula:
             return self._function(x, terms[0])
         if x.is_boolean and x.kind in _LOGICAL:
             return Term(f"({f' {_LOGICAL[x.kind]} '.join(map(self._truth, terms))})", "bool")
-        if x.kind in "+*&|^":
+        if x.kind in ASSOCIATIVE:
             kind = "float" if any(term.kind == "float" for term in terms) else "int"
             return Term(f"({f' {x.kind} '.join(map(self._number, terms))})", kind)
         natural = all(lies_in(y, 0) for y in x.operands[x.kind == "**" :])

@@ -2,7 +2,8 @@
 
 A statement's shape is its text with names and numbers replaced by their positions: `h q[7];` has
 the shape `_1 _2[3];`. Long programs have few shapes, and copying a tree is far quicker than
-parsing. It also lets version 2 use as names the words that version 3 reserves.
+parsing. It also lets version 2 use as names the words that version 3 reserves. The gates and
+measurements in a block are parsed apart from it, so that blocks have few shapes too.
 """
 
 import re
@@ -29,8 +30,14 @@ _WORD = re.compile(
     r""""[^"\n]*"|'[^'\n]*'|[$#]\w+|0[xXbBo]\w+"""
     rf"|(?>{_NUMBER})[ \t]*(?:im|dt|[nuµm]?s)\b"
     rf"|(?P<number>(?:{_SIGN})?{_NUMBER})(?![\w.])"
-    r"|(?P<name>[^\W\d]\w*)|(?P<fault>[0-9][\w.]*)"
+    r"|(?P<name>[^\W\d]\w*)|(?P<fault>[0-9][\w.]*)|(?P<stretch>\0)"
 )
+_RESERVED = "|".join(sorted(KEYWORDS[3] - {"ctrl", "negctrl", "inv", "pow", "gphase", "barrier"}))
+_CALL = rf"(?!(?:{_RESERVED}|opaque)\b)[^\W\d][^;{{}}=>\n]*;"
+_READING = r"(?:reset|(?:\w+(?:\[\d+\])? *= *)?measure)\b[^;{}\n]*;"
+#: Statements of one line each that follow one another in a block; and in the body of a gate.
+_STRETCH = re.compile(rf"(?<=[{{;])(?:\s*+(?:{_CALL}|{_READING}))+")
+_STRETCH_IN_GATE = re.compile(rf"(?<=[{{;])(?:\s*+{_CALL})+")
 _ASSIGNMENT = re.compile(r"[^=!<>]=(?!=)")
 _COMPOUND_MEASURE = re.compile(r"([-+*/&|^%~]|<<|>>)=\s*measure\b|~=")
 _PULSES = re.compile(r"\b(defcalgrammar|defcal|cal)\b")
@@ -45,7 +52,7 @@ _DECLARING = {
     ast.QuantumGateDefinition: ["name", "arguments", "qubits"],
 }
 
-#: Makes a tree from the names and numbers of a statement.
+#: Makes a tree from a span, or None, and then the names, numbers and stretches of a statement.
 Template = Callable[[list[Any]], Any]
 
 #: By shape, which holds no names or numbers, so that they serve later programs too.
@@ -87,7 +94,8 @@ class Parser:
                 raise piece.place.error("this statement is nested too deeply; split it") from None
         return tree
 
-    def _tree(self, text: str, place: Place) -> Any:
+    def _tree(self, text: str, place: Place, span: ast.Span | None = None) -> Any:
+        """The tree of a statement. One that stands in a block gives its `span` to every node."""
         if self._version == 2:
             if re.match(r"opaque\b[^{]*;$", text):
                 return Opaque(self._tree(f"gate{text[6:-1]} {{}}", place))
@@ -95,7 +103,8 @@ class Parser:
                 self._keywords.discard("gphase")
             if "^" in text and not _ASSIGNMENT.search(text):  # pytket assigns exclusive ors
                 text = text.replace("^", "**")
-        words: list[Any] = [None]
+        text, stretches = self._without_stretches(text, place)
+        words: list[Any] = [span]
 
         def position(found: re.Match[str]) -> str:
             word, kind = found[0], found.lastgroup
@@ -104,8 +113,8 @@ class Parser:
             if kind == "fault" or len(word) > 4000:
                 line = place.below(text.count("\n", 0, found.start()))
                 raise line.error(f"{word!r:.40} is not a number or a name that can be read")
-            if kind == "name":
-                words.append(word)
+            if kind != "number":
+                words.append(word if kind == "name" else next(stretches))
                 return f"_{len(words) - 1}"
             whole = word.replace("_", "").isdigit()
             words.append(int(word) if whole else float(word))
@@ -115,6 +124,25 @@ class Parser:
         if (template := _TEMPLATES.get(shape)) is None:
             template = _TEMPLATES[shape] = _template(_parsed(shape, words, place))
         return template(words)
+
+    def _without_stretches(self, text: str, place: Place) -> tuple[str, Iterator[list[Any]]]:
+        """The text with a NUL for each stretch of simple statements in a block, and their trees."""
+        if "{" not in text or _PULSES.search(text):
+            return text, iter(())
+        stretches, line, counted = [], 1, 0
+
+        def parsed(found: re.Match[str]) -> str:
+            nonlocal line, counted
+            line, counted, trees = line + text.count("\n", counted, found.start()), found.end(), []
+            for statement in found[0].split(";")[:-1]:
+                line += statement.count("\n")
+                span = ast.Span(line, 0, line, 0)
+                trees.append(self._tree(f"{statement.strip()};", place.below(line - 1), span))
+            stretches.append(trees)
+            return "\n" * found[0].count("\n") + "\0;"
+
+        pattern = _STRETCH_IN_GATE if re.match(r"gate\b", text) else _STRETCH
+        return pattern.sub(parsed, text), iter(stretches)
 
 
 def descendants(node: Any, kind: Any) -> Iterator[Any]:
@@ -140,6 +168,8 @@ def declared_in(statement: Any) -> set[str]:
 def _template(node: Any) -> Template:
     if isinstance(node, list | tuple):
         items = [_template(item) for item in node]
+        if any(isinstance(item, ast.ExpressionStatement) for item in node):
+            return lambda words: [x for item in items for x in _statements(item(words))]
         return lambda words: [item(words) for item in items]
     if not isinstance(node, ast.QASMNode):
         return lambda words: node
@@ -152,12 +182,18 @@ def _template(node: Any) -> Template:
 
     def copy(words: list[Any]) -> Any:
         twin = object.__new__(type(node))
-        twin.__dict__.update(fields)
+        twin.__dict__.update(fields, span=words[0] or node.span)
         for name, part in parts:
             twin.__dict__[name] = part(words)
         return twin
 
     return copy
+
+
+def _statements(node: ast.Statement) -> list[ast.Statement]:
+    """The stretch that a statement stands for, or else itself."""
+    name = getattr(getattr(node, "expression", None), "name", None)
+    return name if isinstance(name, list) else [node]
 
 
 class _Visitor(QASMNodeVisitor):
@@ -215,8 +251,8 @@ def _recognised(shape: str, words: list[Any]) -> Any:
     if token.type == Token.EOF:
         raise _SyntaxFault(line, "the text ends within a statement; is a ; or a bracket missing?")
     position = re.fullmatch(r"_?(\d+)(\.0)?", token.text)
-    word = (
-        str(words[int(position[1])]) if position and int(position[1]) < len(words) else token.text
-    )
+    word = words[int(position[1])] if position and int(position[1]) < len(words) else token.text
+    if isinstance(word, list):  # a stretch
+        raise _SyntaxFault(word[0].span.start_line, "a statement cannot stand here")
     hint = "; is a ; missing on the line before?" if line < token.line else ""
-    raise _SyntaxFault(token.line, f"{word!r:.40} cannot stand here{hint}")
+    raise _SyntaxFault(token.line, f"{str(word)!r:.40} cannot stand here{hint}")

@@ -4,9 +4,9 @@ import cmath
 import math
 from typing import Any, NamedTuple
 
-from noe_ref.circuits.expressions import OPERATORS
+from noe_ref.circuits.operators import COMPARISONS, OPERATORS
 from noe_ref.circuits.qasm import arithmetic
-from noe_ref.circuits.qasm.arithmetic import COMPARISONS, calculate, is_known, truth, wrapped
+from noe_ref.circuits.qasm.arithmetic import calculate, is_known, truth, wrapped
 
 #: The bits of an `int` or `uint` variable that states no width, and of every `float`.
 MACHINE_WIDTH = 64
