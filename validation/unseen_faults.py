@@ -1,22 +1,29 @@
 """The kit, at its default settings, on faults that were made without sight of its cases.
 
 mutants   the share that is caught of a random sample of a family: operation × context × error
+reports   under how many seeds each public bug report is caught, in each form that it can take
 control   a rewriting that keeps the meaning must not be caught
 
 A batch measures the kit fairly only until someone has improved the kit with its misses in view.
 """
 
 import argparse
+import functools
 import itertools
 import sys
 
 from noe_ref.circuits.operations import Gate
-from tests.conformance import blind_neighbours
+from noe_ref.conformance import Backend, Compiler
+from noe_ref.conformance.checker import Checker, Options
+from tests.conformance import blind_neighbours, blind_reports_a
+from tests.conformance.blind_reports import InText
 from tests.conformance.blind_sites import rewritten
 from tests.conformance.blind_witnesses import QASM, sample
-from tests.conformance.scoring import WAYS, caught
+from tests.conformance.reported import drawn, reading
+from tests.conformance.scoring import WAYS, caught, default_cases, fails
 
 FAMILIES = {"A": blind_neighbours.FAMILY}
+REPORTS = {"A": blind_reports_a.REPORTS}
 TAKES = ("circuits", "qasm3", "qasm2")
 
 
@@ -35,24 +42,71 @@ def seeds_that_catch(rewrite, takes, way, seeds=1):
     return caught(writable if way == "compiler" and takes in QASM else rewrite, takes, way, seeds)
 
 
+def seeds_that_catch_in_text(rewrite, takes, way, seeds):
+    """The same for a rewriting of text. It too is sent only the cases that it changes."""
+    outcomes = reading(rewrite)
+
+    def counts(text, shots, seed):
+        return drawn(outcomes(text), shots, seed)
+
+    subject = {
+        "exact": Backend(outcomes, takes),
+        "sampled": Backend(counts, takes, shots=1000),
+        "compiler": Compiler(rewrite, takes),
+    }[way]
+
+    @functools.cache
+    def changed(seed):
+        texts = ((c, *c.arguments(takes)) for c, _ in default_cases(takes, way, False, seed))
+        return [case for case, text in texts if rewrite(text) != text]
+
+    def catches(seed):
+        trial = Checker(subject, seed, Options()).trial
+        return any(fails(trial, case) for k in (None, seed) for case in changed(k))
+
+    return sum(map(catches, range(seeds)))
+
+
 def mutants(args):
     print("| Batch | Takes | Way | Caught | Share | Equivalent | Unfitting | Product |")
     print("|---|---|---|--:|--:|--:|--:|--:|")
     least = 1.0
     for batch, takes, way in itertools.product(args.batch, args.takes, args.way):
-        drawn = sample(FAMILIES[batch], takes, way, args.mutants, args.draw)
-        missed = [mutant for mutant in drawn.mutants if not seeds_that_catch(mutant, takes, way)]
-        total = len(drawn.mutants)
+        chosen = sample(FAMILIES[batch], takes, way, args.mutants, args.draw)
+        missed = [mutant for mutant in chosen.mutants if not seeds_that_catch(mutant, takes, way)]
+        total = len(chosen.mutants)
         share = 1 - len(missed) / total
         print(
             f"| {batch} | {takes} | {way} | {total - len(missed)} of {total} | {share:.1%} "
-            f"| {drawn.equivalent} | {drawn.unfitting} | {drawn.product} |",
+            f"| {chosen.equivalent} | {chosen.unfitting} | {chosen.product} |",
             flush=True,
         )
         for mutant in sorted(missed, key=lambda m: (m.context, m.error)) if args.missed else ():
             print("   ", mutant, flush=True)
         least = min(least, share)
     return least >= 0.98
+
+
+def reports(args):
+    passed = True
+    for batch in args.batch:
+        scores = []
+        for report in REPORTS[batch]:
+            score = seeds_that_catch_in_text if isinstance(report, InText) else seeds_that_catch
+            forms = [(t, way) for t, way in report.forms() if t in args.takes and way in args.way]
+            counts = {form: score(report.rewrite, *form, args.seeds) for form in forms}
+            scores += [[n == args.seeds for n in counts.values()]] if counts else []
+            missed = [f"{t} {way} {n}" for (t, way), n in counts.items() if n < args.seeds]
+            if missed and args.missed:
+                print(f"https://github.com/{report.thread}: {report.what}")
+                print(f"    {len(missed)} of {len(forms)} forms:", ", ".join(missed), flush=True)
+        print(
+            f"Batch {batch}, {len(scores)} reports. Caught under all {args.seeds} seeds: "
+            f"{sum(map(all, scores))} in every form, and {sum(map(any, scores))} in some; "
+            f"{sum(map(sum, scores))} of {sum(map(len, scores))} forms."
+        )
+        passed &= sum(map(all, scores)) >= 0.95 * len(scores)
+    return passed
 
 
 def control(args):
@@ -65,7 +119,7 @@ def control(args):
     return not alarms
 
 
-PARTS = {"mutants": mutants, "control": control}
+PARTS = {"mutants": mutants, "reports": reports, "control": control}
 
 
 def main():
@@ -78,6 +132,7 @@ def main():
     parser.add_argument("--way", nargs="+", choices=WAYS, default=WAYS, help="kinds of subject")
     parser.add_argument("--mutants", type=int, default=100, help="for each row")
     parser.add_argument("--draw", type=int, default=0, help="the seed that chooses the mutants")
+    parser.add_argument("--seeds", type=int, default=20, help="for each report")
     parser.add_argument("--missed", action="store_true", help="list what is missed")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):

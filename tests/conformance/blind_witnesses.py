@@ -21,7 +21,7 @@ from tests.conformance.reported import parsed
 VISIBLE = {"exact": 1e-6, "compiler": 1e-6, "sampled": 0.05}
 #: For each kind of operation, how many programs are drawn; for each context, how many that have
 #: it are kept; and for each mutant, how many that it rewrites are simulated.
-DRAWN, KEPT, SIMULATED = 1500, 100, 30
+DRAWN, KEPT, SIMULATED = 2500, 600, 150
 
 
 class Language(NamedTuple):

@@ -1,0 +1,36 @@
+"""A fault is scored only if a witness shows it. `validation.unseen_faults` does the scoring."""
+
+import hashlib
+
+import pytest
+
+from noe_ref.circuits.features import FEATURES, requirements, with_implied
+from tests.conformance import blind_neighbours, blind_reports_a
+from tests.conformance.blind_witnesses import PLAIN, distance, struck, witness
+
+REPORTS = {"A": blind_reports_a.REPORTS}
+
+
+def mutant(*parts):
+    return next(m for m in blind_neighbours.FAMILY.mutants(parts[:1]) if m[:3] == parts)
+
+
+def test_a_witness_shows_its_mutant_within_the_default_operations():
+    faulty = mutant("s", "anywhere", "condition ignored")
+    circuit = witness(faulty, PLAIN, 0.05)
+    assert requirements(circuit) <= with_implied(frozenset(FEATURES))
+    assert distance(circuit.outcomes(), faulty(circuit).outcomes()) > 0.05
+
+
+def test_an_equivalent_mutant_has_no_witness():
+    harmless = mutant("cz", "anywhere", "operands reversed")
+    assert any(struck(harmless, PLAIN))
+    assert witness(harmless, PLAIN, 1e-6) is None
+
+
+@pytest.mark.parametrize("batch", REPORTS)
+def test_each_report_shows_in_its_witness_and_is_in_the_batch_of_its_hash(batch):
+    for report in REPORTS[batch]:
+        assert report.forms(), report.thread
+        digest = hashlib.sha256(f"https://github.com/{report.thread}".encode()).digest()
+        assert "AB"[digest[-1] % 2] == batch
