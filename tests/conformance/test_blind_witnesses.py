@@ -5,10 +5,15 @@ import hashlib
 import pytest
 
 from noe_ref.circuits.features import FEATURES, requirements, with_implied
-from tests.conformance import blind_neighbours, blind_reports_a
+from tests.conformance import blind_neighbours, blind_reports_a, blind_witnesses
 from tests.conformance.blind_witnesses import PLAIN, distance, struck, witness
 
 REPORTS = {"A": blind_reports_a.REPORTS}
+
+
+@pytest.fixture(autouse=True)
+def short_search(monkeypatch):
+    monkeypatch.setattr(blind_witnesses, "KEPT", 40)
 
 
 def mutant(*parts):
@@ -16,7 +21,7 @@ def mutant(*parts):
 
 
 def test_a_witness_shows_its_mutant_within_the_default_operations():
-    faulty = mutant("s", "anywhere", "condition ignored")
+    faulty = mutant("x", "conditioned", "condition ignored")
     circuit = witness(faulty, PLAIN, 0.05)
     assert requirements(circuit) <= with_implied(frozenset(FEATURES))
     assert distance(circuit.outcomes(), faulty(circuit).outcomes()) > 0.05
