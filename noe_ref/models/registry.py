@@ -177,17 +177,11 @@ def named_model(name: str, tasks: Tasks) -> Model:
     >>> named_model("projective:8", noe.load("clinton-gore"))
     ProjectiveModel(n_questions=2, dim=8)
     """
-    entry, numbers = parse_name(name)
-    return entry.kind.for_tasks(tasks, *numbers)
-
-
-def parse_name(name: str) -> tuple[Entry, list[int]]:
-    """The entry and the numbers in a name such as "projective:8"."""
     key, *numbers = str(name).split(":")
     is_known = key in MODELS and len(numbers) in (0, len(MODELS[key].numbers))
     if not is_known or not all(n.isdecimal() and int(n) for n in numbers):
         raise ValueError(f"models must be among {spell_names()}; got {name!r}")
-    return MODELS[key], [int(n) for n in numbers]
+    return MODELS[key].kind.for_tasks(tasks, *map(int, numbers))
 
 
 def spell_names() -> str:

@@ -1,7 +1,7 @@
 """Are the rows of a two-way table alike? By χ², by shuffling, or by Rao and Scott's test."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -13,9 +13,9 @@ from noe_ref.core.orders import distinct_integers
 from noe_ref.survey.estimates import Mass
 
 SHUFFLED = limits.Limit(2**32, "cells resampled")
+SHUFFLED_PEOPLE = limits.Limit(10**9 - 1, "people in a sparse table")
 FEWEST_POOLED = 20  # people, or their worth in weights: five for each cell of the least table
 _USUAL_EFFORT = 2 * 10**7  # cells resampled by default
-_QUICKER_THAN_IMPORT = 10**7  # respondents shuffled in the time that scipy.stats takes to load
 _EXPECTED = 5  # people that a cell must expect for χ² to hold
 
 
@@ -192,7 +192,7 @@ def _shuffle_test(
     observed = sum(_n_log_n(table.mass.people).sum() for table in tables)
     done, as_large, rng = 0, 0, np.random.default_rng(rng)
     for goal in sorted({resamples or min(most, first), most}):
-        drawn = sum(np.concatenate(list(_shuffled(table, goal - done, rng))) for table in tables)
+        drawn = sum(_shuffled(table, goal - done, rng) for table in tables)
         done, as_large = goal, as_large + int(np.sum(drawn >= observed - 1e-12 * observed))
         if as_large > 0.15 * done:  # far from significant: more digits would change nothing
             break
@@ -204,32 +204,45 @@ def _efforts(table: CrossTable) -> tuple[int, int]:
     return 4 * len(table.rows) * len(table.columns), int(table.rows[table.rows > 1].sum()) + 1
 
 
-def _shuffled(table: CrossTable, resamples: int, rng: np.random.Generator) -> Iterator[Array]:
-    """Σ n log n of random tables with the same margins, some at a time."""
+def _shuffled(table: CrossTable, resamples: int, rng: np.random.Generator) -> Array:
+    """Σ n log n of random tables with the same margins."""
     by_cell, by_person = _efforts(table)
-    if resamples * by_person < _QUICKER_THAN_IMPORT:
-        by_cell = by_person
-    step = max(16 * limits.BLOCK // min(by_cell, by_person), 1)
-    sizes = [min(step, resamples - done) for done in range(0, resamples, step)]
     if by_cell < by_person:
-        from scipy.stats import random_table
+        return _cell_by_cell(table, resamples, rng)
+    step = max(16 * limits.BLOCK // by_person, 1)
+    sizes = (min(step, resamples - done) for done in range(0, resamples, step))
+    return np.concatenate([_person_by_person(table, size, rng) for size in sizes])
 
-        for size in sizes:
-            drawn = random_table.rvs(table.rows, table.columns, size=size, random_state=rng)
-            yield _n_log_n(drawn).sum(axis=(1, 2))
-        return
+
+def _cell_by_cell(table: CrossTable, resamples: int, rng: np.random.Generator) -> Array:
+    """Each row in turn draws its people from those who are left, a column at a time."""
+    SHUFFLED_PEOPLE.check(table.rows.sum(), "shuffling", "pass resamples=0 for χ²")
+    columns, rows = sorted((table.rows, table.columns), key=len)  # G² is the same either way
+    left, total = np.repeat(columns[:, None], resamples, axis=1), np.zeros(resamples)
+    for size in rows[:-1]:
+        wanted, further = np.full(resamples, size), left.sum(axis=0)
+        for column in left:
+            further -= column
+            drawn = rng.hypergeometric(column, further, wanted)
+            column -= drawn
+            wanted -= drawn
+            total += _n_log_n(drawn)
+    return total + _n_log_n(left).sum(axis=0)
+
+
+def _person_by_person(table: CrossTable, resamples: int, rng: np.random.Generator) -> Array:
+    """Everybody keeps their row, and gets the column of somebody else."""
     shared = table.rows[table.rows > 1]  # somebody alone in their row adds 1 log 1 = 0
     row = np.repeat(np.arange(len(shared)) * len(table.columns), shared)
     column = np.repeat(np.arange(len(table.columns), dtype=np.int32), table.columns)
-    for size in sizes:
-        if 2 * len(row) < len(column):
-            drawn = np.array([rng.choice(column, len(row), replace=False) for _ in range(size)])
-        else:
-            drawn = rng.permuted(np.tile(column, (size, 1)), axis=1)[:, : len(row)]
-        cells = np.sort(row + drawn, axis=1)
-        starts = np.flatnonzero(np.diff(cells, axis=1, prepend=-1))
-        runs = np.diff(starts, append=cells.size)
-        yield np.bincount(starts[runs > 1] // max(len(row), 1), _n_log_n(runs[runs > 1]), size)
+    if 2 * len(row) < len(column):
+        drawn = np.array([rng.choice(column, len(row), replace=False) for _ in range(resamples)])
+    else:
+        drawn = rng.permuted(np.tile(column, (resamples, 1)), axis=1)[:, : len(row)]
+    cells = np.sort(row + drawn, axis=1)
+    starts = np.flatnonzero(np.diff(cells, axis=1, prepend=-1))
+    runs = np.diff(starts, append=cells.size)
+    return np.bincount(starts[runs > 1] // max(len(row), 1), _n_log_n(runs[runs > 1]), resamples)
 
 
 def _n_log_n(counts: Array) -> Array:

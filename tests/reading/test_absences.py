@@ -91,7 +91,7 @@ UNORDERED, SHORT = without_order(STOPPED), STOPPED.order.where(STOPPED.done, STO
 FINISHERS = {
     "a filter": (STOPPED, {"where": {"done": True}}),
     "a filter that takes others too": (
-        STOPPED.eval("ok = done & id % 4 < 2"),
+        STOPPED.eval("ok = done & id % 8 < 6"),
         {"where": {"ok": 1}},
     ),
     "weights": (STOPPED.assign(w=STOPPED.done * 1.5), {"weights": "w"}),

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from noe_ref.core.autodiff import Array, Rng, anp
+from noe_ref.core.autodiff import Array, Rng
 from noe_ref.data.padding import asks_twice
 from noe_ref.data.tasks import Tasks
 from noe_ref.models.base import Shape
 from noe_ref.models.chunking import ArrayFunction
+from noe_ref.models.classical.common import rate_of
 from noe_ref.models.classical.opinions import RepetitionModel
 
 
@@ -37,7 +38,7 @@ class CarelessModel(RepetitionModel):
 
     def careless_rate(self, params: ArrayLike) -> Array:
         """e, the probability of answering at random: shape (...)."""
-        return anp.sin(self.check(params)[0][..., -2] / 2) ** 2
+        return rate_of(self.check(params)[0][..., -2])
 
     def rates(self) -> dict[str, ArrayFunction]:
         return super().rates() | {"e": self.careless_rate}

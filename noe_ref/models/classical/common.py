@@ -5,9 +5,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from noe_ref.core.autodiff import Array, value
+from noe_ref.core.autodiff import Array, anp, value
 from noe_ref.data.padding import distinct_padded, step_sizes
 from noe_ref.data.tasks import CountedTasks
+from noe_ref.models.adjoints import WithPullBack, by_hand
 from noe_ref.models.base import Model
 
 
@@ -23,13 +24,22 @@ class TableModel(Model):
         return f"it has more parameters than the {n:,} respondents can pin down"
 
 
-def shares(amplitudes: Array) -> Array:
-    """θ² / Σθ² along the last axis."""
+def shares_and_back(amplitudes: Array, axis: int | tuple[int, ...] = -1) -> WithPullBack:
+    """θ² / Σθ² along an axis, and its pull-back."""
     squares = amplitudes * amplitudes
-    total = squares.sum(axis=-1, keepdims=True)
+    total = squares.sum(axis=axis, keepdims=True)
     if not value(total).all():
         raise ValueError("params must not be all zero for a table; model.init(rng) makes a set")
-    return squares / total
+    p = squares / total
+    return p, lambda g: 2 * amplitudes / total * (g - (g * p).sum(axis=axis, keepdims=True))
+
+
+shares = by_hand(shares_and_back)
+
+
+def rate_of(angles: Array) -> Array:
+    """sin²(t/2): a probability that can reach 0 and 1 at a finite t."""
+    return anp.sin(angles / 2) ** 2
 
 
 def previous(rows: Array) -> Array:

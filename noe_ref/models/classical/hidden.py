@@ -2,20 +2,22 @@
 
 import math
 from abc import abstractmethod
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from noe_ref.core.autodiff import Array, Rng, anp, take
 from noe_ref.data.tasks import CountedTasks, Tasks
-from noe_ref.models.adjoints import by_hand
+from noe_ref.models.adjoints import WithPullBack, by_hand
 from noe_ref.models.base import Footprint, Model, Shape
 from noe_ref.models.chunking import ArrayFunction
 from noe_ref.models.classical.common import (
     may_repeat,
     previous,
+    rate_of,
     repeat_cases,
-    shares,
+    shares_and_back,
     with_repeats,
 )
 from noe_ref.models.classical.passes import forward_and_back
@@ -40,6 +42,21 @@ class Chances(NamedTuple):
     r: Array  # (trials,): of repeating the last answer
 
 
+@by_hand
+def _encoded(rows: Array, exists: Array, repeats: bool) -> WithPullBack:
+    """`HiddenStateModel.encode`. `exists` has the shape of one table."""
+    n, s, end = len(rows), exists.shape[2], exists.shape[2] + exists.size
+    prior, by_prior = shares_and_back(rows[:, :s])
+    table, by_table = shares_and_back(rows[:, s:end].reshape((n, *exists.shape)) * exists, (2, 4))
+    r = rate_of(rows[:, end:]) if repeats else np.zeros((n, 1))
+
+    def pull_back(g: Array) -> Array:
+        slopes = by_table(g[:, s:end].reshape(table.shape)).reshape(n, -1)
+        return np.hstack([by_prior(g[:, :s]), slopes, g[:, end:] * np.sin(rows[:, end:]) / 2])
+
+    return anp.concatenate([prior, table.reshape(n, -1), r], axis=1), pull_back
+
+
 class HiddenStateModel(Model):
     """Each respondent is in one of S states, and the state sets the chances of each answer.
 
@@ -49,15 +66,15 @@ class HiddenStateModel(Model):
     """
 
     moves: ClassVar[bool] = False  # whether a question can change the state
-    repeats: ClassVar[bool] = False
-    sizes_tried: ClassVar[range]
+    repeats: ClassVar[bool] = False  # whether an answer may repeat the last one
+    sizes_tried: ClassVar[range]  # the numbers of states among which the data choose
 
     @property
     @abstractmethod
     def n_states(self) -> int:
         """S."""
 
-    @property
+    @cached_property
     def _table_shape(self) -> Shape:
         return self.n_questions, self.most_levels, self.n_states, self.n_states if self.moves else 1
 
@@ -65,7 +82,7 @@ class HiddenStateModel(Model):
     def shape(self) -> Shape:
         return (self.n_states + math.prod(self._table_shape) + self.repeats,)
 
-    @property
+    @cached_property
     def _exists(self) -> Array:
         """Which entries of the table belong to a level that their question has."""
         exists = np.arange(self.most_levels) < np.array(self.question_levels)[:, None]
@@ -73,10 +90,8 @@ class HiddenStateModel(Model):
 
     @property
     def effective(self) -> Array:
-        return (
-            np.concatenate([[True] * self.n_states, self._exists.ravel(), [True][: self.repeats]])
-            > 0
-        )
+        prior, rate = np.ones(self.n_states, bool), np.ones(int(self.repeats), bool)
+        return np.concatenate([prior, self._exists.ravel(), rate])
 
     def footprint(self) -> Footprint:
         per_answer = 2 * math.prod(self._table_shape[2:]) + 2 * self.n_states
@@ -86,25 +101,18 @@ class HiddenStateModel(Model):
 
     def encode(self, params: Array) -> Array:
         """A row for each trial: the fields of `Chances`, flat."""
-        rows, (n, k, s, m) = params.reshape(-1, self.shape[0]), self._table_shape
-        table = rows[:, s : s + n * k * s * m].reshape(-1, n, k, s, m) * self._exists
-        table = shares(table.swapaxes(2, 3).reshape(-1, n, s, k * m)).reshape(-1, n, s, k, m)
-        r = anp.sin(rows[:, -1:] / 2) ** 2 if self.repeats else np.zeros((len(rows), 1))
-        parts = [shares(rows[:, :s]), table.swapaxes(2, 3).reshape(len(rows), -1), r]
-        return anp.concatenate(parts, axis=1)
+        return _encoded(params.reshape(-1, self.shape[0]), self._exists, self.repeats)
 
     def _chances(self, encoded: Array) -> Chances:
         table = encoded[:, self.n_states : -1].reshape((-1, *self._table_shape))
         return Chances(encoded[:, : self.n_states], table, encoded[:, -1])
 
-    def _advance(self, state: Array, factor: Array) -> Array:
-        """The weights (..., S) of the states after an answer, whose factor is (..., S, M)."""
-        if self.moves:
-            return (state[..., None] * factor).sum(axis=-2)
-        return state * factor.reshape(factor.shape[:-1])
-
     def _factors(self, chances: Chances) -> Array:
-        """(S, M, trials · factors): the prior, no answer, and each case, question and level."""
+        """The matrices that a likelihood is a product of: shape (S, M, trials · factors).
+
+        Each trial has one for the prior, one for no answer, and one for each of `repeat_cases`,
+        question and level.
+        """
         (prior, table, r), (s, m) = chances, self._table_shape[2:]
         table, r = table.reshape(len(table), -1, s, m), r.reshape(-1, 1, 1, 1)
         nothing = np.ones((len(table), 1, 1, 1)) * (np.eye(s) if self.moves else np.ones((s, 1)))
@@ -120,9 +128,8 @@ class HiddenStateModel(Model):
             can_repeat = may_repeat(orders, self.question_levels) & (previous(answers) >= 0)
             row = orders + n * repeat_cases(answers, can_repeat)
         own = np.insert(np.where(answers < 0, 1, 2 + row * k + answers), 0, 0, axis=-1)
-        return np.moveaxis(
-            question_rows(own, batch, 2 + (3 if self.repeats else 1) * n * k), -1, 0
-        ).copy()
+        n_factors = 2 + (3 if self.repeats else 1) * n * k
+        return np.moveaxis(question_rows(own, batch, n_factors), -1, 0).copy()
 
     def prepare_log_probability(self, orders: Array, answers: Array, batch: Shape) -> ArrayFunction:
         steps = self._steps(orders, answers, batch)
@@ -144,7 +151,9 @@ class HiddenStateModel(Model):
             table, r = table.reshape((-1, *table.shape[2:])), r.reshape((*batch, 1, 1, 1))
 
             def step(state: Array, k: int) -> Array:
-                after = self._advance(state.sum(axis=-2, keepdims=True), take(table, asked[..., k]))
+                before, factor = state.sum(axis=-2, keepdims=True), take(table, asked[..., k])
+                after = before[..., None] * factor
+                after = after.sum(axis=-2) if self.moves else after.reshape(after.shape[:-1])
                 if self.repeats:
                     rate = r * can_repeat[..., k, None, None]
                     after = (1 - rate) * after + rate * state
@@ -156,18 +165,24 @@ class HiddenStateModel(Model):
 
     def prepare_distributions(self, orders: Array, batch: Shape) -> ArrayFunction:
         asked, sizes = question_rows(orders, batch, self.n_questions), self.sizes(orders)
+        s, shape = self.n_states, asked.shape[:-1]
 
         def distributions(encoded: Array) -> Array:
             prior, table, r = self._chances(encoded)
-            table, r = table.reshape((-1, *table.shape[2:])), r.reshape((*batch, 1, 1, 1, 1, 1))
-            p = prior.reshape((*batch, 1, 1, 1, -1))  # by earlier answers, last answer and state
+            table = table if self.moves else table * np.eye(s)
+            # For each trial's every question, a matrix from a state to an answer and a state.
+            matrices = table.swapaxes(2, 3).reshape(-1, s, self.most_levels * s)
+            p = prior.reshape((*batch, 1, 1, s))  # by the answers so far, and the state
             for k, size in enumerate(sizes):
-                before = p[..., None, :]
-                p = self._advance(before, take(table[:, :size], asked[..., k, None, None]))
+                own = matrices if size == self.most_levels else matrices[..., : size * s]
+                before, p = p, p @ take(own, asked[..., k])
                 if self.repeats and k and size == sizes[k - 1]:
-                    p = (1 - r) * p + r * before * np.eye(size)[..., None]
-                p = p.reshape((*asked.shape[:-1], -1, size, self.n_states))
-            return p.sum(axis=-1).reshape((*asked.shape[:-1], -1))
+                    same = np.tile(np.eye(size), (math.prod(sizes[: k - 1]), 1))[..., None]
+                    repeated = (before[..., None, :] * same).reshape(p.shape)
+                    rate = r.reshape((*batch, 1, 1, 1))
+                    p = (1 - rate) * p + rate * repeated
+                p = p.reshape((*shape, -1, s))
+            return p @ np.ones(s)
 
         return distributions
 
@@ -212,9 +227,9 @@ class HiddenStateModel(Model):
         prior, table, r = self.climb(tasks, weights, rng, max(n // 4, _FEWEST_STARTS))[1]
         # A probability of 0 has no slope, so that a descent could never leave it.
         amplitudes = np.sqrt(np.append(prior, table) + 1e-5)
-        return np.append(amplitudes, 2 * np.arcsin(np.sqrt(r + 1e-5).clip(0, 1))[: self.repeats])[
-            None
-        ]
+        if self.repeats:
+            amplitudes = np.append(amplitudes, 2 * np.arcsin(np.sqrt(r + 1e-5).clip(0, 1)))
+        return amplitudes[None]
 
     def climb(self, tasks: Tasks, weights: Array, rng: Rng, n: int) -> tuple[float, Chances]:
         """The greatest log-likelihood that EM finds from `n` starts, and where.

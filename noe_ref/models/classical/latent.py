@@ -6,9 +6,10 @@ from typing import ClassVar
 from numpy.typing import ArrayLike
 
 from noe_ref.core import checks
-from noe_ref.core.autodiff import Array, anp
+from noe_ref.core.autodiff import Array
 from noe_ref.models.base import Levels, check_levels
 from noe_ref.models.chunking import ArrayFunction
+from noe_ref.models.classical.common import rate_of
 from noe_ref.models.classical.hidden import HiddenStateModel
 
 
@@ -69,7 +70,7 @@ class LatentRepetitionModel(LatentClassModel):
 
     def rate(self, params: ArrayLike) -> Array:
         """r, the probability of repeating the last answer: shape (...)."""
-        return anp.sin(self.check(params)[0][..., -1] / 2) ** 2
+        return rate_of(self.check(params)[0][..., -1])
 
     def rates(self) -> dict[str, ArrayFunction]:
         return {"r": self.rate}

@@ -111,10 +111,7 @@ class MarkovModel(Model):
 
     def prepare_distributions(self, orders: Array, batch: Shape) -> ArrayFunction:
         sizes = [1, *self.sizes(orders)]
-        steps = [
-            rows[..., :n]
-            for rows, n in zip(self._transitions(orders, batch), sizes[:-1], strict=True)
-        ]
+        steps = [rows[..., : sizes[k]] for k, rows in enumerate(self._transitions(orders, batch))]
 
         def distributions(chances: Array) -> Array:
             shape = steps[0].shape[:-1]

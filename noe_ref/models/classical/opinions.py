@@ -23,6 +23,7 @@ from noe_ref.models.classical.common import (
     TableModel,
     may_repeat,
     neighbours,
+    rate_of,
     repeat_cases,
     shares,
     with_repeats,
@@ -142,6 +143,7 @@ class OrderFreeModel(TableModel):
         levels, half = self.question_levels, self.n_questions // 2
         kinds, sincere, repeated = _kinds(answers, may_repeat(orders, levels), self.most_levels)
         kinds, sides = _by_question(kinds, orders, self.n_questions), []
+        # For each half of the questions: the distinct ways to answer it, and each row's way.
         for part in (slice(half), slice(half, None)):
             padded = np.concatenate([np.zeros_like(kinds[:, :1]), kinds[:, part]], axis=1)
             distinct, row = distinct_rows(padded.reshape(len(padded), -1))
@@ -151,6 +153,7 @@ class OrderFreeModel(TableModel):
         width = math.prod(levels[half:])
 
         def weights(chances: dict[int, Array], distinct: Array, sizes: Shape) -> Array:
+            """The chance of each way to answer a half, given each opinion on that half."""
             each = [
                 reduce(operator.mul, [take(chances[size], k) for k in asked])
                 for asked, size in zip(distinct, sizes, strict=True)
@@ -158,13 +161,12 @@ class OrderFreeModel(TableModel):
             return outcomes.independent(each).swapaxes(0, 1)
 
         def log_probability(encoded: Array) -> Array:
-            chance, chances = sincere + encoded[:, -1:, None] * repeated, {}
+            e, r = encoded[:, -2, None, None], encoded[:, -1, None, None]
+            chance, chances = sincere + r * repeated, {}
             for size in {1, *levels}:
                 own = chance[..., :size]
-                own = self._blurred(
-                    encoded[:, -2, None, None], own, own.mean(axis=-1, keepdims=True)
-                )
-                chances[size] = own.swapaxes(0, 1)
+                at_random = own.mean(axis=-1, keepdims=True)
+                chances[size] = self._blurred(e, own, at_random).swapaxes(0, 1)
             u, v = (weights(chances, distinct, sizes) for distinct, sizes, _ in sides)
             u = u @ encoded[:, :-2].reshape(len(encoded), -1, width)
             left, right = (take(w.reshape(-1, width), sides[k][2]) for k, w in enumerate((u, v)))
@@ -208,7 +210,7 @@ class RepetitionModel(OrderFreeModel):
 
     def rate(self, params: ArrayLike) -> Array:
         """r, the probability of repeating the last answer: shape (...)."""
-        return anp.sin(self.check(params)[0][..., -1] / 2) ** 2
+        return rate_of(self.check(params)[0][..., -1])
 
     def rates(self) -> dict[str, ArrayFunction]:
         return {"r": self.rate}
@@ -227,19 +229,12 @@ class RepetitionModel(OrderFreeModel):
         return super().n_identifiable(orders) + (len(contexts) > len(np.unique(asked)))
 
     def footprint(self) -> Footprint:
-        with_gaps = 3 * self._n_opinions * self.most_levels
-        return (
-            super()
-            .footprint()
-            ._replace(per_outcome=2 * self.n_questions, per_answer_with_gaps=with_gaps)
-        )
+        each, with_gaps = super().footprint(), 3 * self._n_opinions * self.most_levels
+        return each._replace(per_outcome=2 * self.n_questions, per_answer_with_gaps=with_gaps)
 
     def encode(self, params: Array) -> Array:
         rows = params.reshape(-1, params.shape[-1])
-        pi, rates = (
-            shares(rows[:, : self._n_opinions]),
-            anp.sin(rows[:, self._n_opinions :] / 2) ** 2,
-        )
+        pi, rates = shares(rows[:, : self._n_opinions]), rate_of(rows[:, self._n_opinions :])
         return anp.concatenate([pi, np.zeros((len(rows), 2 - rates.shape[1])), rates], axis=1)
 
     def prepare_distributions(self, orders: Array, batch: Shape) -> ArrayFunction:
