@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from noe_ref.core.autodiff import Array
-from noe_ref.learning.descent import Differentiated, minimise
+from noe_ref.learning.descent import differentiated, minimise
 from noe_ref.models.base import Model
 from noe_ref.models.chunking import ArrayFunction
 
@@ -91,10 +91,10 @@ def _heated(
     rng: np.random.Generator,
 ) -> Array:
     """Where Langevin dynamics take each copy. They tend to the density exp(-loss / temperature)."""
-    mask, differentiated = free.ravel(), Differentiated(loss, (len(params),))
+    mask = free.ravel()
 
     def slopes(x: Array) -> Array:
-        g = differentiated(x)[1].reshape(len(x), -1)
+        g = differentiated(loss, x)[1].reshape(len(x), -1)
         return np.where(mask & np.isfinite(g), g, 0)
 
     step = _STEP / _greatest_curvature(slopes, params, rng)

@@ -12,7 +12,7 @@ from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array, Rng, squared_norm
 from noe_ref.data.responses import sums
 from noe_ref.data.tasks import CountedTasks, Tasks
-from noe_ref.learning.descent import Differentiated
+from noe_ref.learning.descent import differentiated
 from noe_ref.learning.losses import Loss, as_loss, lms, mmd, nll
 from noe_ref.learning.shots import shot_gradient
 from noe_ref.models.adjoints import WithPullBack, by_hand, summed_to
@@ -122,7 +122,6 @@ def train(
     train_total = total_loss(model, tasks, batch, loss)
     test_total = None if test is None else total_loss(model, test, batch, loss)
     estimate = None if shots is None else shot_gradient(model, tasks, batch, loss, shots, rng)
-    differentiated = Differentiated(train_total, batch)
     history = np.empty((2, *batch, epochs + 1))
 
     def record(epoch: int, theta: Array, total: Array) -> None:
@@ -139,7 +138,10 @@ def train(
 
     theta, adam = np.broadcast_to(params, batch + model.shape).copy(), _Adam(float(rate))
     for epoch in range(epochs):
-        total, slope = (train_total(theta), estimate(theta)) if estimate else differentiated(theta)
+        if estimate is None:
+            total, slope = differentiated(train_total, theta)
+        else:
+            total, slope = train_total(theta), estimate(theta)
         record(epoch, theta, total)
         if penalty is not None:
             slope = slope + make_vjp(penalty)(theta)[0](np.ones(batch))

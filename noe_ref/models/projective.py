@@ -58,7 +58,7 @@ class ProjectorModel(QuantumModel):
 
     def prepare_distributions(self, orders: Array, batch: Shape) -> ArrayFunction:
         sizes, each = self.sizes(orders), self.most_levels - 1
-        if self.dim < _LEAST_DIM or math.prod(sizes) > _MOST_OUTCOMES:
+        if self.dim < _LEAST_DIM or math.prod(sizes) > min(4 * self.dim, _MOST_OUTCOMES):
             return super().prepare_distributions(orders, batch)
         first = each * question_rows(orders, batch, self.n_questions)
         stages, terms = _subproducts(first, each * self.n_questions * math.prod(batch), sizes)
