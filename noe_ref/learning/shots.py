@@ -93,9 +93,7 @@ def _as_circuits(model: Model) -> CircuitModel:
 
 def _shift_rules(model: CircuitModel) -> tuple[Array, Array]:
     """Shifts of the varying angles, a row each, and what each adds to the gradient by them."""
-    varying = model.parts.varying
-    turning = [s for s in model.parts.template.steps if varying[s.begin : s.end].any()]
-    rows = []
+    turning, rows = model.parts.varying_steps, []
     for step, unit in zip(turning, np.eye(len(turning)), strict=True):
         is_controlled = step.name[:2] == "cr" or (step.name[0] == "r" and step.controls)
         rule = _FOUR_TERMS if is_controlled else _TWO_TERMS

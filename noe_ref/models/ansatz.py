@@ -100,7 +100,18 @@ class LayeredModel(ProjectorModel):
     ) -> Circuit:
         """The gates for one order: for each question V†, a measurement of qubit 0, and V.
 
-        With `ancillas`, a CX copies each answer to a qubit of its own, and those are measured last.
+        Parameters
+        ----------
+        params
+            Shape (..., *model.shape).
+        order
+            By default each question once, in turn.
+        ancillas
+            Whether a CX copies each answer to a qubit of its own, and those are measured last.
+
+        Returns
+        -------
+        Circuit
 
         >>> LayeredModel(1, 1, 1).circuit([[1, 2, 3]])
         Circuit(1).rx(-3.0, 0).rz(-2.0, 0).rx(-1.0, 0).measure(0).rx(1.0, 0).rz(2.0, 0).rx(3.0, 0)
@@ -109,7 +120,11 @@ class LayeredModel(ProjectorModel):
         return ansatz_circuit(self.check(params)[0], asked, self.n_qubits, ancillas, self._V_FIRST)
 
     def as_circuits(self) -> CircuitModel:
-        """A CircuitModel with the same parameters and distributions."""
+        """A CircuitModel with the same parameters and distributions.
+
+        >>> LayeredModel(2, 1, 1).as_circuits().shape
+        (2, 3)
+        """
         return CircuitModel(self.n_questions, self.shape[1], self._question)
 
     def _question(self, angles: Array) -> Circuit:

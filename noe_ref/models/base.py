@@ -2,39 +2,29 @@
 
 import dataclasses
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from functools import partial
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from abc import abstractmethod
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from noe_ref.core import checks, limits, sampling
-from noe_ref.core.autodiff import Array, Rng, anp, value
+from noe_ref.core.autodiff import Array, Rng, value
 from noe_ref.core.orders import as_order
 from noe_ref.data import padding
 from noe_ref.data.padding import Rows
 from noe_ref.data.tasks import CountedTasks, Tasks
-from noe_ref.models import chunking, defaults
-from noe_ref.models.chunking import ArrayFunction, Group, in_pieces
+from noe_ref.models import defaults
+from noe_ref.models.chunking import ArrayFunction
 from noe_ref.models.defaults import Shape
-from noe_ref.models.gaps import has_gaps
+from noe_ref.models.evaluation import Evaluator, Footprint, Levels
 
-#: The number of outcomes of every question, or of each.
-Levels: TypeAlias = int | Sequence[int]
+__all__ = ["Footprint", "Levels", "Model", "Shape", "check_levels"]
 
-
-class Footprint(NamedTuple):
-    """About how many numbers an evaluation holds for one trial. It sets the size of the pieces."""
-
-    per_outcome: int = 2  # of a distribution
-    per_answer: int = 8
-    per_answer_with_gaps: int = 32
-    per_order: int = 0  # of a distribution, whatever its length
+_USE_LEVELS = "ProjectiveModel, InstrumentModel and the classical models take levels=tasks.levels"
 
 
-class Model(ABC):
+class Model(Evaluator):
     """A model of the answers to `n_questions` questions, asked in any order.
 
     Parameters have shape (..., *model.shape), and their leading axes are a batch of trials. Orders
@@ -57,6 +47,7 @@ class Model(ABC):
     can_flip
         Whether a question that is asked again can get another answer.
 
+    >>> import autograd.numpy as anp
     >>> class Coin(Model):
     ...     n_questions, shape = 1, (1,)
     ...     def distribution(self, params, order):
@@ -65,8 +56,6 @@ class Model(ABC):
     [0.75, 0.25]
     """
 
-    n_questions: int
-    levels: Levels = 2
     is_quantum: ClassVar[bool] = False
     has_local_optima: ClassVar[bool] = True
     predicts_new_orders: ClassVar[bool] = True
@@ -80,24 +69,13 @@ class Model(ABC):
         """The shape of one set of parameters."""
 
     @property
-    def question_levels(self) -> tuple[int, ...]:
-        """The number of outcomes of each question."""
-        levels = self.levels
-        return (levels,) * self.n_questions if isinstance(levels, int) else tuple(levels)
-
-    @property
-    def most_levels(self) -> int:
-        """The greatest number of outcomes of a question."""
-        return self.levels if isinstance(self.levels, int) else max(self.levels)
-
-    def sizes(self, orders: Array) -> Shape:
-        """The number of outcomes at each place of the orders given to `prepare_distributions`."""
-        levels = self.question_levels
-        return tuple(levels[question] for question in orders.flat[: orders.shape[-1]])
-
-    @property
     def effective(self) -> Array:
-        """Which parameters can change a distribution: booleans of the parameters' shape."""
+        """Which parameters can change a distribution: booleans of the parameters' shape.
+
+        >>> import noe_ref as noe
+        >>> noe.PaperModel(2).effective[0].nonzero()[0].tolist()
+        [0, 1, 2, 6]
+        """
         return np.ones(self.shape, bool)
 
     def arguments(self) -> dict[str, Any]:
@@ -114,9 +92,24 @@ class Model(ABC):
     # What it predicts.
 
     def distribution(self, params: ArrayLike, order: ArrayLike | None = None) -> Array:
-        """The joint distribution of the answers to one order, as asked: shape (..., n_outcomes).
+        """The joint distribution of the answers to one order, as asked.
 
-        By default the order asks each question once, in turn. L yes/no answers have 2^L outcomes.
+        Parameters
+        ----------
+        params
+            Shape (..., *model.shape).
+        order
+            The questions in the order asked. By default each once, in turn.
+
+        Returns
+        -------
+        ndarray
+            Shape (..., n_outcomes). L yes/no answers have 2^L outcomes.
+
+        >>> import noe_ref as noe
+        >>> model, params = noe.QubitModel(2), [[np.pi / 3], [np.pi]]
+        >>> model.distribution(params, order=(1, 0)).round(12).tolist()
+        [0.0, 0.0, 0.75, 0.25]
         """
         params, batch = self.check(params)
         orders = as_order(order, self.n_questions)[None]
@@ -125,24 +118,50 @@ class Model(ABC):
         return self.predictor(orders, batch)(params)[..., 0, :]
 
     def distributions(self, params: ArrayLike, orders: Rows) -> Array:
-        """`distribution` for each of the orders: shape (..., n_orders, n_outcomes).
+        """`distribution` for each of several orders.
 
-        `orders` has shape (..., n_orders, L), or lists orders of unequal length. An order with
-        fewer outcomes than the widest ends in zeros.
+        Parameters
+        ----------
+        params
+            Shape (..., *model.shape).
+        orders
+            Shape (..., n_orders, L), or a list of orders of unequal length.
+
+        Returns
+        -------
+        ndarray
+            Shape (..., n_orders, n_outcomes). A row with fewer outcomes ends in zeros.
+
+        >>> import noe_ref as noe
+        >>> model, params = noe.QubitModel(2), [[np.pi / 3], [np.pi]]
+        >>> model.distributions(params, [(1, 0), (0,)]).round(12).tolist()
+        [[0.0, 0.0, 0.75, 0.25], [0.75, 0.25, 0.0, 0.0]]
         """
         params, batch = self.check(params)
         return self.predictor(padding.padded_orders(orders, self.n_questions), batch)(params)
 
     def log_probability(self, params: ArrayLike, orders: Rows, answers: Rows) -> Array:
-        """log P of each respondent's answers: shape (..., n_respondents). Impossible is -inf.
+        """log P of each respondent's answers, with no table of all the outcomes.
 
         Parameters
         ----------
+        params
+            Shape (..., *model.shape).
         orders
             A row for each respondent, or one order that all share. Rows may differ in length.
         answers
             A row of levels for each respondent, as asked. A question whose answer is None or
             `UNANSWERED` is still asked, and its outcomes are summed over.
+
+        Returns
+        -------
+        ndarray
+            Shape (..., n_respondents). Impossible answers give -inf.
+
+        >>> import noe_ref as noe
+        >>> model, params = noe.QubitModel(2), [[np.pi / 3], [np.pi]]
+        >>> np.exp(model.log_probability(params, (0, 1), [(0, 1), (None, 1)])).round(12).tolist()
+        [0.5625, 0.625]
         """
         params, batch = self.check(params)
         given = padding.rectangular(answers, padding.UNANSWERED, "answers")
@@ -160,9 +179,26 @@ class Model(ABC):
         return result if rows else result[..., 0]
 
     def sample(self, params: ArrayLike, order: Rows, shots: int, rng: Rng = None) -> Array:
-        """Answers as asked, shape (..., shots, L). `order` is one order, or one for each shot.
+        """The answers of simulated respondents, as asked.
 
-        The answers to a short order end in `UNANSWERED`.
+        Parameters
+        ----------
+        params
+            Shape (..., *model.shape).
+        order
+            One order, or one for each shot.
+        shots, rng
+            The number of respondents, and a seed or generator.
+
+        Returns
+        -------
+        ndarray
+            Shape (..., shots, L). The answers to a short order end in `UNANSWERED`.
+
+        >>> import noe_ref as noe
+        >>> model, params = noe.QubitModel(2), [[np.pi / 3], [np.pi]]
+        >>> model.sample(params, order=(1, 1), shots=3, rng=0).tolist()
+        [[1, 1], [1, 1], [1, 1]]
         """
         params, batch = self.check(params)
         orders = padding.rectangular(order, padding.NOT_ASKED, "order")
@@ -173,18 +209,9 @@ class Model(ABC):
                 f"got shape {orders.shape}"
             )
         orders = padding.padded_orders(np.atleast_2d(orders), self.n_questions, "order")
-        generator, lengths = np.random.default_rng(rng), (orders >= 0).sum(axis=1)
-        answers = np.full((*batch, shots, orders.shape[1]), padding.UNANSWERED, np.intp)
-        size = orders.shape[1] * (self.footprint().per_answer if len(orders) > 1 else 1)
-        step = max(chunking.PIECE // (4 * size), 256)
-        for trial in np.ndindex(batch):
-            encoded = self.encode(value(params)[trial])
-            for length in np.unique(lengths):
-                rows = np.flatnonzero(np.broadcast_to(lengths == length, shots))
-                for some in (rows[begin : begin + step] for begin in range(0, len(rows), step)):
-                    asked = (orders[some] if len(orders) > 1 else orders)[:, :length]
-                    answers[trial][some, :length] = self.draw(encoded, asked, len(some), generator)
-        return answers
+        generator, sets = np.random.default_rng(rng), value(params).reshape(-1, *self.shape)
+        each = [self._sample(self.encode(one), orders, shots, generator) for one in sets]
+        return np.reshape(each if each[1:] else each[0], (*batch, shots, orders.shape[1]))
 
     def noncommutativity(self, params: ArrayLike, *, scaled: bool = False) -> Array:
         """ζ of the observables, for a model that `is_quantum`."""
@@ -198,7 +225,12 @@ class Model(ABC):
 
     @classmethod
     def for_tasks(cls, tasks: Tasks, *numbers: int) -> "Model":
-        """The model for these questions. `numbers` are its arguments after `n_questions`."""
+        """The model for these questions. `numbers` are its arguments after `n_questions`.
+
+        >>> import noe_ref as noe
+        >>> noe.InstrumentModel.for_tasks(noe.load("clinton-gore"), 3)
+        InstrumentModel(n_questions=2, dim=3)
+        """
         build: Any = cls
         if set(tasks.levels) == {2}:
             return build(tasks.n_questions, *numbers)
@@ -215,7 +247,23 @@ class Model(ABC):
         return None
 
     def init(self, rng: Rng = None, trials: int | None = None) -> Array:
-        """Parameters uniform in [-π, π): one set, or `trials` of them along a leading axis."""
+        """Random parameters, uniform in [-π, π).
+
+        Parameters
+        ----------
+        rng
+            A seed or generator.
+        trials
+            How many sets to make, along a leading axis. By default one, with no such axis.
+
+        Returns
+        -------
+        ndarray
+
+        >>> import noe_ref as noe
+        >>> noe.PaperModel(2).init(rng=0, trials=15).shape
+        (15, 2, 7)
+        """
         shape = self.shape if trials is None else (checks.count(trials, "trials"), *self.shape)
         limits.PARAMETERS.check(math.prod(shape), f"{self}", "use a smaller model or batch")
         return np.random.default_rng(rng).uniform(-np.pi, np.pi, shape)
@@ -253,97 +301,11 @@ class Model(ABC):
                     f"{_USE_LEVELS}"
                 )
 
-    def predictor(self, orders: Array, batch: Shape = ()) -> ArrayFunction:
-        """`distributions` of checked orders, as a function of checked parameters, for loops."""
-        tables = self._tables(orders, batch)
-        return lambda params: tables(self.encode(params))
-
-    def scorer(self, orders: Array, answers: Array, batch: Shape = ()) -> ArrayFunction:
-        """`log_probability` of checked rows, as a function of checked parameters, for loops."""
-        copies = math.prod(checks.batch_shape(params=batch, orders=orders.shape[:-2]))
-        size, gaps, footprint = copies * orders.shape[-1], has_gaps(answers), self.footprint()
-        limits.ANSWERS.check(size * len(gaps), "log_probability", "score fewer at a time")
-
-        def prepare(rows: Array) -> ArrayFunction:
-            method = self.prepare_with_gaps if gaps[rows[0]] else self.prepare_log_probability
-            return method(orders[..., rows, :], answers[..., rows, :], batch)
-
-        groups = [
-            Group(np.flatnonzero(~gaps), size * footprint.per_answer, prepare),
-            Group(np.flatnonzero(gaps), size * footprint.per_answer_with_gaps, prepare),
-        ]
-        score = in_pieces(groups, -1, self)
-        return lambda params: score(self.encode(params))
-
-    # What a subclass may override for speed. Work that depends only on the orders goes in the body
-    # of a `prepare_` method, so that training does it once and not at every step.
-
-    def encode(self, params: Array) -> Array:
-        """What the methods below work from, computed once for all orders. By default `params`."""
-        return params
-
     def prepare_distributions(self, orders: Array, batch: Shape) -> ArrayFunction:
-        """The map from encoded parameters, of trials `batch`, to (..., n_orders, n_outcomes).
-
-        The orders have no padding, and at each place their questions have the same levels.
-        """
+        """By default a call of `distribution` for each trial and order."""
         if type(self).distribution is Model.distribution:
             raise TypeError(f"{type(self).__name__} must define distribution(params, order)")
         return defaults.one_at_a_time(self.distribution, self.question_levels, orders, batch)
-
-    def prepare_log_probability(self, orders: Array, answers: Array, batch: Shape) -> ArrayFunction:
-        """The map from encoded parameters to (..., n_rows). Only a row's end may be unanswered."""
-        levels = self.question_levels
-        return defaults.summed_from_tables(self._tables, levels, orders, answers, batch)
-
-    def prepare_with_gaps(self, orders: Array, answers: Array, batch: Shape) -> ArrayFunction:
-        """The same for rows in which any answer may be missing."""
-        return Model.prepare_log_probability(self, orders, answers, batch)
-
-    def draw(self, encoded: Array, orders: Array, shots: int, rng: np.random.Generator) -> Array:
-        """Answers (shots, L) from one set of parameters. `orders` has one row, or one a shot."""
-
-        def table(order: Array) -> Array:
-            return self._tables(order[None], ())(encoded)[0]
-
-        return defaults.drawn_from_tables(table, self.question_levels, orders, shots, rng)
-
-    def footprint(self) -> Footprint:
-        """About how many numbers the functions above hold."""
-        return Footprint()
-
-    def order_footprint(self, length: int, width: int) -> int:
-        """About how many numbers they hold for a distribution of `width` outcomes."""
-        each = self.footprint()
-        return width * each.per_outcome + length * each.per_answer + each.per_order
-
-    def _tables(self, orders: Array, batch: Shape) -> ArrayFunction:
-        """The distributions of any padded orders, as a function of encoded parameters."""
-        (n_orders, length), alike = orders.shape[-2:], padding.alike(orders, self.question_levels)
-        copies = math.prod(checks.batch_shape(params=batch, orders=orders.shape[:-2]))
-        width = max(math.prod(sizes) for _, sizes in alike)
-        what = f"{copies * n_orders} distribution(s) of {length} answers"
-        fix = "use sample or log_probability, which never list the outcomes"
-        limits.PROBABILITIES.check(copies * n_orders * width, what, fix)
-        size = copies * self.order_footprint(length, width)
-        limits.WORK.check(n_orders * size, what, fix)
-
-        def prepare(sizes: Shape, rows: Array) -> ArrayFunction:
-            tables = self.prepare_distributions(
-                orders.take(rows, axis=-2)[..., : len(sizes)], batch
-            )
-            return tables if math.prod(sizes) == width else lambda x: _widened(tables(x), width)
-
-        groups = [Group(rows, size, partial(prepare, sizes)) for rows, sizes in alike]
-        return in_pieces(groups, -2, self)
-
-
-_USE_LEVELS = "ProjectiveModel, InstrumentModel and the classical models take levels=tasks.levels"
-
-
-def _widened(table: Array, width: int) -> Array:
-    zeros = np.zeros((*table.shape[:-1], width - table.shape[-1]))
-    return anp.concatenate([table, zeros], axis=-1)
 
 
 def check_levels(model: Model) -> None:

@@ -17,9 +17,10 @@ from noe_ref.core.orders import as_order
 from noe_ref.data.tasks import Tasks
 from noe_ref.models import chain
 from noe_ref.models.base import Model, Shape
+from noe_ref.models.product import Product
 from noe_ref.models.quantum import QuantumModel
 from noe_ref.models.questions import LinearQuestion, as_question
-from noe_ref.models.transfer import Product, Transfer
+from noe_ref.models.transfer import Transfer
 
 _PARAMETERS = limits.Limit(2**10, "parameters a question")
 
@@ -135,8 +136,7 @@ class CircuitModel(QuantumModel):
     @cached_property
     def only_angles_vary(self) -> bool:
         """Whether no rate or matrix depends on the parameters."""
-        others = (step for step in self.parts.template.steps if step.name not in gates.WAVES)
-        return not any(self.parts.varying[step.begin : step.end].any() for step in others)
+        return all(step.name in gates.WAVES for step in self.parts.varying_steps)
 
     @cached_property
     def _product(self) -> Product:
@@ -148,11 +148,12 @@ class CircuitModel(QuantumModel):
         size = 2 * math.prod(params.shape[:-1]) * len(transfer.basis) * transfer.size
         limits.AMPLITUDES.check(size, f"the matrices of {self}", "use fewer qubits or trials")
         numbers = parts.numbers(params.reshape(-1, self.n_params))
-        if self.only_angles_vary and (value(numbers) == parts.typical)[:, ~parts.varying].all():
-            return self._product.matrices(numbers)
-        if isinstance(parts, LinearQuestion):
-            parts.template.circuit(value(numbers))  # no call of the function has checked them
-        return transfer.matrices(numbers)
+        if isinstance(parts, LinearQuestion) and not self.only_angles_vary:
+            parts.template.circuit(numbers)  # no call of the function has checked them
+        has_free_matrix = any(step.name in ("unitary", "channel") for step in parts.varying_steps)
+        if has_free_matrix or (value(numbers) != parts.typical)[:, ~parts.varying].any():
+            return transfer.matrices(numbers)
+        return self._product.matrices(numbers)
 
     def operators(self, params: Array) -> Array:
         if self._transfer.mixed:

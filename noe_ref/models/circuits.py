@@ -11,8 +11,9 @@ from noe_ref.circuits.operations import Gate, Measure, Operation
 from noe_ref.circuits.rewriting import inverse
 from noe_ref.core.autodiff import Array, anp
 from noe_ref.models.chunking import ArrayFunction
+from noe_ref.models.product import Product, alternating_product, phase_factors
 from noe_ref.models.templates import Step, Template
-from noe_ref.models.transfer import Product, Transfer, alternating_product
+from noe_ref.models.transfer import Transfer
 
 
 def ansatz_circuit(
@@ -49,7 +50,7 @@ def no_subspace(n_qubits: int, layers: int, v_first: bool) -> ArrayFunction:
     phases = -product.phases if v_first else product.phases
 
     def basis(angles: Array) -> Array:
-        columns = alternating_product(angles.reshape(-1, len(steps)), phases, gaps)
+        columns = alternating_product(phase_factors(angles.reshape(-1, len(steps)), phases), gaps)
         return anp.transpose(columns, (2, 3, 1, 0)).reshape((*angles.shape[:-1], 1 << n_qubits, -1))
 
     return basis

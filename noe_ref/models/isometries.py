@@ -65,7 +65,7 @@ def _identity_and_upper(n: int) -> tuple[Array, Array]:
 
 
 def _r_by_cholesky(a: Array) -> Array:
-    """Quick, but it loses twice the digits that reflections do where columns are nearly dependent."""
+    """Quick, but where columns are nearly dependent it loses twice the digits of reflections."""
     try:
         return np.linalg.cholesky(a.conj().mT @ a, upper=True)
     except np.linalg.LinAlgError:

@@ -70,7 +70,21 @@ class PaperModel(LayeredModel):
         super().__init__(n_questions, n_questions if n_qubits is None else n_qubits, 1)
 
     def axes(self, params: ArrayLike) -> Array:
-        """The unit vectors m(s): shape (..., N, 2, 3), for s = +1 and then s = -1."""
+        """The unit vectors m(s), along which each question measures qubit 0.
+
+        Parameters
+        ----------
+        params
+            Shape (..., *model.shape).
+
+        Returns
+        -------
+        ndarray
+            Shape (..., N, 2, 3), for s = +1 and then s = -1.
+
+        >>> PaperModel(1).axes([[np.pi / 2, np.pi / 2, 0]]).round(12)[0, 0, 0].item()
+        1.0
+        """
         params, batch = self.check(params)
         return self.encode(params)[1:].swapaxes(-1, -2).reshape((*batch, self.n_questions, 2, 3))
 

@@ -5,9 +5,9 @@ for "no" are P and Q, the four branches are
 
     QPψ,   Pψ - QPψ,   Qψ - QPψ,   ψ - Pψ - Qψ + QPψ.
 
-In general each branch is a sum, with signs, of *subproducts*: ψ after some of the projectors, in the
-order asked. Different orders have most of their subproducts in common, so for a dozen orders of four
-questions these take about a tenth of the matrix products that the branches would.
+In general each branch is a sum, with signs, of *subproducts*: ψ after some of the projectors, in
+the order asked. Different orders have most of their subproducts in common, so for a dozen orders of
+four questions these take about a tenth of the arithmetic that the branches would.
 """
 
 import math
@@ -28,7 +28,7 @@ from noe_ref.models.prefixes import Gather, Stage, next_stage
 from noe_ref.models.quantum import QuantumModel
 
 #: Subproducts pay from this dimension on. The sums with signs cost the square of the number of
-#: outcomes, and their rounding error grows with it.
+#: outcomes, so that must be small beside the dimension. Their rounding error grows with it too.
 _LEAST_DIM, _MOST_OUTCOMES = 8, 64
 
 

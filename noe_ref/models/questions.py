@@ -11,6 +11,7 @@ sets of parameters, from tiny to huge, to find the quickest way that gives its r
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,11 @@ class Question(ABC):
     @abstractmethod
     def numbers(self, params: Array) -> Array:
         """Shape (n_sets, n_params) to (n_sets, n_numbers)."""
+
+    @cached_property
+    def varying_steps(self) -> list[Step]:
+        """The steps with a number that depends on parameters."""
+        return [step for step in self.template.steps if self.varying[step.begin : step.end].any()]
 
     def freed(self, varying: Array) -> "LinearQuestion":
         """The same template with a parameter for each of the numbers marked."""

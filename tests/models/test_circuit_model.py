@@ -44,6 +44,13 @@ def learned_noise(t):
     return C(1).rx(t[0], 0).amplitude_damp(rate / 2, 0).measure(0, error=(rate / 3, 0)).ry(t[1], 0)
 
 
+def every_rate_learned(t):
+    a, b = anp.sin(t[1]) ** 2 / 3, anp.cos(t[2]) ** 2 / 3
+    c = C(2).ry(t[0], 0).h(1).bit_flip(a, 0).phase_damp(b, 1).rxx(1, 0, 1).depolarize(b, 1, 0)
+    c = c.pauli_noise(a, 0.1, b, 1).measure_pauli("XY", error=(b, a))
+    return c.amplitude_damp(a, 1, when=(0, 1)).phase_flip(b, 0).rx(t[1], 1, when=(0, 0))
+
+
 def mixes_parameters(t):
     return C(1).rx(anp.sum(t**2), 0).measure(0).ry(t[0] * anp.max(t), 0)
 
@@ -62,7 +69,7 @@ def no_numbers(t):
 
 
 QUESTIONS = [plain, ancilla, feedback, noisy, learned_noise, mixes_parameters, branches_on_a_value]
-QUESTIONS += [by_matrix]
+QUESTIONS += [by_matrix, every_rate_learned]
 ORDERS = [(1, 0, 1), (0, 0, 1)]
 
 
