@@ -1,9 +1,10 @@
 """How little noise do the paper's results need? The model is trained and tested with the noise."""
 
 from collections.abc import Callable
+from functools import cache
 
 from noe_ref.circuits.circuit import Circuit
-from noe_ref.circuits.operations import Gate, Measure
+from noe_ref.circuits.operations import Block, Gate, Measure, Operation
 from noe_ref.core.autodiff import Array
 from noe_ref.data.tasks import Tasks
 from noe_ref.experiments.results import Result
@@ -29,16 +30,18 @@ def noisy(model: CircuitModel, kind: str, rate: float) -> CircuitModel:
     (a two-qubit gate, measurement or reset) is followed by noise on every qubit at the full rate.
     """
 
+    @cache
+    def noise(n_qubits: int, strength: float, qubit: int) -> Block:
+        return KINDS[kind](Circuit(n_qubits), strength, qubit).operations
+
     def question(params: Array) -> Circuit:
-        ideal = model.parts.template.circuit(model.numbers(params))
-        circuit = Circuit(ideal.n_qubits)
+        ideal, operations = model.parts.template.circuit(model.numbers(params)), list[Operation]()
         for op in ideal.operations:
-            faulty = op.replace(error=(rate, rate)) if isinstance(op, Measure) else op
-            circuit += Circuit(ideal.n_qubits, [faulty])
+            operations.append(op.replace(error=(rate, rate)) if isinstance(op, Measure) else op)
             quick = isinstance(op, Gate) and len(op.qubits) == 1
             for qubit in op.qubits if quick else range(ideal.n_qubits):
-                circuit = KINDS[kind](circuit, rate / 10 if quick else rate, qubit)
-        return circuit
+                operations += noise(ideal.n_qubits, rate / 10 if quick else rate, qubit)
+        return Circuit(ideal.n_qubits, operations)
 
     return CircuitModel(model.n_questions, model.n_params, question)
 
