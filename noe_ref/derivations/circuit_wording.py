@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from noe_ref.circuits.expressions import OPERATORS, Expression, register_names
+from noe_ref.circuits.expressions import Expression, register_names
 from noe_ref.circuits.operations import Assign, Channel, Gate, Measure, Operation
+from noe_ref.circuits.operators import OPERATORS
 from noe_ref.derivations.circuit_working import Conditions
 from noe_ref.derivations.phrases import Phrase, listed, named, say, verbatim
 

@@ -2,9 +2,10 @@
 
 import math
 
-from noe_ref.circuits.expressions import OPERATORS, Expression, Operand, register_names
+from noe_ref.circuits.expressions import Expression, Operand, register_names
 from noe_ref.circuits.gates import WIDTHS
 from noe_ref.circuits.operations import Assign, Channel, For, If, Measure, Operation, While
+from noe_ref.circuits.operators import OPERATORS
 from noe_ref.core.autodiff import value
 from noe_ref.derivations.circuit_wording import multiple_of_pi, plainest
 
