@@ -19,7 +19,7 @@ from noe_ref.learning.training import check_tasks
 from noe_ref.models.base import Model
 from noe_ref.models.classical.common import TableModel
 from noe_ref.models.registry import MODELS, definition_of, name_of, named_model
-from noe_ref.survey import full_table, measures
+from noe_ref.survey import full_table, measures, refitting
 from noe_ref.survey.folds import MODERATE, effort, fit_and_validate, sample, splits
 from noe_ref.survey.measures import Estimate
 from noe_ref.survey.significance import counted
@@ -29,6 +29,7 @@ from noe_ref.survey.verdict import Contrast, Verdict, contrast, judge
 Models: TypeAlias = Iterable[str | Model] | Mapping[str, Model]
 
 FEWEST_RESAMPLED = 30  # respondents, below which a bootstrap interval is far too narrow
+_RESAMPLES = 200  # by default, where that is quick
 _SAME_FIT = 0.01  # in G²
 
 
@@ -190,7 +191,8 @@ def compare(
             except ValueError as error:  # too large, or unable to give the answers that were seen
                 skipped[name] = str(error)
             else:
-                losses |= {} if loss is None else {name: loss}
+                if loss is not None:
+                    losses[name] = loss
             advance(1)
     contrasts = [
         contrast((q, c), losses[c] - losses[q], tasks, tests, hold_out)
@@ -226,7 +228,7 @@ def _named(models: Iterable[str | Model], tasks: CountedTasks) -> dict[str, Mode
             is_known = any(entry.kind is type(model) for entry in MODELS.values())
             name = name_of(model) if is_known else type(model).__name__
             twins = sum(other.partition("#")[0] == name for other in named)
-            named[name + f"#{twins + 1}" * bool(twins)] = model
+            named[f"{name}#{twins + 1}" if twins else name] = model
     return named
 
 
@@ -290,13 +292,13 @@ def _score(
     df = max(full_table.free_numbers(tasks) - k, 0)
     is_tested = df and full_table.is_dense(tasks) and not full_table.has_skips(tasks)
     pvalue = float(chdtrc(df, deviance)) if is_tested else None
-    aic, bic = deviance + 2 * k, deviance + k * math.log(tasks.totals.sum() / deff)
-    equals, zeta, once = measures.equally_good(best, tasks, rng), None, False
+    aic, bic = deviance + 2 * k, deviance + k * math.log(full_table.effective_size(tasks))
+    equals, zeta, once = refitting.equally_good(best, tasks, rng), None, False
     if model.is_quantum:
         zetas = model.noncommutativity(equals).round(9).tolist()
         ends = (min(zetas), max(zetas)) if len(zetas) > 1 else (None, None)
         zeta = Estimate(zetas[0], *ends)
-        once = len(measures.tied(best, tasks)) == 1 and deviance > measures.EQUALLY_GOOD
+        once = len(refitting.tied(best, tasks)) == 1 and deviance > refitting.EQUALLY_GOOD
     rates = _rates(best, tasks, equals, resamples, rng)
     flip, r, e = (rates.get(name) for name in ("flip", "r", "e"))
     return Score(
@@ -317,7 +319,7 @@ def _rates(
     statistics |= model.rates()
     if resamples is None and tasks.totals.sum() >= FEWEST_RESAMPLED:
         quick = not model.has_local_optima and effort(tasks) <= MODERATE and best.params.size <= 64
-        resamples = 200 * (quick or measures.is_small(model, tasks, 200))
+        resamples = _RESAMPLES if quick or refitting.is_small(model, tasks, _RESAMPLES) else 0
     if not resamples or not model.can_flip:
         return {name: Estimate(float(f(best.params)), None, None) for name, f in statistics.items()}
 

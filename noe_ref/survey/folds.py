@@ -11,12 +11,15 @@ from noe_ref.learning.objective import cost
 from noe_ref.models.base import Model
 from noe_ref.models.general import ProjectiveModel
 from noe_ref.survey.full_table import is_dense, weights_of
-from noe_ref.survey.measures import refit, work
+from noe_ref.survey.refitting import refit, work
 
 FOLDS = limits.Limit(100, "folds")
 
 # Values of `effort` past which the defaults do less.
-_FIVE_FOLDS, MODERATE, _FROM_SCRATCH, _ALL_RESPONDENTS = 500, 2_500, 8_000, 60_000
+_FIVE_FOLDS = 500  # past it there are three
+MODERATE = 2_500  # one part is held out, and no bootstrap is taken for granted
+_SEARCHED = 8_000  # at twice this, the restarts are tried on a sample of this size
+_ALL_RESPONDENTS = 60_000  # the models are fitted to a sample
 _FOLD_RESTARTS = 2, 12  # the fewest and the most
 
 
@@ -50,8 +53,9 @@ def splits(
         raise ValueError(
             "orders cannot be held out, as everyone had the same; hold out respondents"
         )
-    if folds is None:  # a lone respondent cannot be held out
-        folds = min(3 if _FIVE_FOLDS < size <= MODERATE else 5, units) * (units > 1)
+    if folds is None:
+        usual = 3 if _FIVE_FOLDS < size <= MODERATE else 5
+        folds = min(usual, units) if units > 1 else 0
     FOLDS.check(checks.count(folds, "folds", least=0), "cross-validation", "use fewer")
     if folds == 0:
         return np.empty((0, len(counts)), int), ""
@@ -118,7 +122,7 @@ def _from_scratch(
 
 def _fit(model: Model, tasks: CountedTasks, rng: np.random.Generator, restarts: int | None) -> Fit:
     """`fit`, whose restarts on a large survey are tried on a sample first."""
-    if not model.has_local_optima or effort(tasks) <= 2 * _FROM_SCRATCH:
+    if not model.has_local_optima or effort(tasks) <= 2 * _SEARCHED:
         return fit(model, tasks, rng, restarts=restarts)
-    few = sample(tasks, max(_FROM_SCRATCH // tasks.orders.shape[1], 100), rng)
+    few = sample(tasks, max(_SEARCHED // tasks.orders.shape[1], 100), rng)
     return fit(model, tasks, start=fit(model, few, rng, restarts=restarts).params)

@@ -58,9 +58,14 @@ def is_dense(tasks: CountedTasks) -> bool:
     return bool(has_enough and 5 * (counts >= 5).sum() >= 4 * widths.sum() > 0)
 
 
+def effective_size(tasks: CountedTasks) -> float:
+    """Kish's (Σw)² / Σw²: about how many unweighted respondents would tell as much."""
+    return float(tasks.weights.sum() ** 2 / tasks.squared_weights.sum())
+
+
 def design_effect(tasks: CountedTasks) -> float:
-    """Kish's n Σw² / (Σw)²: about how many times the weights inflate a variance, and so G²."""
-    return float(tasks.totals.sum() * tasks.squared_weights.sum() / tasks.weights.sum() ** 2)
+    """About how many times the weights inflate a variance, and so G²."""
+    return int(tasks.totals.sum()) / effective_size(tasks)
 
 
 def weights_of(counts: Array, tasks: CountedTasks) -> Array:
@@ -69,4 +74,5 @@ def weights_of(counts: Array, tasks: CountedTasks) -> Array:
 
 
 def _sizes(tasks: CountedTasks) -> Array:
+    """The number of answers that can be seen at each place of each order."""
     return np.where(is_answered(tasks)[tasks.orders], step_sizes(tasks.orders, tasks.levels), 1)

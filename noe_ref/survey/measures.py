@@ -1,8 +1,7 @@
 """What a fit says beyond its G²: its true number of parameters, its predictions, their spread."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,25 +13,20 @@ from noe_ref.core.autodiff import Array, Rng, anp
 from noe_ref.data import padding
 from noe_ref.data.padding import UNANSWERED, Rows
 from noe_ref.data.tasks import CountedTasks, Tasks
-from noe_ref.learning.descent import minimise
 from noe_ref.learning.fitting import Fit
-from noe_ref.learning.objective import cost, objective
 from noe_ref.models.base import Model
-from noe_ref.models.chunking import ArrayFunction
 from noe_ref.models.gaps import completions
 from noe_ref.survey.contexts import there_and_back
-from noe_ref.survey.full_table import design_effect, is_answered
+from noe_ref.survey.full_table import is_answered
+from noe_ref.survey.refitting import equally_good, refit
 from noe_ref.survey.significance import counted
 
 RANKED = limits.Limit(2**11, "parameters to tell apart")
 RESAMPLES = limits.Limit(2**14, "resamples")
 
-#: Fits whose G² is within this of the best are equally good. AIC charges 2 for a parameter.
-EQUALLY_GOOD = 0.2
 #: Of each end of a 95% interval. With 2.5%, simulated fits of quantum models covered only 93%.
 _TAIL = 0.02
 _MOST_RUNS = 64  # distinct runs A, B, A that a flip rate takes in
-_SETTLED = 1e-3  # a fall in G² that no interval would show
 
 
 class Estimate(NamedTuple):
@@ -71,9 +65,8 @@ def identifiable(model: Model, orders: Rows | Tasks) -> int:
     is_seen = np.arange(model.n_questions + 1) < model.n_questions
     if isinstance(orders, CountedTasks):
         is_seen = is_answered(orders)
-    orders = padding.padded_orders(
-        orders.orders if isinstance(orders, Tasks) else orders, model.n_questions
-    )
+    rows = orders.orders if isinstance(orders, Tasks) else orders
+    orders = padding.padded_orders(rows, model.n_questions)
     orders = padding.distinct_padded(orders.reshape(-1, orders.shape[-1]))[0]
     free, length, levels = model.effective, orders.shape[1], model.question_levels
     known = model.n_identifiable(orders)  # an upper bound if some answers are never seen
@@ -82,6 +75,7 @@ def identifiable(model: Model, orders: Rows | Tasks) -> int:
     RANKED.check(free.sum(), f"{model}", "use a smaller model")
     rng, enough = np.random.default_rng(0), 2 * int(free.sum()) + 200
     params = model.init(rng)  # the rank is the same almost everywhere
+    # A small design gives a row for each possible outcome, and a large one for a sample of them.
     if len(orders) * padding.table_width(orders, levels) <= 4 * enough:
         row, column = completions(orders, np.full(orders.shape, UNANSWERED), levels)
         orders, answers = orders[row], padding.table_answers(orders[row], levels, column)
@@ -158,36 +152,6 @@ def _runs(n_questions: int, tasks: Tasks | None) -> tuple[Array, Array]:
     return np.stack([a, b, a], axis=1), np.ones(len(a))
 
 
-def tied(best: Fit, tasks: CountedTasks) -> Array:
-    """The restarts that ended as well as the best one, which comes first."""
-    return best.optima[(best.optima_losses - best.loss) * _people(tasks) <= EQUALLY_GOOD]
-
-
-def equally_good(best: Fit, tasks: CountedTasks, rng: Rng = 0) -> Array:
-    """Sets of parameters that fit as well as `best`, which comes first: (n, *model.shape).
-
-    They are the restarts that tied with it and, unless the survey is large, the same pushed toward
-    the least and the greatest ζ. Others may exist, so a range over these may be too narrow.
-    """
-    model, n = best.model, _people(counted(tasks))
-    found = tied(best, tasks)
-    if not model.is_quantum or cost(model, tasks) > 2 * limits.BLOCK:
-        return found
-    # A hard push travels far along a flat valley. The last one cannot cost more than its force.
-    first = np.array(
-        [30.0, -30, 3, -3, 100, -100, 10, -10][: 8 if is_small(model, tasks, 8) else 2]
-    )
-    pushed = _nudged(np.resize(found.repeat(2, axis=0), (len(first), *model.shape)), rng)
-    loss = objective(model, tasks, first.shape)
-
-    def pushed_deviance(force: Array, params: Array) -> Array:
-        return n * loss(params) + force * model.noncommutativity(params, scaled=True)
-
-    for force in (first, first / 10, np.sign(first) * EQUALLY_GOOD):
-        pushed, _ = minimise(partial(pushed_deviance, force), pushed, force.shape, 40, _SETTLED)
-    return np.concatenate([found, pushed[(loss(pushed) - best.loss) * n <= EQUALLY_GOOD]])
-
-
 def bootstrap(
     best: Fit,
     tasks: CountedTasks,
@@ -235,9 +199,8 @@ def bootstrap(
     # The sum over a cell's people of weight times an exponential number has this mean and variance.
     spread = tasks.squared_weights / tasks.weights
     weights = generator.gamma(tasks.weights / spread, spread, (resamples, len(spread)))
-    values = np.asarray(
-        statistic(refit(model, tasks, weights, starts, generator, (20, 20, 40, 70))[0])
-    )
+    params, _ = refit(model, tasks, weights, starts, generator, rounds=(20, 20, 40, 70))
+    values = np.asarray(statistic(params))
     return _interval(np.asarray(statistic(best.params[None]))[0], values)
 
 
@@ -246,68 +209,14 @@ def _interval(value: Array, values: Array) -> Estimate:
     from scipy.special import ndtr, ndtri
 
     n, ranked = len(values), np.sort(values, axis=0)
-    shift = 2 * ndtri(
-        ((values < value).sum(axis=0) + (values <= value).sum(axis=0) + 1) / (2 * n + 2)
-    )
+    share_below = ((values < value).sum(axis=0) + (values <= value).sum(axis=0) + 1) / (2 * n + 2)
+    shift = 2 * ndtri(share_below)
     tails = ndtr(ndtri(_TAIL) + np.minimum([shift, -shift], 0))
     below, above = np.maximum((tails * (n + 1)).astype(int), 1)
     low, high = np.take_along_axis(ranked, np.array([below - 1, n - above]), axis=0)
     return Estimate(value, np.minimum(low, value), np.maximum(high, value))
 
 
-def refit(
-    model: Model,
-    tasks: CountedTasks,
-    weights: Array,
-    starts: Array,
-    rng: Rng,
-    rounds: Sequence[int] = (150,),
-) -> tuple[Array, Array]:
-    """The best parameters near `starts`, taken in turn, for each row of weights of the cells.
-
-    All descend together, in `rounds` of so many steps. One that gains little in a round stops.
-    Also gives each one's -2 log-likelihood.
-    """
-    (order, answers, _), copies = tasks.responses, len(weights)
-    weights = weights * _people(tasks) / tasks.weights.sum()
-    params = _nudged(np.resize(starts, (copies, *model.shape)), rng)
-    losses, moving = np.full(copies, np.inf), np.arange(copies)
-
-    def deviance(rows: Array) -> ArrayFunction:
-        score, own = model.scorer(tasks.orders[order], answers, rows.shape), weights[rows]
-        return lambda x: -2 * (anp.where(own > 0, score(x), 0) * own).sum(axis=-1)
-
-    most = max(16 * limits.BLOCK // work(model, tasks), 1)
-    for steps in rounds:
-        before = losses.copy()
-        for rows in (moving[k : k + most] for k in range(0, len(moving), most)):
-            params[rows], losses[rows] = minimise(
-                deviance(rows), params[rows], rows.shape, steps, _SETTLED, model.effective
-            )
-        moving = np.flatnonzero(losses < before - EQUALLY_GOOD)
-    return params, losses
-
-
 def check_resamples(resamples: int) -> None:
     """Fewer than 40 have no tail to speak of."""
     RESAMPLES.check(checks.count(resamples, "resamples", 40), "the bootstrap", "ask for fewer")
-
-
-def is_small(model: Model, tasks: CountedTasks, copies: int) -> bool:
-    """Whether so many copies of the table are quick to refit."""
-    return copies * work(model, tasks) <= 4 * limits.BLOCK
-
-
-def work(model: Model, tasks: CountedTasks) -> int:
-    """About how many numbers a gradient handles, with those that turn parameters into operators."""
-    return cost(model, tasks) + math.prod(model.shape) * model.most_levels
-
-
-def _people(tasks: CountedTasks) -> float:
-    """How many unweighted respondents would tell as much."""
-    return int(tasks.totals.sum()) / design_effect(tasks)
-
-
-def _nudged(params: Array, rng: Rng) -> Array:
-    """An optimum on the edge, such as r = 0, has no slope, and a refit would never leave it."""
-    return params + np.random.default_rng(rng).normal(0, 0.03, params.shape)

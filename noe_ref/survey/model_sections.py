@@ -5,7 +5,8 @@ from collections import defaultdict
 
 from noe_ref.survey.comparison import FEWEST_RESAMPLED
 from noe_ref.survey.findings import Findings
-from noe_ref.survey.measures import EQUALLY_GOOD, Estimate
+from noe_ref.survey.measures import Estimate
+from noe_ref.survey.refitting import EQUALLY_GOOD
 from noe_ref.survey.sections import Section
 from noe_ref.survey.wording import listed, order_name, spell_p
 

@@ -11,8 +11,9 @@ from noe_ref.data.scales import Scale
 from noe_ref.survey.contingency import GTest
 from noe_ref.survey.effects import CORRELATED, Effect, rated
 from noe_ref.survey.findings import Findings
+from noe_ref.survey.full_table import effective_size
 from noe_ref.survey.qq import QQTest
-from noe_ref.survey.weighting import stopped_early, survey_mass
+from noe_ref.survey.weighting import stopped_early
 from noe_ref.survey.wording import listed, order_name, p_is, spell_p
 
 COMMAND = "Command: "
@@ -36,7 +37,7 @@ def summary(found: Findings) -> list[str]:
     counted = ", ".join(f"{n:,} {noun}{'' if n == 1 else 's'}" for noun, n in sizes.items())
     lines = [f"{counted}: {', '.join(tasks.questions)}"]
     if tasks.is_weighted:
-        size = survey_mass(tasks).total().size
+        size = effective_size(tasks)
         lines.append(f"Weighted, and so about as precise as {size:,.0f} unweighted respondents")
     if left_out:
         reasons = "; ".join(f"{reason}: {n:,}" for reason, n in left_out.items())

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import noe_ref as noe
-from noe_ref.survey.measures import _interval, equally_good
+from noe_ref.survey.measures import _interval
+from noe_ref.survey.refitting import equally_good
 from tests.support import assert_close, finite_differences
 
 POLL = noe.load("clinton-gore")
