@@ -6,7 +6,7 @@ from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array
 from noe_ref.data.padding import step_sizes
 from noe_ref.data.tasks import CountedTasks
-from noe_ref.learning.fitting import Fit, fit
+from noe_ref.learning.fitting import Fit, fit, usual_rounds
 from noe_ref.learning.objective import cost
 from noe_ref.models.base import Model
 from noe_ref.models.general import ProjectiveModel
@@ -20,6 +20,7 @@ _FIVE_FOLDS = 500  # past it there are three
 MODERATE = 2_500  # one part is held out, and no bootstrap is taken for granted
 _SEARCHED = 8_000  # at twice this, the restarts are tried on a sample of this size
 _ALL_RESPONDENTS = 60_000  # the models are fitted to a sample
+_ROUNDS = 3  # the most rounds of annealing on a sparse table, where each takes up to a second
 _FOLD_RESTARTS = 2, 12  # the fewest and the most
 
 
@@ -105,9 +106,11 @@ def _from_scratch(
     trainings = [tasks.recounted(counts) for counts in kept]
     if not model.has_local_optima:
         return fit(model, tasks), np.array([fit(model, each).params for each in trainings])
+    # The models with hidden states start from EM, and annealing gains nothing on that.
+    rounds = min(usual_rounds(model, tasks), _ROUNDS) if model.is_quantum and not restarts else 0
     if len(tests) == 1:
         part = _fit(model, trainings[0], rng, restarts)
-        return fit(model, tasks, start=part.optima[:2]), part.params[None]
+        return fit(model, tasks, rng, start=part.optima[:2], anneal_rounds=rounds), part.params[None]
     # The restarts of all folds descend together, and then the best of each fold.
     affordable = 4 * limits.BLOCK // (len(tests) * work(model, tasks))
     n, weights = restarts or int(np.clip(affordable, *_FOLD_RESTARTS)), weights_of(kept, tasks)
@@ -117,7 +120,8 @@ def _from_scratch(
     ends = ends.reshape(starts.shape)[np.arange(len(tests)), chosen]
     params, _ = refit(model, tasks, weights, ends, rng)
     # A fold's optimum is one more start for the whole.
-    return fit(model, tasks, rng, restarts=restarts or 3 * n, start=params), params
+    restarts = restarts or 3 * n
+    return fit(model, tasks, rng, restarts=restarts, start=params, anneal_rounds=rounds), params
 
 
 def _fit(model: Model, tasks: CountedTasks, rng: np.random.Generator, restarts: int | None) -> Fit:
