@@ -94,3 +94,15 @@ def test_a_rare_branch_of_a_rare_branch_is_kept():
 def test_depolarizing_three_qubits():
     noisy = noe.Circuit(3).depolarize(0.4, 0, 1, 2).measure_pauli("ZZZ")
     assert_close(list(definition.outcomes(noisy).values()), [0.8, 0.2])
+
+
+def test_a_gate_given_by_its_matrix():
+    turned = noe.Circuit(2).unitary(np.kron([[0.6, -0.8], [0.8, 0.6]], I), 1, 0).measure(1)
+    assert_close(list(definition.outcomes(turned).values()), [0.36, 0.64])
+
+
+def test_rounding_error_in_a_large_matrix_makes_no_ket_and_no_outcome():
+    u = np.linalg.qr(np.random.default_rng(0).normal(size=(128, 128)))[0]
+    rho = u[:, :3] @ u[:, :3].T / 3
+    assert definition.start(rho, 128).shape == (128, 3)
+    assert_close(definition.distribution([u * np.repeat([5, 2], 64) @ u.T], None, rho), [1, 0])

@@ -134,7 +134,7 @@ def square(x: Any, name: str, ndim: int | None = 2) -> tuple[Array, Precision]:
     return array, precision
 
 
-def hermitian(x: Any, name: str, ndim: int | None = 2) -> tuple[Array, Precision]:
+def hermitian(x: Any, name: str, ndim: int | None = 2, advice: str = "") -> tuple[Array, Precision]:
     """`x` as Hermitian matrices, each judged against its own largest entry."""
     array, precision = square(x, name, ndim)
     plain = value(array)
@@ -144,7 +144,7 @@ def hermitian(x: Any, name: str, ndim: int | None = 2) -> tuple[Array, Precision
         if (error > precision.tolerance * scale).any():
             raise ValueError(
                 f"{name} must be Hermitian, but differs from its conjugate transpose by "
-                f"{error.max():.3g}; check the signs of the imaginary parts"
+                f"{error.max():.3g}; check the signs of the imaginary parts{advice}"
             )
     elif not traced(array):
         return array, precision

@@ -91,7 +91,7 @@ class Measurement:
                     f"projectors[{x}] must be Hermitian and equal its own square, but is off by "
                     f"{error:.3g}; for other operators use Measurement.from_kraus"
                 )
-        return cls(_complete(stack[None] * 1.0, precision, "the sum of the projectors"))
+        return cls(_complete(stack[None] * 1.0, precision, "the sum of the projectors", ""))
 
     @classmethod
     def from_kraus(cls, operators: Iterable[Nested]) -> "Measurement":
@@ -124,7 +124,8 @@ class Measurement:
         most = max(len(group) for group in groups)
         padded = [anp.concatenate([k, np.zeros((most - len(k), dim, dim))]) for k in groups]
         rows = anp.stack(padded, axis=1)
-        return cls(_complete(rows, max(p for _, p in checked), "the sum of K†K"))
+        advice = ", and for a POVM give the square roots of its effects"
+        return cls(_complete(rows, max(p for _, p in checked), "the sum of K†K", advice))
 
     @property
     def operators(self) -> Array:
@@ -266,7 +267,8 @@ def _as_measurement(item: Any, name: str) -> Measurement:
         return item
     if isinstance(item, str):
         raise TypeError(f"{name} must be a matrix, got text; use noe.pauli({item[:12]!r})")
-    return _observable(*checks.hermitian(item, name), name)
+    advice = ", or for a gate between measurements write noe.evolution(U)"
+    return _observable(*checks.hermitian(item, name, advice=advice), name)
 
 
 def _binary_measurements(stack: Array, precision: checks.Precision) -> list[Measurement] | None:
@@ -293,9 +295,8 @@ def _common_dimension(dims: list[int], name: str) -> int:
     return dims[0]
 
 
-def _complete(operators: Array, precision: checks.Precision, what: str) -> Array:
-    problem = (
-        " must be the identity, but is off by {:.3g}; an outcome may be missing or counted twice"
-    )
+def _complete(operators: Array, precision: checks.Precision, what: str, advice: str) -> Array:
+    problem = f"{what} must be the identity, but is off by {{:.3g}}"
+    problem += f"; an outcome may be missing or counted twice{advice}"
     stacked = operators.reshape(-1, operators.shape[-1])
-    return checks.isometry(stacked, precision, what + problem).reshape(operators.shape)
+    return checks.isometry(stacked, precision, problem).reshape(operators.shape)

@@ -150,3 +150,10 @@ def test_a_limit_admits_its_own_size():
         ValueError, match=r"^this would need 11 things, and the limit is 10; do less$"
     ):
         limit.check(11, "this", "do less")
+
+
+def test_a_gate_or_a_povm_in_the_wrong_place_is_named():
+    with pytest.raises(ValueError, match=r"write noe\.evolution"):
+        noe.distribution([np.diag([1, 1j])])
+    with pytest.raises(ValueError, match="square roots of its effects"):
+        noe.Measurement.from_kraus([np.diag([0.9, 0.1]), np.diag([0.1, 0.9])])
