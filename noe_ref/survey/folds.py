@@ -110,7 +110,9 @@ def _from_scratch(
     rounds = min(usual_rounds(model, tasks), _ROUNDS) if model.is_quantum and not restarts else 0
     if len(tests) == 1:
         part = _fit(model, trainings[0], rng, restarts)
-        return fit(model, tasks, rng, start=part.optima[:2], anneal_rounds=rounds), part.params[None]
+        return fit(model, tasks, rng, start=part.optima[:2], anneal_rounds=rounds), part.params[
+            None
+        ]
     # The restarts of all folds descend together, and then the best of each fold.
     affordable = 4 * limits.BLOCK // (len(tests) * work(model, tasks))
     n, weights = restarts or int(np.clip(affordable, *_FOLD_RESTARTS)), weights_of(kept, tasks)

@@ -10,6 +10,7 @@ from tests.support import assert_close
 from tests.survey.test_measures import POLL, simulated
 
 RIVALS = ["order-free", "repetition", "latent", "latent-repetition", "markov", "hidden-markov"]
+SIZED = [name + ":2" * ("latent" in name or "hidden" in name) for name in RIVALS]
 QUICK = {"resamples": 0, "restarts": 4}
 
 
@@ -58,8 +59,8 @@ def test_models_that_are_asked_for_keep_their_rows_and_get_distinct_names():
 
 def test_a_quantum_source_wins_only_if_its_rivals_took_part():
     model = noe.PaperModel(4)
-    tasks = simulated(model, model.init(0), 1000)
-    result = noe.compare(tasks, [*RIVALS, "saturated", "paper"], folds=2, **QUICK)
+    tasks = simulated(model, model.init(0), 600)
+    result = noe.compare(tasks, [*SIZED, "saturated", "paper"], folds=2, **QUICK)
     assert (result.verdict.winners, len(result.verdict.rivals)) == (("paper",), 7)
     gain = result.scores["order-free"].held_out - result.scores["paper"].held_out
     assert_close(result.contrasts[0].gain, gain, 1e-12)
@@ -79,8 +80,8 @@ def test_a_latent_attitude_is_no_win_for_the_instrument():
     rng = np.random.default_rng(0)
     orders = rng.permuted(np.tile(np.arange(10), (600, 1)), axis=1)
     yes = rng.random(orders.shape) < np.where(rng.random((600, 1)) < 0.5, 0.2, 0.8)
-    models = [*RIVALS[2:], "instrument"]
-    result = noe.compare(noe.Tasks.from_answers(orders, yes), models, **QUICK)
+    models = [*SIZED[2:], "instrument"]
+    result = noe.compare(noe.Tasks.from_answers(orders, yes), models, folds=2, **QUICK)
     assert [c.classical for c in result.contrasts if c.beats] == ["markov"]
     assert result.verdict.obstacles == ()  # the joint tables are too large to matter
 

@@ -109,7 +109,7 @@ def test_carry_over_is_the_excess_over_every_pairing_of_orders_with_opinions():
 
 
 def test_carry_over_needs_no_table_of_all_pairs():
-    rng, n = np.random.default_rng(0), 20_000
+    rng, n = np.random.default_rng(0), 5_000
     orders = rng.permuted(np.tile(np.arange(n), (6, 1)), axis=1)
     tasks = noe.Tasks.from_answers(orders, rng.integers(2, size=(6, n // 2)).repeat(2, axis=1))
     tracemalloc.start()

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from noe_ref.core.autodiff import Array, Rng, anp, take
+from noe_ref.core.orders import distinct_rows
 from noe_ref.data.tasks import CountedTasks, Tasks
 from noe_ref.models.adjoints import WithPullBack, by_hand
 from noe_ref.models.base import Footprint, Model, Shape
@@ -21,7 +22,7 @@ from noe_ref.models.classical.common import (
     with_repeats,
 )
 from noe_ref.models.classical.passes import forward_and_back
-from noe_ref.models.defaults import question_rows
+from noe_ref.models.defaults import question_rows, trial_rows
 from noe_ref.models.gaps import compatible, forward
 
 _TINY = 1e-100
@@ -121,24 +122,25 @@ class HiddenStateModel(Model):
         factors = anp.concatenate([first, nothing, *cases], axis=1)
         return factors.reshape(-1, s * m).T.reshape(s, m, -1)
 
-    def _steps(self, orders: Array, answers: Array, batch: Shape) -> Array:
-        """Which of `_factors` the prior and each answer bring: (1 + L, ..., n_rows)."""
+    def _steps(self, orders: Array, answers: Array, batch: Shape) -> tuple[Array, Array]:
+        """The distinct products of `_factors`, (1 + L, n), and which is each row's: (..., n_rows).
+
+        If the state never moves, the factors commute, and many rows have the same product.
+        """
         n, k, row = self.n_questions, self.most_levels, orders
         if self.repeats:
             can_repeat = may_repeat(orders, self.question_levels) & (previous(answers) >= 0)
             row = orders + n * repeat_cases(answers, can_repeat)
         own = np.insert(np.where(answers < 0, 1, 2 + row * k + answers), 0, 0, axis=-1)
         n_factors = 2 + (3 if self.repeats else 1) * n * k
-        return np.moveaxis(question_rows(own, batch, n_factors), -1, 0).copy()
+        rows = own.reshape(-1, own.shape[-1])
+        distinct, place = distinct_rows(rows if self.moves else np.sort(rows, axis=1))
+        steps = question_rows(distinct, batch, n_factors).reshape(-1, own.shape[-1])
+        return steps.T.copy(), trial_rows(place.reshape(own.shape[:-1]), batch, len(distinct))
 
     def prepare_log_probability(self, orders: Array, answers: Array, batch: Shape) -> ArrayFunction:
-        steps = self._steps(orders, answers, batch)
-
-        def log_probability(encoded: Array) -> Array:
-            factors = self._factors(self._chances(encoded))
-            return _log_sums(factors, steps.reshape(len(steps), -1)).reshape(steps.shape[1:])
-
-        return log_probability
+        steps, place = self._steps(orders, answers, batch)
+        return lambda encoded: take(_log_sums(self._factors(self._chances(encoded)), steps), place)
 
     def prepare_with_gaps(self, orders: Array, answers: Array, batch: Shape) -> ArrayFunction:
         """The forward algorithm on the last answer and the state: a hidden answer may recur."""
@@ -246,12 +248,12 @@ class HiddenStateModel(Model):
         for kept, most in _ROUNDS:
             best = np.argsort(-scores, kind="stable")[:kept]
             chances, scores = Chances(*(x[best] for x in chances)), np.full(len(best), -np.inf)
-            steps = self._steps(tasks.orders[order], answers, best.shape)
+            steps, place = self._steps(tasks.orders[order], answers, best.shape)
+            people = np.bincount(place.ravel(), np.tile(weights, len(best)))
             for _ in range(most):
-                factors, before = self._factors(chances), scores
-                log_p, pull_back = forward_and_back(factors, steps.reshape(len(steps), -1))
-                scores = log_p.reshape(len(best), -1) @ weights
-                chances = self._maximised(chances, pull_back(np.tile(weights, len(best))))
+                log_p, pull_back = forward_and_back(self._factors(chances), steps)
+                before, scores = scores, (log_p * people).reshape(len(best), -1).sum(axis=1)
+                chances = self._maximised(chances, pull_back(people))
                 if (scores - before < _SETTLED).all():
                     break
         return float(scores.max()), Chances(*(x[scores.argmax(), None] for x in chances))

@@ -5,6 +5,7 @@ An *opinion* is one answer to every question, numbered as the outcomes of the or
 
 import math
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import ClassVar
@@ -142,15 +143,15 @@ class OrderFreeModel(TableModel):
         """Σ_y π(y) Π_k P(x_k | y, x_{k-1}), as u·π·v with u and v over half the questions each."""
         levels, half = self.question_levels, self.n_questions // 2
         kinds, sincere, repeated = _kinds(answers, may_repeat(orders, levels), self.most_levels)
-        kinds, sides = _by_question(kinds, orders, self.n_questions), []
+        kinds, sides, ways = _by_question(kinds, orders, self.n_questions), [], []
         # For each half of the questions: the distinct ways to answer it, and each row's way.
         for part in (slice(half), slice(half, None)):
             padded = np.concatenate([np.zeros_like(kinds[:, :1]), kinds[:, part]], axis=1)
             distinct, row = distinct_rows(padded.reshape(len(padded), -1))
-            index = trial_rows(row.reshape(orders.shape[:-1]), batch, len(distinct))
             distinct = distinct.reshape(-1, *padded.shape[1:]).astype(np.intp)
-            sides.append((distinct.transpose(1, 2, 0), (1, *levels[part]), index))
-        width = math.prod(levels[half:])
+            sides.append((distinct.transpose(1, 2, 0), (1, *levels[part])))
+            ways.append((row.reshape(orders.shape[:-1]), len(distinct)))
+        paired = _pairing(ways[0], ways[1], math.prod(levels[half:]), batch)
 
         def weights(chances: dict[int, Array], distinct: Array, sizes: Shape) -> Array:
             """The chance of each way to answer a half, given each opinion on that half."""
@@ -167,10 +168,9 @@ class OrderFreeModel(TableModel):
                 own = chance[..., :size]
                 at_random = own.mean(axis=-1, keepdims=True)
                 chances[size] = self._blurred(e, own, at_random).swapaxes(0, 1)
-            u, v = (weights(chances, distinct, sizes) for distinct, sizes, _ in sides)
-            u = u @ encoded[:, :-2].reshape(len(encoded), -1, width)
-            left, right = (take(w.reshape(-1, width), sides[k][2]) for k, w in enumerate((u, v)))
-            return log_or_minus_infinity((left * right).sum(axis=-1))
+            u, v = (weights(chances, *side) for side in sides)
+            pi = encoded[:, :-2].reshape(len(encoded), u.shape[-1], -1)
+            return log_or_minus_infinity(paired(u @ pi, v))
 
         return log_probability
 
@@ -296,6 +296,22 @@ class RepetitionModel(OrderFreeModel):
 def _asks_each_once(orders: Array, n: int) -> bool:
     """Whether every order is a permutation of the n questions."""
     return orders.shape[-1] == n and bool((np.sort(orders) == np.arange(n)).all())
+
+
+def _pairing(
+    first: tuple[Array, int], second: tuple[Array, int], width: int, batch: Shape
+) -> Callable[[Array, Array], Array]:
+    """The map from u and v, each (trials, n, width), to u[i]·v[j] for each respondent.
+
+    `first` holds the i and the n of u, and `second` those of v. If the pairs are few, one matrix
+    product gives them all.
+    """
+    (i, n_first), (j, n_second) = first, second
+    if n_first * n_second <= 2 * i.size * width:
+        pair = trial_rows(i * n_second + j, batch, n_first * n_second)
+        return lambda u, v: take((u @ v.swapaxes(1, 2)).ravel(), pair)
+    i, j = trial_rows(i, batch, n_first), trial_rows(j, batch, n_second)
+    return lambda u, v: (take(u.reshape(-1, width), i) * take(v.reshape(-1, width), j)).sum(axis=-1)
 
 
 def _kinds(answers: Array, can_repeat: Array, n_levels: int) -> tuple[Array, Array, Array]:

@@ -69,7 +69,8 @@ def coded(
     """
     categories, cells = tidy.question.cat.categories, [*tidy.answer.cat.categories, ""]
     # Each distinct pair of a question and an answer is looked at once.
-    question, answer = (tidy[x].cat.codes.to_numpy(np.int64) for x in ("question", "answer"))
+    narrow = np.min_scalar_type(-(len(categories) + 2) * len(cells))
+    question, answer = (tidy[x].cat.codes.to_numpy(narrow) for x in ("question", "answer"))
     pair, pairs = pandas().factorize((question + 1) * len(cells) + answer % len(cells))
     seen = {
         categories[k]: {cells[pairs[p] % len(cells)]: p for p in own}
@@ -78,7 +79,7 @@ def coded(
     }
     _check(coding, seen, table.sheet.source)
     cut_by_filter = set(tidy.question[tidy.column.isin(filtered)].unique()) if filtered else ()
-    numbers, levels = np.full((2, len(pairs)), -1, np.int32)
+    numbers, levels = np.full((2, len(pairs)), -1, narrow)
     scales, codes = {}, set[tuple[str, str]]()
     for k, (name, own) in enumerate(seen.items()):
         rule = coding.of(name)

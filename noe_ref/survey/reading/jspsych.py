@@ -24,16 +24,17 @@ def unpacked(sheet: Sheet, place: int, names: Sequence[Any], order: Any) -> tupl
     frame = sheet.read([place, *known.values()]).astype(object)
     pages = {row: page for row, cell in frame[place].items() if (page := _parsed(cell, dict))}
     wanted, questions = keys(names) - known.keys(), None
-    if not any(wanted & keys(page) for page in pages.values()):
+    keyed = {q: key(q) for q in set().union(*pages.values())}
+    if wanted.isdisjoint(keyed.values()):
         if key(order) not in known:
             return sheet, None
-        questions = _numbered(pages, frame[known[key(order)]], sheet.source)
+        questions = _numbered(pages, frame[known[key(order)]].to_dict(), sheet.source)
         wanted = keys(questions)
-    rows = {
-        row: {q: answer for q, answer in page.items() if key(q) in wanted}
-        for row, page in pages.items()
-        if (wanted == keys(page) if questions else wanted & keys(page))
-    }
+    rows = {}
+    for row, page in pages.items():
+        answers = {q: answer for q, answer in page.items() if keyed[q] in wanted}
+        if answers and (questions is None or len(answers) == len(page) == len(wanted)):
+            rows[row] = answers
     columns = frame.loc[list(rows), list(known.values())].rename(columns=sheet.names.__getitem__)
     trials = columns.join(pandas().DataFrame(rows.values(), list(rows), dtype=object))
     return Sheet(frame_grid(trials.reindex(frame.index), sheet.source, frame.index[0])), questions
