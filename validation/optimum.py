@@ -1,8 +1,8 @@
 """Whether `fit` finds the optimum near the truth: `python -m validation.optimum [ROW ...]`.
 
 Each survey is drawn from random parameters of a model. A descent from those very parameters gives
-the reference, and a fit succeeds if its G² is at most 2 above that. The annealing's constants were
-chosen on the first row alone.
+the reference, and a fit succeeds if its G² is at most 2 above that. The search was tuned on the
+shapes of TUNED. Those of UNTUNED were written down before it was first run on them.
 """
 
 import sys
@@ -14,17 +14,20 @@ import noe_ref as noe
 
 SURVEYS = 10
 #: The model, the number of orders, and the people in each.
-SHAPES = [
+TUNED = [
     (noe.InstrumentModel(4, 3), 15, 500),
-    (noe.InstrumentModel(5, 2), 20, 300),
     (noe.InstrumentModel(5, 3), 12, 1000),
-    (noe.InstrumentModel(3, 2, levels=3), 6, 2000),
-    (noe.ProjectiveModel(5, 4), 20, 200),
-    (noe.ProjectiveModel(4, 6), 24, 2000),
-    (noe.ReversedModel(5), 15, 500),
     (noe.InstrumentModel(4, 4), 24, 5000),
-    (noe.InstrumentModel(4, 3), 24, 1500),
 ]
+UNTUNED = [
+    (noe.InstrumentModel(6, 2), 8, 400),
+    (noe.InstrumentModel(6, 3), 12, 600),
+    (noe.InstrumentModel(5, 4), 40, 1000),
+    (noe.InstrumentModel(3, 3, levels=3), 6, 3000),
+    (noe.ProjectiveModel(5, 8), 20, 1000),
+    (noe.LayeredModel(4, 2, 3), 12, 1000),
+]
+SHAPES = TUNED + UNTUNED
 
 
 def outcomes(model, n_orders, people, seed):
@@ -45,9 +48,12 @@ def scales(model):
 
 
 if __name__ == "__main__":
-    print("| Model | Orders × people | Restarts alone | Default |\n|---|--:|--:|--:|")
+    print(
+        "| Model | Orders × people | Tuned on | Restarts alone | Default |\n|---|--:|---|--:|--:|"
+    )
     for row in map(int, sys.argv[1:] or range(len(SHAPES))):
         model, n_orders, people = SHAPES[row]
         totals = np.sum([list(outcomes(*SHAPES[row], seed)) for seed in range(SURVEYS)], axis=0)
         cells = [f"{n:.0f} of {SURVEYS}, {t / SURVEYS:.1f} s" for n, t in totals.reshape(2, 2)]
-        print(f"| `{model}` | {n_orders} × {people:,} | {' | '.join(cells)} |", flush=True)
+        design = f"{n_orders} × {people:,} | {'yes' if row < len(TUNED) else 'no'}"
+        print(f"| `{model}` | {design} | {' | '.join(cells)} |", flush=True)

@@ -1,122 +1,122 @@
-"""A search for deeper optima than restarts find: heat the best optima so far, and let them cool.
+"""A search for deeper optima than restarts find: shake the best optima so far, and let them settle.
 
 Some losses have thousands of local optima, and a best one whose basin a random start almost never
-hits. But good optima share parts with it. So each round shakes copies of the best ones by Langevin
-dynamics, which is gradient descent with momentum and noise, and then descends from where they are.
+hits. But good optima share parts with it, so each round starts from copies of the best ones. In time
+those all resemble each other. Once such a *family* stops improving, a new one is founded.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+import math
+from functools import cached_property
 
 import numpy as np
+from autograd import make_vjp
 
 from noe_ref.core.autodiff import Array
-from noe_ref.learning.descent import differentiated, minimise
-from noe_ref.models.base import Model
+from noe_ref.learning.landscape import Landscape, Optima
+from noe_ref.learning.objective import residuals
+from noe_ref.learning.shaking import heated, pressed
 from noe_ref.models.chunking import ArrayFunction
 
+_COPIES = 24
+#: The steps of the first round's shaking, which later ones triple; and of the best copies' descent.
+_SHAKING_STEPS, _SETTLING_STEPS = 100, 120
 #: The search ends once the best optimum has been reached this many times from different places,
 #: and as many again for each round that it took to find: a rugged loss needs more evidence.
 _ENOUGH = 3
-#: It also ends after this many rounds without a better optimum. Fewer do while the best is still
-#: one that two restarts found.
-_PATIENCE, _SHORT_PATIENCE = 8, 2
-_COPIES, _HOT_STEPS, _COOL_STEPS = 24, 120, 80
-_MOMENTUM = 0.97
-#: How far above an optimum the noise lifts each copy, as a share of a random start's height.
-_HEAT = np.geomspace(0.1, 0.3, _COPIES)
-_STEP = 1.4  # over the greatest curvature; the dynamics are stable up to 4
+#: It also ends after some rounds without a better optimum, which `Annealing.patience` chooses.
+_SHORT_PATIENCE, _PATIENCE, _PARAMETERS_A_ROUND = 2, 6, 4
+#: A family that gains less than `_CLOSE` margins in `_STALE` rounds gives way to random starts.
+_CLOSE, _STALE = 20, 3
+_MOST_RANKED = 1024  # with more parameters than this, all are taken to count
 
 
-class Optima(NamedTuple):
-    """Where descents ended, best first."""
+class Annealing:
+    """The search that goes on from the optima of the restarts.
 
-    params: Array
-    losses: Array
-
-    @classmethod
-    def ranked(cls, params: Array, losses: Array) -> "Optima":
-        """From any order."""
-        order = np.argsort(losses)
-        return cls(params[order], losses[order])
-
-    def times_found(self, margin: float) -> int:
-        """How many are within `margin` of the best."""
-        return int(np.count_nonzero(self.losses <= self.losses[0] + margin))
-
-
-def anneal(
-    model: Model,
-    loss_of_batch: Callable[[int], ArrayFunction],
-    optima: Optima,
-    free: Array,
-    height: float,
-    margin: float,
-    rounds: int,
-    rng: np.random.Generator,
-) -> Optima:
-    """The optima given, and those found in up to `rounds` rounds.
-
-    `height` is the loss of a typical start above the best optimum. Losses within `margin` of each
+    `height` is the loss of a typical start above the best of those. Losses within `margin` of each
     other count as one optimum.
     """
-    loss, found_in = loss_of_batch(_COPIES), 0  # the round that found the best optimum
-    was_confirmed = optima.times_found(margin) > 1
-    temperature = 2 * _HEAT * height / np.count_nonzero(free)
-    for done in range(rounds):
-        patience = _SHORT_PATIENCE if was_confirmed and not found_in else _PATIENCE
-        if optima.times_found(margin) >= _ENOUGH * (1 + found_in) or done - found_in == patience:
-            break
-        finite = optima.losses[np.isfinite(optima.losses)]
-        distinct = np.flatnonzero(np.diff(finite, prepend=-np.inf) > margin)[: _COPIES // 2]
-        parents = distinct[rng.permutation(_COPIES) % len(distinct)]
-        copies = model.normalised(optima.params[parents])
-        shaken = _heated(model, loss, copies, free, temperature, rng)
-        ends, losses = minimise(loss, shaken, (_COPIES,), _COOL_STEPS, margin / 1000, free)
-        if losses.min() < optima.losses[0] - margin:
-            found_in = done + 1
-        new = abs(losses - optima.losses[parents]) > margin  # falling back confirms nothing
-        optima = Optima.ranked(
-            np.concatenate([optima.params, ends[new]]), np.append(optima.losses, losses[new])
-        )
-    return optima
 
+    def __init__(
+        self,
+        landscape: Landscape,
+        restarts: Optima,
+        height: float,
+        margin: float,
+        rng: np.random.Generator,
+    ) -> None:
+        self._landscape, self._model, self._restarts = landscape, landscape.model, restarts
+        self._height, self._margin, self._rng = height, margin, rng
 
-def _heated(
-    model: Model,
-    loss: ArrayFunction,
-    params: Array,
-    free: Array,
-    temperature: Array,
-    rng: np.random.Generator,
-) -> Array:
-    """Where Langevin dynamics take each copy. They tend to the density exp(-loss / temperature)."""
-    mask = free.ravel()
+    def run(self, rounds: int) -> Optima:
+        """The optima of the restarts, and those found in up to `rounds` rounds."""
+        optima = family = self._restarts
+        found_in = gained_in = 0  # the last rounds that improved on each
+        for done in range(rounds):
+            is_confirmed = optima.times_found(self._margin) >= _ENOUGH * (1 + found_in)
+            if is_confirmed or done - found_in >= self.patience(optima.losses[0]):
+                break
+            if done - gained_in == _STALE:
+                starts = self._model.init(self._rng, _COPIES)
+                family = Optima(starts, np.full(_COPIES, np.inf))
+            new = self._offspring(family, _SHAKING_STEPS * min(1 + done, 3))
+            best = new.losses.min(initial=np.inf)
+            if best < family.losses[0] - _CLOSE * self._margin or done - gained_in == _STALE:
+                gained_in = done + 1
+            if best < optima.losses[0] - self._margin:
+                found_in = done + 1
+            optima, family = optima.joined(new), family.joined(new)
+        return optima
 
-    def slopes(x: Array) -> Array:
-        g = differentiated(loss, x)[1].reshape(len(x), -1)
-        return np.where(mask & np.isfinite(g), g, 0)
+    def _offspring(self, family: Optima, steps: int) -> Optima:
+        """The best optima that copies of the family's best reach, other than their own."""
+        landscape, margin = self._landscape, self._margin
+        parents = np.resize(family.distinct(margin)[: _COPIES // 2], _COPIES)
+        descent = landscape.descent(self._shaken(family.params[parents], steps))
+        ends, rows = landscape.settle(descent, _SETTLING_STEPS, margin / 1000)
+        is_new = ~np.isclose(ends.losses, family.losses[parents[rows]], rtol=0, atol=margin)
+        return Optima(ends.params[is_new], ends.losses[is_new])
 
-    step = _STEP / _greatest_curvature(slopes, params, rng)
-    spread = np.sqrt(step * temperature)[:, None] * mask
-    most = 0.7 * np.linalg.norm(spread, axis=1, keepdims=True)  # log p is steep near p = 0
-    velocity = spread * rng.standard_normal(spread.shape)
-    for k in range(_HOT_STEPS):
-        push = step * slopes(params)
-        push *= most / np.maximum(np.linalg.norm(push, axis=1, keepdims=True), most)
-        noise = np.sqrt(1 - _MOMENTUM**2) * spread * rng.standard_normal(spread.shape)
-        velocity = _MOMENTUM * velocity + noise - push
-        params = params + velocity.reshape(params.shape)
-        if k % 3 == 2:
-            params = model.normalised(params)
-    return params
+    def patience(self, best: float) -> int:
+        """How many rounds to go on for, if they find no loss below `best`.
 
+        Few, if two restarts reached that loss, or most came close. Many, if it is more than
+        sampling noise explains: then a far better optimum may exist, and is the harder to find the
+        more parameters the data pin down.
+        """
+        losses, margin = self._restarts.losses, self._margin
+        if (losses <= best + margin).sum() > 1 or np.median(losses) < best + _CLOSE * margin:
+            return _SHORT_PATIENCE
+        if self._residuals is None:
+            return _PATIENCE
+        tasks, people = self._landscape.tasks, self._landscape.people
+        n_cells, rank = self._cells_and_rank
+        freedom = max(n_cells - len(tasks) - rank, 0)  # the mean of G² if the model is true
+        by_noise = (freedom + 3 * math.sqrt(2 * freedom)) / people if people else 0
+        if best < by_noise + margin:
+            return _PATIENCE
+        return max(rank // _PARAMETERS_A_ROUND, _PATIENCE)
 
-def _greatest_curvature(slopes: ArrayFunction, params: Array, rng: np.random.Generator) -> float:
-    """The Hessian's largest eigenvalue at the median copy, by the power method."""
-    here = slopes(params)
-    change = rng.standard_normal(here.shape)
-    for _ in range(6):
-        unit = change / np.maximum(np.linalg.norm(change, axis=1, keepdims=True), 1e-100)
-        change = (slopes(params + 1e-4 * unit.reshape(params.shape)) - here) / 1e-4
-    return max(float(np.median(np.linalg.norm(change, axis=1))), 1e-6)
+    @cached_property
+    def _residuals(self) -> ArrayFunction | None:
+        landscape = self._landscape
+        return residuals(self._model, landscape.tasks, (_COPIES,)) if landscape.is_usual else None
+
+    @cached_property
+    def _cells_and_rank(self) -> tuple[int, int]:
+        """The number of residuals, and the rank of their Jacobian, from random sums of its rows."""
+        free = self._landscape.free
+        point = np.broadcast_to(self._model.init(self._rng), (_COPIES, *free.shape))
+        pull_back, r = make_vjp(self._residuals)(point)
+        if (n := int(free.sum())) > _MOST_RANKED:
+            return r.shape[1], n
+        sums = [pull_back(self._rng.standard_normal(r.shape)) for _ in range(0, n, _COPIES)]
+        rows = np.nan_to_num(np.concatenate(sums)[:, free])
+        return r.shape[1], int(np.linalg.matrix_rank(rows, rtol=1e-9))
+
+    def _shaken(self, params: Array, steps: int) -> Array:
+        model, landscape, params = self._model, self._landscape, self._model.normalised(params)
+        if self._residuals is not None:
+            return pressed(model, self._residuals, params, steps, self._rng)
+        loss = landscape.loss(_COPIES)
+        return heated(model, loss, params, steps, self._rng, landscape.free, self._height)

@@ -101,14 +101,15 @@ class Descent:
             self._x = self._x + s * taken[:, None]
         return False
 
-    def keep_best(self, n: int, loss: ArrayFunction) -> None:
-        """Go on with only the n lowest problems, lowest first. `loss` is for a batch of n."""
+    def keep_best(self, n: int, loss: ArrayFunction) -> Array:
+        """Go on with the n lowest problems, and give their old rows. `loss` is for a batch of n."""
         rows = np.argsort(self.losses)[:n]
         self._loss, self._batch = loss, (n,)
         self._starts, self._x = self._starts[rows], self._x[rows]
         self.losses, self.slopes = self.losses[rows], self.slopes[rows]
         self._scale, self._length = self._scale[rows], self._length[rows]
         self._curvature = self._curvature.of(rows)
+        return rows
 
     def _whole(self, x: Array) -> Array:
         params = self._starts.copy()

@@ -1,9 +1,7 @@
 """The best parameters that a search can find: by likelihood for counts, and otherwise by LMS."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -12,19 +10,19 @@ from numpy.typing import ArrayLike
 from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array, Rng
 from noe_ref.data.tasks import CountedTasks, Tasks
-from noe_ref.learning.annealing import Optima, anneal
-from noe_ref.learning.descent import Descent
+from noe_ref.learning.annealing import Annealing
+from noe_ref.learning.landscape import Landscape
 from noe_ref.learning.losses import Loss
 from noe_ref.learning.objective import cost, objective, saturated_log_likelihood
-from noe_ref.learning.training import check_tasks, total_loss
+from noe_ref.learning.training import check_tasks
 from noe_ref.models.base import Model
 from noe_ref.models.chunking import ArrayFunction
 
 M = TypeVar("M", bound=Model)
 
-_RESTARTS, _ROUNDS = 64, 24
-#: The steps of all the restarts, of their best quarter, and of the best one.
-_FIRST_STEPS, _MORE_STEPS, _LAST_STEPS = 60, 300, 2000
+_RESTARTS, _ROUNDS = 64, 60
+#: The most steps of the best quarter of the restarts, and of the best descent of all.
+_MORE_STEPS, _LAST_STEPS = 300, 2000
 _SMALL_DEVIANCE = 5  # G² is never negative, so annealing could gain no more than this
 _FLAT = 1e-3  # the steepest slope at a point that counts as an optimum
 
@@ -90,7 +88,7 @@ def fit(
     """The best of many descents: maximum likelihood for counts, and least Eq. 9 for exact tasks.
 
     All restarts descend together by L-BFGS, and the better ones go on. If too few agree on the best
-    optimum, the best ones are shaken by noise and descend again, which is called annealing. The
+    optimum, the best ones are shaken and descend again, which is called annealing. The
     best of all is then taken to convergence. The likelihood sums over missing answers, and uses any
     survey weights, scaled to a mean of 1.
 
@@ -110,7 +108,7 @@ def fit(
         Minimise this, summed over the orders, as `train` does: "lms", "nll", "mmd", or a function
         from one distribution and its target to a number.
     anneal_rounds
-        The most rounds of annealing, each about as much work as the 64 restarts. By default 24,
+        The most rounds of annealing, each about as much work as the 64 restarts. By default 60,
         fewer for large problems, and none if `restarts` or `start` is given.
 
     Returns
@@ -124,41 +122,32 @@ def fit(
     check_tasks(model, tasks, "tasks")
     if tasks.batch_shape:
         raise ValueError(f"fit takes one set of tasks, not a batch {tasks.batch_shape}; use train")
-    generator, free = np.random.default_rng(rng), model.effective | (penalty is not None)
-    people = int(tasks.totals.sum()) if isinstance(tasks, CountedTasks) and loss is None else 0
-    tolerance = 1e-7 / people if people else 1e-14  # a fall too small to matter
-
-    @cache
-    def misfit(n: int) -> ArrayFunction:
-        return (
-            objective(model, tasks, (n,)) if loss is None else total_loss(model, tasks, (n,), loss)
-        )
-
-    def penalised(n: int) -> ArrayFunction:
-        return misfit(n) if penalty is None else lambda params: misfit(n)(params) + penalty(params)
-
+    generator, landscape = np.random.default_rng(rng), Landscape(model, tasks, loss, penalty)
+    people, tolerance = landscape.people, landscape.tolerance
     starts, rounds = _plan(model, tasks, generator, restarts, start, anneal_rounds)
-    descent = Descent(penalised(len(starts)), starts, starts.shape[:1], free)
+    descent = landscape.descent(starts)
     at_first = float(np.median(descent.losses))
-    optima = _restarted(descent, penalised, 100 * tolerance)
+    optima, _ = landscape.settle(descent, _MORE_STEPS, 100 * tolerance)
     if not np.isfinite(least := float(optima.losses[0])):
         raise ValueError(
             f"{model} gives probability 0 to answers that occur, such as two different answers to "
             "a question asked twice running; try InstrumentModel, or another start"
         )
+
     margin = 0.5 / people if people else 1e-9 + 0.01 * min(abs(least), at_first - least)
-    is_near_perfect = people and penalty is None and least * people < _SMALL_DEVIANCE
-    if rounds and not is_near_perfect and least < at_first < np.inf:
-        optima = anneal(model, penalised, optima, free, at_first - least, margin, rounds, generator)
+    is_near_perfect = people and landscape.is_usual and least * people < _SMALL_DEVIANCE
+    if not is_near_perfect and least < at_first < np.inf:
+        optima = Annealing(landscape, optima, at_first - least, margin, generator).run(rounds)
     if optima.losses[0] < least:
-        descent = Descent(penalised(1), optima.params[:1], (1,), free)
-    descent.keep_best(1, penalised(1))
+        descent = landscape.descent(optima.params[:1])
+
+    descent.keep_best(1, landscape.loss(1))
     at_rest = descent.run(_LAST_STEPS, tolerance)
     descent.run(1, 0)  # the step that promised little still gives the parameters more digits
     converged = at_rest and bool(abs(descent.slopes).max() < _FLAT)
     best, times_found = descent.params, optima.times_found(margin)
     optima.params[:1], optima.losses[:1] = best, descent.losses
-    least = float(misfit(1)(best)[0])
+    least = float(landscape.misfit(1)(best)[0])
     deviance, log_likelihood = _likelihood(model, tasks, best[0], least if people else None)
     least = max(least, 0.0) if loss is None else least
     return Fit(model, best[0], least, deviance, log_likelihood, converged, *optima, times_found)
@@ -169,7 +158,7 @@ def usual_rounds(model: Model, tasks: Tasks) -> int:
     affordable = _affordable(model, tasks)
     if not model.has_local_optima or affordable < _RESTARTS // 2:
         return 0
-    return min(affordable // 8, _ROUNDS)
+    return min(affordable // 6, _ROUNDS)
 
 
 def _affordable(model: Model, tasks: Tasks) -> int:
@@ -194,15 +183,6 @@ def _plan(
         starts.append(model.starts(tasks, rng, checks.count(restarts, "restarts")))
     rounds = 0 if rounds is None else checks.count(rounds, "anneal_rounds", least=0)
     return np.concatenate(starts), rounds
-
-
-def _restarted(descent: Descent, loss: Callable[[int], ArrayFunction], tolerance: float) -> Optima:
-    """Where the best quarter of the starts end."""
-    if (n := len(descent.losses)) > 1:
-        descent.run(_FIRST_STEPS, tolerance)
-        descent.keep_best(n := max(n // 4, 2), loss(n))
-        descent.run(_MORE_STEPS, tolerance)
-    return Optima.ranked(descent.params, descent.losses)
 
 
 def _likelihood(

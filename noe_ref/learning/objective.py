@@ -44,6 +44,37 @@ def objective(model: Model, tasks: Tasks, batch: Shape = ()) -> ArrayFunction:
     return lambda params: deviance(predict(params))
 
 
+def residuals(model: Model, tasks: Tasks, batch: Shape) -> ArrayFunction | None:
+    """√P less √target for each cell, weighted so that the squares add up to about a share of G².
+
+    None if such a table would say little: if it has fewer cells than the model has parameters, or
+    fewer than two people to a cell.
+    """
+    predict: ArrayFunction
+    if isinstance(tasks, CountedTasks) and not _by_table(tasks):
+        order, answers, counts = tasks.responses
+        if counts.mean() < 2:
+            return None
+        score = model.scorer(tasks.orders[order], answers, batch)
+        predict, target = lambda x: anp.exp(score(x)), np.exp(tasks.saturated_log_probability)
+        weights = tasks.weights / target
+    else:
+        predict, target = model.predictor(tasks.orders, batch), tasks.distributions
+        weights = tasks.totals[:, None] if isinstance(tasks, CountedTasks) else np.ones(1)
+    if target.size < np.count_nonzero(model.effective):
+        return None
+    floor, scale = 0.3 * target.mean(), np.sqrt(weights / weights.mean())  # √P is steep near 0
+    wanted = np.sqrt(target + floor)
+
+    @by_hand
+    def differences(p: Array) -> WithPullBack:
+        roots = anp.sqrt(p + floor)
+        result = (scale * (roots - wanted)).reshape((*batch, -1))
+        return result, lambda g: scale / 2 * g.reshape(p.shape) / roots
+
+    return lambda params: differences(predict(params))
+
+
 def cost(model: Model, tasks: Tasks) -> int:
     """About how many numbers one evaluation of the objective handles."""
     length = tasks.orders.shape[-1]

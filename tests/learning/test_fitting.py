@@ -160,7 +160,7 @@ def test_annealing_finds_what_restarts_miss_and_the_fit_says_when_it_is_in_doubt
 
 
 def test_restarts_that_agree_are_not_annealed(monkeypatch):
-    monkeypatch.setattr("noe_ref.learning.annealing._heated", None)
+    monkeypatch.setattr("noe_ref.learning.annealing.Annealing._shaken", None)
     assert noe.fit(noe.ProjectiveModel(2, 4), POLL, rng=0).times_found == 16
 
 
