@@ -1,8 +1,8 @@
 """A search for deeper optima than restarts find: shake the best optima so far, and let them settle.
 
 Some losses have thousands of local optima, and a best one whose basin a random start almost never
-hits. But good optima share parts with it, so each round starts from copies of the best ones. In time
-those all resemble each other. Once such a *family* stops improving, a new one is founded.
+hits. But good optima share parts with it, so each round starts from copies of the best ones. In
+time those all resemble each other. Once such a *family* stops improving, a new one is founded.
 """
 
 import math

@@ -7,7 +7,7 @@ import numpy as np
 from noe_ref.core.autodiff import Array
 from noe_ref.data.tasks import CountedTasks, Tasks
 from noe_ref.learning.descent import Descent
-from noe_ref.learning.losses import Loss
+from noe_ref.learning.losses import Loss, penalties
 from noe_ref.learning.objective import objective
 from noe_ref.learning.training import total_loss
 from noe_ref.models.base import Model
@@ -77,7 +77,9 @@ class Landscape:
     def loss(self, n: int) -> ArrayFunction:
         """The loss with the penalty, for n sets of parameters."""
         misfit, penalty = self.misfit(n), self._penalty
-        return misfit if penalty is None else lambda params: misfit(params) + penalty(params)
+        if penalty is None:
+            return misfit
+        return lambda params: misfit(params) + penalties(penalty, params, (n,))
 
     def descent(self, starts: Array) -> Descent:
         """A descent from each start, yet to run."""

@@ -109,6 +109,24 @@ def as_loss(loss: str | Loss) -> Loss:
     return LOSSES[loss]
 
 
+def penalties(penalty: Callable[[Array], Array], params: Array, batch: tuple[int, ...]) -> Array:
+    """A user's penalty for each set of a batch. If it adds up the whole batch, each set goes alone.
+
+    >>> penalties(lambda p: (p * p).sum(), np.array([[1, 2], [0, 3]]), (2,)).tolist()
+    [5, 9]
+    """
+    result = penalty(params)
+    if (shape := np.shape(value(result))) == batch:
+        return result
+    if shape:
+        raise ValueError(
+            f"penalty must give one number for each set of parameters, so shape {batch} for "
+            f"parameters {params.shape}; got shape {shape}. Sum over the parameters' own axes"
+        )
+    sets = params.reshape((-1, *[1] * len(batch), *params.shape[len(batch) :]))
+    return anp.array([penalty(one) for one in sets]).reshape(batch)
+
+
 class _Batched:
     """A user's loss on arrays (..., n_orders, n_outcomes), giving shape (..., n_orders).
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from autograd import make_vjp
 from numpy.typing import ArrayLike
 
 from noe_ref.core import checks, limits
@@ -13,7 +12,7 @@ from noe_ref.core.autodiff import Array, Rng, squared_norm
 from noe_ref.data.responses import sums
 from noe_ref.data.tasks import CountedTasks, Tasks
 from noe_ref.learning.descent import differentiated
-from noe_ref.learning.losses import Loss, as_loss, lms, mmd, nll
+from noe_ref.learning.losses import Loss, as_loss, lms, mmd, nll, penalties
 from noe_ref.learning.shots import shot_gradient
 from noe_ref.models.adjoints import WithPullBack, by_hand, summed_to
 from noe_ref.models.base import Model, Shape
@@ -144,7 +143,7 @@ def train(
             total, slope = train_total(theta), estimate(theta)
         record(epoch, theta, total)
         if penalty is not None:
-            slope = slope + make_vjp(penalty)(theta)[0](np.ones(batch))
+            slope = slope + differentiated(lambda x: penalties(penalty, x, batch), theta)[1]
         theta = theta - adam.step(slope)
     record(epochs, theta, train_total(theta))
     return Run(theta, history[0], None if test is None else history[1])

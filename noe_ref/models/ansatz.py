@@ -20,7 +20,7 @@ from noe_ref.models.base import Model, Shape
 from noe_ref.models.circuit_model import CircuitModel
 from noe_ref.models.circuits import ansatz_circuit, no_subspace
 from noe_ref.models.isometries import spans
-from noe_ref.models.projective import ProjectorModel
+from noe_ref.models.projectors import ProjectorModel
 
 _AXES, _XX = np.array([X, Z, X]), kron(X, X)
 _ONE_SPAN = np.ones((1, 1))  # every column belongs to it

@@ -11,7 +11,7 @@ from noe_ref.data.tasks import Tasks
 from noe_ref.models.adjoints import real_pairs
 from noe_ref.models.base import Levels, Model, Shape, check_levels
 from noe_ref.models.isometries import isometry, spans
-from noe_ref.models.projective import ProjectorModel
+from noe_ref.models.projectors import ProjectorModel
 from noe_ref.models.quantum import QuantumModel
 
 

@@ -14,7 +14,7 @@ def isometry(params: Array, rows: int) -> WithPullBack:
 
     A = W R for a triangular R. Autograd cannot trace that, so R comes from the constant value of A.
     Newton steps on W = A R⁻¹, each of which doubles the number of exact derivatives, supply the
-    rest of its dependence on A. One step also removes the rounding error of R and of the product.
+    rest of its dependence on A. They also remove the rounding error of R and of the product.
 
     >>> isometry(np.array([3.0, 0, 0, 4]), rows=2).round(12).tolist()
     [[(0.6+0j)], [0.8j]]
@@ -26,10 +26,10 @@ def isometry(params: Array, rows: int) -> WithPullBack:
             inverse = np.linalg.inv(triangle(value(a)))
             w = a @ inverse
             excess = dagger(w) @ w - identity
-            if np.vdot(value(excess), value(excess)).real < 1e-20:
+            if is_close := np.vdot(value(excess), value(excess)).real < 1e-20:
                 break
     w = w - w @ (upper * excess)
-    for _ in range(derivative_order(params).bit_length() - 1):
+    for _ in range(max(derivative_order(params).bit_length() - 1, 0) + (not is_close)):
         w = w - w @ (upper * (dagger(w) @ w - identity))
 
     def pull_back(g: Array) -> Array:

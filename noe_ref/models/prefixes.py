@@ -76,8 +76,8 @@ def schedule(
 ) -> tuple[list[Stage], Gather]:
     """The stages for rows of operator numbers (..., length), and each row's last slot (...).
 
-    `sizes` says into how many branches each state has split before each step, as a factor for
-    each. `starts` gives each row's slot at the start, where by default all share one.
+    Before step k, a state has split into `sizes[0] · ... · sizes[k]` branches. `starts` gives each
+    row's slot before the first step. By default all rows share one slot, with one branch.
 
     >>> stages, slots = schedule(np.array([[1, 0], [1, 1], [0, 1]]), 2)
     >>> [stage.parents.index.tolist() for stage in stages], slots.index.tolist()

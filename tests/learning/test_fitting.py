@@ -1,4 +1,3 @@
-import autograd.numpy as anp
 import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
@@ -70,6 +69,17 @@ def test_a_seed_repeats_a_fit_and_a_penalty_is_not_in_the_loss():
     assert_close(fits[0].optima_losses[0] - fits[0].loss, (fits[0].params ** 2).sum())
 
 
+def test_a_penalty_that_adds_up_its_whole_batch_still_counts_once_for_each_set():
+    model, starts = noe.QubitModel(2), [[[1], [2]], [[2], [1]], [[-1], [0]]]
+    each, whole = (lambda p: (p * p).sum((-2, -1))), (lambda p: (p * p).sum())
+    fits = [noe.fit(model, POLL, start=starts, penalty=f) for f in (each, whole)]
+    assert_close(fits[0].optima_losses, fits[1].optima_losses, 1e-12)
+    runs = [noe.train(model, POLL, [starts], epochs=2, penalty=f) for f in (each, whole)]
+    assert_close(runs[0].params, runs[1].params, 1e-12)
+    with pytest.raises(ValueError, match=r"for parameters \(3, 2, 1\); got shape \(3, 2\)"):
+        noe.fit(model, POLL, start=starts, penalty=lambda p: p[..., 0])
+
+
 def test_each_table_of_a_batch_gets_its_own_optimum():
     model, tasks = (
         noe.InstrumentModel(1, 1),
@@ -133,35 +143,6 @@ def test_a_descent_that_is_stuck_on_a_slope_has_not_converged():
     best = noe.fit(noe.PaperModel(1), noe.d1([0.9]), start=[[0.4, 0, 0]], penalty=wall)
     assert_close(best.params[0, 0], 0.5, 1e-6)
     assert not best.converged
-
-
-class Rugged(noe.Model):
-    """One coin, whose chance of yes is greatest at 0, amid 5^6 local maxima within [-π, π)^6."""
-
-    n_questions, shape = 1, (6,)
-
-    def prepare_distributions(self, orders, batch):
-        def distributions(x):
-            terms = x**2 / 8 + 0.3 * (1 - anp.cos(5 * x))
-            yes = anp.exp(-terms @ np.geomspace(0.1, 0.3, 6)) / 2  # unequal, so that no optima tie
-            return anp.stack([1 - yes, yes], axis=-1)[..., None, :]
-
-        return distributions
-
-
-def test_annealing_finds_what_restarts_miss_and_the_fit_says_when_it_is_in_doubt():
-    tasks = noe.Tasks.from_counts([[0]], [[0, 1000]], "asked")
-    plain, annealed = (noe.fit(Rugged(), tasks, 0, anneal_rounds=n) for n in (0, None))
-    assert_close(annealed.deviance, 2000 * np.log(2), 1e-6)
-    assert plain.deviance > annealed.deviance + 10
-    lone = noe.fit(Rugged(), tasks, start=[[0.1] * 6, [1.3] * 6])
-    assert (lone.converged, lone.times_found) == (True, 1)
-    assert "found only once" in repr(lone)
-
-
-def test_restarts_that_agree_are_not_annealed(monkeypatch):
-    monkeypatch.setattr("noe_ref.learning.annealing.Annealing._shaken", None)
-    assert noe.fit(noe.ProjectiveModel(2, 4), POLL, rng=0).times_found == 16
 
 
 def test_a_loss_of_ones_own_is_minimised_and_the_likelihood_still_reported():

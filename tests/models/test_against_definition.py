@@ -24,7 +24,7 @@ MODELS = st.one_of(
     st.builds(noe.PaperModel, N, FEW),
     st.builds(noe.LayeredModel, N, FEW, FEW),
     st.builds(noe.ReversedModel, N, FEW, FEW),
-    st.builds(noe.ProjectiveModel, st.just(3), st.integers(3, 5), levels=LEVELS),
+    st.builds(noe.ProjectiveModel, st.just(3), st.sampled_from([3, 4, 5, 8, 11]), levels=LEVELS),
     st.builds(noe.InstrumentModel, st.just(3), FEW, levels=LEVELS),
     st.builds(noe.CommutingModel, N),
 )
@@ -82,6 +82,26 @@ def test_distributions_and_likelihoods_follow_the_definition(model, data):
         assert_close(model.circuit(params, order).distribution(), expected, 1e-13)
 
 
+def test_shared_subproducts_give_the_branches_of_every_order_and_trial():
+    model, rng = noe.ProjectiveModel(5, 16, levels=(2, 3, 2, 2, 1)), np.random.default_rng(0)
+    params, orders = model.init(rng, 2), [*noe.random_orders(5, 12, rng).tolist(), [4], [0, 0, 2]]
+    for own, tables in zip(params, model.distributions(params, orders), strict=True):
+        for order, p in zip(orders, tables, strict=True):
+            expected = noe.distribution(model.measurements(own), order)
+            assert_close(p[: len(expected)], expected, 1e-15)
+    assert model.distribution(params, [0, 0, 2, 3, 0])[:, 8:24].max() < 1e-30
+
+
+@pytest.mark.parametrize(("gap", "scale"), [(1e-4, 1), (1e-9, 1), (1, 1e-200), (1, 1e200)])
+def test_nearly_dependent_or_extreme_columns_are_still_made_orthonormal(gap, scale):
+    model = noe.InstrumentModel(1, 2)
+    a = model.init(0).reshape(4, 2, 2)
+    a[:, 1] = a[:, 0] + gap * a[:, 1]
+    w = model.operators(scale * a.reshape(1, -1)).reshape(4, 2)
+    assert_close(w.conj().T @ w, np.eye(2), 1e-15)
+    assert_close(w, gram_schmidt(a, 4), 1e-14 / gap)
+
+
 def test_orders_too_long_for_the_cache_follow_the_rule():
     model, orders = noe.InstrumentModel(2, 3), [[0, 1] * 8, [1, 1, 0, 0] * 4]
     params = model.init(0)
@@ -94,6 +114,7 @@ def test_orders_too_long_for_the_cache_follow_the_rule():
     [
         noe.InstrumentModel(4, 2, levels=(2, 3, 2, 3)),
         noe.ProjectiveModel(4, 5, levels=(2, 3, 2, 3)),
+        noe.ProjectiveModel(4, 9, levels=(2, 3, 2, 1)),
         noe.ReversedModel(4, 2, 2),
         noe.CommutingModel(2),
         noe.CircuitModel(4, 1, lambda t: noe.Circuit(1).ry(t[0], 0).measure(0, error=0.1)),
