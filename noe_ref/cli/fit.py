@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--hold-out", choices=["respondents", "orders"], help="(default: respondents)")
     add("--folds", type=int, metavar="K", help="of cross-validation; 0 for none")
     add("--bootstrap", type=int, metavar="N", help="resamples for every model; 0 for none")
-    add("--restarts", type=int, metavar="N", help="of each quantum fit; more may lower its G²")
+    add("--restarts", type=int, metavar="N", help="of each fit, in place of the usual search")
     add("--max-respondents", type=int, metavar="N", help="fit the models to a random sample")
     add("--seed", type=int, default=0, help="(default: 0, so that a run repeats)")
     add = parser.add_argument_group("output").add_argument

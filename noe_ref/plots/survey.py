@@ -11,7 +11,7 @@ from noe_ref.core.autodiff import Array
 from noe_ref.plots.style import COLOURS, render, styled_figure
 from noe_ref.survey.analysis import Analysis
 from noe_ref.survey.effects import Effect
-from noe_ref.survey.estimates import LEVEL
+from noe_ref.survey.estimates import is_significant
 from noe_ref.survey.report import ROWS_IN_HTML, as_html
 from noe_ref.survey.sections import strongest, swap_name
 
@@ -149,7 +149,7 @@ def residuals(analysis: Analysis) -> Figure:
 
 def _intervals(axes: Axes, names: list[str], numbers: Array, pvalues: list[float]) -> None:
     """A row for each name, from `numbers`: its value, and the ends of its interval."""
-    places, colours = range(len(names)), [COLOURS[p <= LEVEL] for p in pvalues]
+    places, colours = range(len(names)), [COLOURS[is_significant(p)] for p in pvalues]
     axes.axvline(0, color=_GREY, linewidth=0.8)
     axes.hlines(places, numbers[:, 1], numbers[:, 2], colours)
     axes.scatter(numbers[:, 0], places, 16, colours)

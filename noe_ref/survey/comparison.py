@@ -146,7 +146,7 @@ def compare(
     folds, resamples
         Of cross-validation, and of the bootstrap; 0 for none.
     restarts
-        For each fit.
+        For each fit, in place of the usual search.
     max_respondents
         A larger survey is sampled. These four default to what is quick.
     rng

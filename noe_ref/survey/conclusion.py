@@ -7,7 +7,7 @@ import numpy as np
 from noe_ref.core.autodiff import Array
 from noe_ref.survey.comparison import Score
 from noe_ref.survey.doubts import are_negligible, withstands
-from noe_ref.survey.estimates import LEVEL
+from noe_ref.survey.estimates import LEVEL, is_significant
 from noe_ref.survey.findings import Findings
 from noe_ref.survey.qq import is_two_valued
 from noe_ref.survey.weighting import blanks, stopped_early
@@ -46,8 +46,8 @@ def _on_order(found: Findings) -> str:
     p = p_is(found.order_pvalue) + (", corrected for all the tests of order" if n_tests > 1 else "")
     if found.order_matters:
         return f"Order matters ({p})."
-    if found.order_pvalue > LEVEL:
-        if found.nonresponse.test.pvalue <= LEVEL:
+    if not is_significant(found.order_pvalue):
+        if is_significant(found.nonresponse.test.pvalue):
             return f"Among the answers that were given, no difference by order was detected ({p})."
         return f"No order effect was detected ({p}). That does not show that there is none."
     if codes := list(found.shifting_codes):
@@ -72,21 +72,21 @@ def _on_questions(found: Findings) -> str:
         if moved := moved or _significant(by_question):
             return f"It is clearest in the answers to {listed(moved, 5)}."
         return _on_pairs(found)
-    if not moved or found.order_pvalue <= LEVEL:
+    if not moved or is_significant(found.order_pvalue):
         return ""
     return f"Taken alone, the shift in {listed(moved, 5)} would count, so it is worth a new survey."
 
 
 def _significant(tests: Iterable[tuple[float, str]]) -> list[str]:
     """The names whose p-value is significant, the least first."""
-    return list(dict.fromkeys(name for p, name in sorted(tests) if p <= LEVEL))
+    return list(dict.fromkeys(name for p, name in sorted(tests) if is_significant(p)))
 
 
 def _on_pairs(found: Findings) -> str:
     """Where an effect lies that moves no single question."""
-    if pairs := [x.question for x in found.correlations if x.adjusted_pvalue <= LEVEL]:
+    if pairs := [x.question for x in found.correlations if is_significant(x.adjusted_pvalue)]:
         return f"It shows in the correlation of {'; '.join(pairs[:3])}."
-    if (carry := found.carry_over) and carry.pvalue <= LEVEL:
+    if (carry := found.carry_over) and is_significant(carry.pvalue):
         return f"Two answers agree {'more' if carry.z > 0 else 'less'} when they are neighbours."
     return ""
 
@@ -95,7 +95,7 @@ def _on_missing(found: Findings) -> str:
     missing, sentences = found.nonresponse, []
     absent = np.add(missing.partial, missing.left_out)
     gone = sum(missing.left_out) + found.tasks.left_out.get("no order recorded", 0)
-    if missing.test.pvalue <= LEVEL:
+    if is_significant(missing.test.pvalue):
         shares = absent / (absent + missing.complete)
         least, most = (
             f"{shares[k]:.0%} in {order_name(missing.orders[k], found.tasks.questions)}"
@@ -168,7 +168,7 @@ def _unanswered(found: Findings, questions: Array) -> Array:
 
 def _on_reciprocity(found: Findings) -> str:
     test, people = found.reciprocity, _unanswered(found, np.unique(found.qq.pairs))
-    if test.pvalue > LEVEL or not are_negligible(people, found.tasks):
+    if not is_significant(test.pvalue) or not are_negligible(people, found.tasks):
         return ""
     return (
         f"Grand reciprocity fails ({p_is(test.pvalue)}), so questions asked back to back cannot "
@@ -191,7 +191,9 @@ def _on_criteria(found: Findings) -> str:
             sentences.append(
                 f"With {n:,} respondents for {k:,} parameters, AIC and BIC are unreliable."
             )
-    if rejected := [x for x, s in scores.items() if s.pvalue is not None and s.pvalue <= LEVEL]:
+    if rejected := [
+        x for x, s in scores.items() if s.pvalue is not None and is_significant(s.pvalue)
+    ]:
         sentences.append(f"The data reject {listed(rejected)} as a full account.")
     return " ".join(sentences)
 

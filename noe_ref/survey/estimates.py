@@ -84,6 +84,11 @@ class Difference(NamedTuple):
     exact: Array | bool = False  # whether the p-value comes from every shuffle, and not from z
 
 
+def is_significant(pvalue: float) -> bool:
+    """Whether a p-value is 0.05 or less. One from shuffles can be exactly that."""
+    return bool(pvalue <= LEVEL)
+
+
 def holm(pvalues: ArrayLike) -> Array:
     """Holm's adjusted p-values: rejecting those below α risks any false alarm with at most α.
 

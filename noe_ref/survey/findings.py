@@ -12,7 +12,7 @@ from noe_ref.survey import doubts
 from noe_ref.survey.comparison import Comparison
 from noe_ref.survey.contingency import GTest
 from noe_ref.survey.effects import Effect, rated
-from noe_ref.survey.estimates import LEVEL, holm
+from noe_ref.survey.estimates import holm, is_significant
 from noe_ref.survey.qq import Swaps
 from noe_ref.survey.significance import CarryOverTest
 from noe_ref.survey.tallies import Flips, NonResponse
@@ -94,14 +94,14 @@ class Findings:
     @property
     def dropouts(self) -> int:
         """The people who are left out for stopping: partway, or at once if the order sways that."""
-        is_swayed = self.nonresponse.test.pvalue <= LEVEL
+        is_swayed = is_significant(self.nonresponse.test.pvalue)
         at_once = self.tasks.left_out.get("no answers", 0) if is_swayed else 0
         return self.tasks.doubts.dropouts + at_once
 
     @cached_property
     def order_matters(self) -> bool:
         """Whether the answers differ by order, and neither routing nor dropout can explain that."""
-        if self.is_routed or self.order_pvalue > LEVEL:
+        if self.is_routed or not is_significant(self.order_pvalue):
             return False
         people = self.dropouts + sum(self.shifting_codes.values())
         if doubts.are_negligible(people, self.tasks):

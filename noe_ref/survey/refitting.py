@@ -66,7 +66,7 @@ def tied(best: Fit, tasks: CountedTasks) -> Array:
     return best.optima[(best.optima_losses - best.loss) * effective_size(tasks) <= EQUALLY_GOOD]
 
 
-def equally_good(best: Fit, tasks: CountedTasks, rng: Rng = 0) -> Array:
+def equally_good(best: Fit, tasks: CountedTasks, rng: Rng) -> Array:
     """Sets of parameters that fit as well as `best`, which comes first: (n, *model.shape).
 
     They are the restarts that tied with it and, unless the survey is large, the same pushed toward

@@ -14,7 +14,7 @@ import numpy as np
 from noe_ref.core.autodiff import Array
 from noe_ref.core.orders import distinct_integers
 from noe_ref.data.tasks import CountedTasks
-from noe_ref.survey.estimates import LEVEL, Mass
+from noe_ref.survey.estimates import Mass, is_significant
 
 _GROUP = 10  # people who must be alike before their own rate of answering is used
 _PLAIN_TREND = 2.81  # a z that blanks unrelated to the position pass once in 200 surveys
@@ -87,7 +87,7 @@ def cautious(results: Sequence[_Result]) -> _Result:
     That is the first, unless it is significant and the last is less so.
     """
     first, last = results[0], results[-1]
-    return last if first.pvalue <= min(LEVEL, last.pvalue) else first
+    return last if is_significant(first.pvalue) and first.pvalue <= last.pvalue else first
 
 
 def weightings(tasks: CountedTasks) -> list[Weighting]:

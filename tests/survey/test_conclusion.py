@@ -141,3 +141,97 @@ def test_a_doubtful_fit_is_reported(fitted):
     assert "qubit (not converged)" in words(found)
     assert found.conclusion()[-2].startswith("Not converged")
     assert "Only one restart reached the best G² of qubit" in found.conclusion()[-2]
+
+
+def test_the_effects_say_where_order_matters_before_the_tests_of_neighbours_do():
+    """Both shifts are clear, and A's is the larger. Only B's follows a question that differs."""
+    found = noe.analyse(
+        noe.Tasks.from_counts(BOTH, [[400, 0, 0, 100], [150, 50, 150, 150]], "question", "AB"), []
+    )
+    assert found.conclusion()[0].endswith("It is clearest in the answers to A and B.")
+    muted = [dataclasses.replace(x, pvalue=1.0) for x in found.by_question]
+    assert dataclasses.replace(found, by_question=muted).conclusion() == found.conclusion()
+
+
+@pytest.mark.parametrize(("people", "is_doubted"), [(29, True), (30, False)])
+def test_the_criteria_need_ten_people_for_each_parameter(fitted, people, is_doubted):
+    free = fitted.comparison.scores["order-free"]
+    scores = {
+        "a": free,
+        "b": dataclasses.replace(free, aic=free.aic + 1.9, bic=free.bic - 1, parameters=2),
+        "c": dataclasses.replace(free, aic=free.aic + 2.1, pvalue=None, parameters=9),
+    }
+    tasks = POLL.recounted([people, 0, 0, 0, 0, 0, 0, 0])
+    comparison = dataclasses.replace(fitted.comparison, scores=scores, tasks=tasks, contrasts=[])
+    doubt = f"With {people} respondents for 3 parameters, AIC and BIC are unreliable. " * is_doubted
+    assert dataclasses.replace(fitted, comparison=comparison).conclusion()[2] == (
+        "AIC prefers a, and BIC b. The lead in AIC over b is under 2, which is slight. "
+        f"{doubt}The data reject a and b as a full account."
+    )
+
+
+def test_a_win_with_no_order_effect_says_so(fitted):
+    verdict = Verdict(("p", "q"), ("p", "q"), ("a",), (), ())
+    comparison = dataclasses.replace(fitted.comparison, verdict=verdict)
+    flat = dataclasses.replace(fitted.order_effect, pvalue=0.5)
+    said = dataclasses.replace(fitted, comparison=comparison, order_effect=flat).conclusion()
+    assert said[2].endswith(
+        "p and q beat the classical a, though there may be no order effect to explain."
+    )
+    assert said[-1].startswith("A good fit describes the answers.")
+
+
+def test_several_swaps_are_counted():
+    counts = np.full((6, 8), 50)
+    assert "(least corrected p = 1.0; q is known to ±0.069 at best)" in words(
+        noe.analyse(noe.Tasks.from_counts(noe.all_orders(3), counts, "asked"), [])
+    )
+    counts[0] = [100, 0, 0, 100] * 2  # the last two answers of A, B, C agree
+    found = noe.analyse(noe.Tasks.from_counts(noe.all_orders(3), counts, "asked"), [])
+    assert found.conclusion()[1].startswith(
+        "The QQ equality fails at 1 of 6 swaps (least corrected"
+    )
+    (worst,) = found.qq.strongest(1)
+    assert (worst.prefix, worst.pair, worst.q) == ((0,), (1, 2), -0.5)
+    assert found.qq.pairs.tolist() == [[*test.pair] for test in found.qq.strongest(6)]
+
+
+@pytest.mark.parametrize(
+    ("orders", "scale", "start"),
+    [
+        ([[0, 1]], noe.Scale.yes_no(), "The QQ equality cannot be tested"),
+        (BOTH, noe.Scale("yes/no", ("n", "y"), merged=True), "The QQ equality does not apply"),
+    ],
+)
+def test_why_qq_is_not_tested(orders, scale, start):
+    tasks = noe.Tasks.from_counts(
+        orders, [[9] * 4] * len(orders), "asked", scales=[scale, noe.Scale.yes_no()]
+    )
+    found = noe.analyse(tasks, [])
+    assert found.conclusion()[1].startswith(start)
+    assert dataclasses.astuple(found.flips) == (0, 0, None, None)
+
+
+@pytest.mark.parametrize(("unordered", "is_said"), [(10, False), (11, True)])
+def test_over_a_twentieth_left_out_is_mentioned(unordered, is_said):
+    tasks = noe.Tasks.from_counts(BOTH, [[50] * 4] * 2, "asked")
+    tasks.left_out_by_order = (
+        *(noe.LeftOut("x", (k, 1 - k), 5) for k in (0, 1)),
+        noe.LeftOut("no order recorded", None, unordered),
+    )
+    assert ("This assumes that nobody" in noe.analyse(tasks, []).conclusion()[0]) == is_said
+
+
+def test_the_fitted_table_is_weighted_to_as_many_people():
+    tasks = noe.Tasks.from_answers([[0], [0], [1], [1]], [[0], [1], [0], [1]], weights=[2, 6, 4, 4])
+    found = noe.analyse(tasks, ["markov", "saturated"], folds=0)
+    assert [*found.fitted_counts(4)] == ["observed", "markov"]
+    assert_close([*found.fitted_counts(4).values()], [[[0.5, 1.5], [1, 1]]] * 2, 1e-6)
+    assert found.fitted_counts(3) == {}
+
+
+def test_a_persons_runs_count_as_one_in_the_interval_of_the_flips():
+    tasks = noe.Tasks.from_answers([0, 1, 0, 1], [[0, 0, 1, 1], [0] * 4], counts=[10, 90])
+    flips = noe.analyse(tasks, []).flips
+    assert (flips.flips, flips.runs, flips.rate) == (20, 200, 0.1)
+    assert_close(flips.interval, [0.0552, 0.1744], 1e-4)  # Wilson's, for 10 of 100

@@ -164,3 +164,27 @@ def test_a_slider_is_raw_for_the_effects_and_binned_for_the_rest():
     assert sorted(set(coarse.squared_weights)) == [30, 120]
     assert_close(found.effects[0].values, [np.mean(np.arange(90) ** 2)] * 2, 1e-9)
     assert "(0 to 841; 900 to 3481; 3600 to 7921)" in " ".join(str(found).split())
+
+
+def test_an_effect_prints_in_one_line():
+    effect = noe.Effect("A", "mean", ("x", "y"), (1, 3), (1000, 20), 2, (1.5, 2.5), 0.012, 0.5)
+    assert (
+        str(effect) == "A, mean, y - x: +2.000 (95%: +1.500 to +2.500), n = 1,000 and 20, p = 0.012"
+    )
+
+
+@pytest.mark.parametrize("moving", range(3))
+def test_a_question_that_moves_is_no_lead_in(moving):
+    a, b = {0, 1, 2} - {moving}
+    orders = [[3], [a, 3], [moving, 3], [b, moving]]
+    tasks = noe.Tasks.from_answers(orders, [[0] * len(order) for order in orders], "KLMT")
+    assert [x.contrast for x in noe.effect_sizes(tasks) if x.question == "T"] == ["later - first"]
+
+
+@pytest.mark.parametrize(("n", "is_floored"), [(200, True), (208, False)])
+def test_few_people_have_a_correlation_no_surer_than_fishers(n, is_floored):
+    """Answers on a cross are never both extreme, which makes r look very precise."""
+    a, b = np.resize([[0, 2], [4, 2], [2, 0], [2, 4], [1, 1], [3, 3], [2, 2], [2, 2]], (n, 2)).T
+    tasks = two_questions(np.repeat([0, 1], n), [*a, *a], [*b, *4 - b], noe.Scale.rating(range(5)))
+    (change,) = noe.correlation_changes(tasks)
+    assert (change.n, change.pvalue == change.normal_pvalue) == ((n, n), is_floored)

@@ -27,7 +27,7 @@ def simulated(model, params, n, rng=0):
         (noe.InstrumentModel(2, 2), noe.all_orders(2)),
         (noe.InstrumentModel(5, 2), noe.all_orders(5)),  # large enough to be sampled
     ],
-    ids=lambda x: str(x)[:12],
+    ids=["paper", "projective", "repeats", "instrument", "sampled"],
 )
 def test_identifiable_parameters_are_the_rank_by_finite_differences(model, orders):
     slopes = finite_differences(lambda x: model.distributions(x, orders), model.init(1))
@@ -44,7 +44,7 @@ def test_the_flip_rate_of_a_qubit():
 def test_zeta_is_not_determined_by_two_orders():
     model = noe.ProjectiveModel(2, 4)
     best = noe.fit(model, POLL, rng=0, restarts=8)
-    equals = equally_good(best, POLL)
+    equals = equally_good(best, POLL, 0)
     expected = model.distributions(equals, POLL.orders) * POLL.totals[:, None]
     deviances = 2 * (POLL.counts * np.log(POLL.counts / expected)).sum(axis=(1, 2))
     assert deviances.max() <= best.deviance + 0.2
@@ -116,3 +116,11 @@ def test_the_bootstrap_of_a_weighted_share_has_its_linearised_variance():
     mean = np.average(yes, weights=w)
     half = 2.054 * np.sqrt(((w * (yes - mean)) ** 2).sum()) / w.sum()
     assert_close(share, [mean, mean - half, mean + half], 0.1 * half)
+
+
+def test_the_pushes_find_the_range_of_zeta_from_one_fit():
+    """An instrument can give any table of two questions, with commuting observables or not."""
+    model = noe.InstrumentModel(2, 2)
+    zetas = model.noncommutativity(equally_good(noe.fit(model, POLL, 0, restarts=1), POLL, 0))
+    assert len(zetas) == 9
+    assert zetas[1::2].min() < 0.5 < 3.5 < zetas[2::2].max()

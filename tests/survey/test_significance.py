@@ -200,3 +200,12 @@ def test_unanimous_answers_reject_nothing():
 def test_tests_need_respondents(test):
     with pytest.raises(TypeError, match="must hold respondents"):
         test(noe.d1([0.1, 0.5]))
+
+
+@pytest.mark.parametrize(
+    "test", [noe.order_effect_test, noe.question_tests, noe.reciprocity_test, noe.nonresponse]
+)
+def test_shuffles_have_the_seed_0_unless_another_is_given(test):
+    orders, answers = np.repeat(BOTH, 5, axis=0), [*np.ndindex(2, 2), (0, None)] * 2
+    tasks = noe.Tasks.from_answers(orders, answers, counts=[3, 1, 2, 4, 1, 1, 3, 2, 2, 3])
+    assert test(tasks) == test(tasks, rng=0) != test(tasks, rng=1)

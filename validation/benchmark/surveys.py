@@ -5,6 +5,7 @@ No library reads orders or fits these models, so most jobs stand beside a floor.
 
 import contextlib
 import io
+import json
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -74,6 +75,26 @@ def reading(folder):
     )
 
 
+def other_layouts(folder):
+    for n in (2000, 20_000):
+        wide = pd.read_csv(export(folder, 5, n)).rename_axis("id").reset_index()
+        names = [f"Q{k}" for k in range(5)]
+        wide = wide.assign(**{f"at_{q}": wide.order.str.find(q) // 3 for q in names})
+        long = pd.concat(wide.assign(item=q, value=wide[q], trial=wide[f"at_{q}"]) for q in names)
+        trials = {
+            "response": map(json.dumps, wide[names].to_dict("records")),
+            "order": "[" + wide.order.str.replace("Q", "").str.replace(">", ",") + "]",
+        }
+        for name, frame, read in [
+            ("positions", wide, partial(noe.read_survey, positions={q: f"at_{q}" for q in names})),
+            ("a row an answer", long[["id", "item", "value", "trial"]], noe.read_long_survey),
+            ("jsPsych", pd.DataFrame(trials), noe.read_survey),
+        ]:
+            frame.to_csv(path := Path(folder, f"{name} {n}.csv"), index=False)
+            floor = partial(pd.read_csv, path)
+            yield Job(f"reading {name}, {n:,} people", partial(read, path), floor=floor)
+
+
 def testing():
     for name, tasks in [("2", noe.load("clinton-gore")), ("4", noe.d1([0.5] * 4).draw(2000, 0))]:
         yield Job(
@@ -126,8 +147,9 @@ def fitting(folder):
     yield Job("flip_rate, 6 questions", partial(noe.flip_rate, large, large.init(0)))
     report = partial(html_report, noe.analyse(poll, resamples=0))
     yield Job("html_report", report, seconds=2, warm_up=False)
+    sizes = [(3, 2000), (3, 20_000), (5, 400), (5, 2000)]
     surveys = {"clinton-gore": "clinton-gore"} | {
-        f"on {n:,} people and {k} questions": export(folder, k, n) for k, n in [(3, 2000), (5, 400)]
+        f"on {n:,} people and {k} questions": export(folder, k, n) for k, n in sizes
     }
     for name, survey in surveys.items():
         yield Job(f"noe-ref fit {name}", partial(command, survey), seconds=10, warm_up=False)
@@ -136,6 +158,7 @@ def fitting(folder):
 def jobs():
     with tempfile.TemporaryDirectory() as folder:
         yield from reading(folder)
+        yield from other_layouts(folder)
         yield from testing()
         yield from classical()
         yield from fitting(folder)
