@@ -207,5 +207,5 @@ def test_tests_need_respondents(test):
 )
 def test_shuffles_have_the_seed_0_unless_another_is_given(test):
     orders, answers = np.repeat(BOTH, 5, axis=0), [*np.ndindex(2, 2), (0, None)] * 2
-    tasks = noe.Tasks.from_answers(orders, answers, counts=[3, 1, 2, 4, 1, 1, 3, 2, 2, 3])
+    tasks = noe.Tasks.from_answers(orders, answers, counts=[3, 1, 2, 6, 1, 1, 4, 2, 2, 3])
     assert test(tasks) == test(tasks, rng=0) != test(tasks, rng=1)
