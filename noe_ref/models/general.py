@@ -124,8 +124,7 @@ class InstrumentModel(QuantumModel):
 
     def operators(self, params: Array) -> Array:
         used = params if isinstance(self.levels, int) else params * self.effective
-        stacked = isometry(used, self.most_levels * self.dim)
-        return stacked.reshape((*params.shape[:-1], self.most_levels, self.dim, self.dim))
+        return isometry(used, self.most_levels, self.dim)
 
     def normalised(self, params: Array) -> Array:
         return real_pairs(self.operators(params)).reshape(params.shape)

@@ -1,5 +1,6 @@
 """Orthonormal columns from free parameters, and projectors from those."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -9,17 +10,19 @@ from noe_ref.models.adjoints import WithPullBack, by_hand, complex_numbers, real
 
 
 @by_hand
-def isometry(params: Array, rows: int) -> WithPullBack:
+def isometry(params: Array, *rows: int) -> WithPullBack:
     """The Gram-Schmidt basis W of the complex matrix A that `params` spell out, so W†W = I.
+
+    A has `rows` rows. With several numbers it has their product, and W has an axis for each.
 
     A = W R for a triangular R. Autograd cannot trace that, so R comes from the constant value of A.
     Newton steps on W = A R⁻¹, each of which doubles the number of exact derivatives, supply the
     rest of its dependence on A. They also remove the rounding error of R and of the product.
 
-    >>> isometry(np.array([3.0, 0, 0, 4]), rows=2).round(12).tolist()
+    >>> isometry(np.array([3.0, 0, 0, 4]), 2).round(12).tolist()
     [[(0.6+0j)], [0.8j]]
     """
-    a = complex_numbers(params).reshape((*params.shape[:-1], rows, -1))
+    a = complex_numbers(params).reshape((*params.shape[:-1], math.prod(rows), -1))
     identity, upper = _identity_and_upper(a.shape[-1])
     with np.errstate(all="ignore"):
         for triangle in (_r_by_cholesky, _r_by_reflections):
@@ -33,11 +36,12 @@ def isometry(params: Array, rows: int) -> WithPullBack:
         w = w - w @ (upper * (dagger(w) @ w - identity))
 
     def pull_back(g: Array) -> Array:
+        g = g.reshape(w.shape)
         overlaps = upper * (w.mT @ g)
         by_a = (g.conj() - w @ (overlaps.conj() + overlaps.mT)) @ inverse.conj().mT
         return real_pairs(by_a).reshape(params.shape)
 
-    return w, pull_back
+    return w.reshape((*params.shape[:-1], *rows, -1)), pull_back
 
 
 @by_hand

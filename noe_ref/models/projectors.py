@@ -27,9 +27,9 @@ from noe_ref.models.defaults import question_rows
 from noe_ref.models.prefixes import Gather, Stage, next_stage
 from noe_ref.models.quantum import QuantumModel
 
-#: Subproducts pay from this dimension on. The sums with signs cost the square of the number of
-#: outcomes, so that must be small beside the dimension. Their rounding error grows with it too.
-_LEAST_DIM, _MOST_OUTCOMES = 8, 64
+#: The sums with signs cost the square of the number of outcomes, so they pay only while that is
+#: small beside the dimension. Their rounding error grows with it too.
+_OUTCOMES_A_DIMENSION, _MOST_OUTCOMES = 4, 64
 
 
 class ProjectorModel(QuantumModel):
@@ -58,7 +58,7 @@ class ProjectorModel(QuantumModel):
 
     def prepare_distributions(self, orders: Array, batch: Shape) -> ArrayFunction:
         sizes, each = self.sizes(orders), self.most_levels - 1
-        if self.dim < _LEAST_DIM or math.prod(sizes) > min(4 * self.dim, _MOST_OUTCOMES):
+        if math.prod(sizes) > min(_OUTCOMES_A_DIMENSION * self.dim, _MOST_OUTCOMES):
             return super().prepare_distributions(orders, batch)
         first = each * question_rows(orders, batch, self.n_questions)
         stages, terms = _subproducts(first, each * self.n_questions * math.prod(batch), sizes)

@@ -103,6 +103,10 @@ def with_noise(t):
     return two_qubits(t).depolarize(0.01, 0, 1)
 
 
+def learned_noise(t):
+    return two_qubits(t).depolarize(anp.sin(t[5]) ** 2, 0, 1)
+
+
 def not_linear(t):
     return two_qubits(np.pi * anp.tanh(t))
 
@@ -114,7 +118,8 @@ def own_models(n, n_orders):
     def training(model):
         return lambda: noe.train(model, tasks, model.init(0, 15), epochs=50)
 
-    for question, size in [(two_qubits, 5), (with_an_ancilla, 9), (with_noise, 5), (not_linear, 5)]:
+    sizes = {two_qubits: 5, with_an_ancilla: 9, with_noise: 5, not_linear: 5, learned_noise: 6}
+    for question, size in sizes.items():
         yield Job(
             f"`train`, `CircuitModel` {question.__name__}, N = {n}, beside `InstrumentModel`",
             training(noe.CircuitModel(n, size, question)),
