@@ -1,35 +1,38 @@
 """The cases that are built for what one backend supports, and the check that each belongs to."""
 
 import itertools
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from noe_ref.circuits.circuit import Circuit
-from noe_ref.circuits.features import NOISE
-from noe_ref.circuits.operations import Gate, Operation, walk
+from noe_ref.circuits.operations import Gate, Operation
 from noe_ref.conformance.cases.base import BaseCase, Search, shorter
 from noe_ref.conformance.cases.circuit_case import CircuitCase, solvable
 from noe_ref.conformance.cases.simpler import each
-from noe_ref.conformance.programs import blocks, neighbours, searching, sequences
+from noe_ref.conformance.programs import (
+    classical,
+    collapses,
+    enclosures,
+    ends,
+    neighbours,
+    searching,
+    sequences,
+    singles,
+)
+from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.drafts import Draft
+from noe_ref.conformance.programs.packing import packed
 from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary
 
 #: No vocabulary gives more cases than this. The budget of false alarms is shared among as many.
 MOST = 10_000
 _LEAST_SUCCESS = 0.02
 
-_FAMILIES = (*neighbours.FAMILIES, *sequences.FAMILIES, *blocks.FAMILIES)
-#: A case belongs to the first of these checks whose operations it has.
-_CHECKS = {
-    "subroutines": {"subroutines"},
-    "syntax": {"gate_definitions", "broadcast"},
-    "loops": {"for_", "while_"},
-    "blocks": {"if_"},
-    "assignments": {"assign"},
-    "noise": set(NOISE),
-}
+#: Families of links, which share circuits, and of whole programs, whose shape is the test.
+_LINKS = (*singles.FAMILIES, *neighbours.FAMILIES, *collapses.FAMILIES, *enclosures.FAMILIES)
+_PROGRAMS = (*ends.FAMILIES, *sequences.FAMILIES, *classical.FAMILIES)
 
 
 class DraftedCase(CircuitCase):
@@ -72,12 +75,8 @@ class Suite:
         v = self._vocabulary
         # Without generic angles, one input can miss a fault by chance. So there are several.
         rounds = range(1 if v.generic else 3)
-        drafts = (
-            draft._replace(name=draft.name + "'" * k)
-            for k, family in itertools.product(rounds, _FAMILIES)
-            for draft in family(Pieces(v, f"{family.__name__} {k}"))
-        )
-        return [(_check_of(draft.operations, v), draft) for draft in drafts]
+        listed = (x._replace(name=x.name + "'" * k) for k in rounds for x in drafts(v, k))
+        return [(_check_of(draft, v), draft) for draft in listed]
 
     def cases(self, check: str) -> Iterator[tuple[str, CircuitCase]]:
         """The names and cases of one check."""
@@ -91,32 +90,21 @@ class Suite:
 suite = lru_cache(4)(Suite)
 
 
-def _check_of(operations: Sequence[Operation], vocabulary: Vocabulary) -> str:
-    """The check of the most advanced thing in a draft, so that a fault fails as few as it can."""
-    flat = list(walk(operations))
-    names = {getattr(op, "form", op.name) for op in flat}
-    for check, kinds in _CHECKS.items():
-        if names & kinds:
-            return check
-    if any(getattr(op, "error", None) for op in flat):
-        return "readout"
-    if "registers" in vocabulary and _shares_bits(flat):
-        return "registers"
-    found = ["pauli"] * ("measure_pauli" in names) + ["reset"] * ("reset" in names)
-    found += ["postselection"] * any(op.postselect is not None for op in flat)
-    found += ["conditions"] * any(op.condition is not None for op in flat)
-    return "combined" if len(found) > 1 else (*found, "measurement")[0]
+def drafts(vocabulary: Vocabulary, round_: int = 0) -> Iterator[Draft]:
+    """Every test for the vocabulary, the short ones first. Another round has other inputs."""
+    for family in _PROGRAMS:
+        yield from family(Pieces(vocabulary, f"{family.__name__} {round_}"))
+    pieces = Pieces(vocabulary, f"links {round_}")
+    yield from packed(pieces, (link for links in _LINKS for link in links(pieces)))
 
 
-def _shares_bits(operations: Iterable[Operation]) -> bool:
-    """Whether a bit is written twice, read before it is written, or read with others."""
-    written: set[str] = set()
-    for op in operations:
-        read = {name for x in op.expressions() for name in x.bits}
-        if not read <= written or any("[" in x for x in read) or written.intersection(op.writes):
-            return True
-        written.update(op.writes)
-    return False
+def _check_of(draft: Draft, vocabulary: Vocabulary) -> str:
+    found = Contents.of(draft.operations)
+    if "registers" not in vocabulary:  # each measurement then makes a new record
+        found.names.discard("registers")
+    elif found.inputs:
+        found.names.add("registers")
+    return found.check
 
 
 def search(*wanted: str, among: Collection[str] | None = None) -> Search:

@@ -4,22 +4,27 @@ After them a right backend can give only one answer, so a few shots expose a sma
 state. Generic rotations would only shift some frequencies a little.
 """
 
+from collections.abc import Iterator, Mapping, Sequence
+
 import numpy as np
 
+from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.operations import Gate
 from noe_ref.core.autodiff import Array
 
 GATES = frozenset({"ry", "rz", "cx"})
 
+Values = tuple[int, ...]  # of the bits, in one branch
 
-def to_zero(state: Array) -> list[Gate]:
-    """The gates for the likeliest ket of a state (dim, rank), by the method of Möttönen et al.
 
-    From the last qubit to the first, each is turned to |0> by an RZ and an RY whose angles depend
-    on the qubits before it.
+def to_zero(state: Array, count: int) -> list[Gate]:
+    """Gates that clear the last `count` qubits of the likeliest ket of a state (dim, rank).
+
+    By the method of Möttönen et al.: from the last qubit on, each is turned to |0> by an RZ and an
+    RY whose angles depend on the qubits before it. Only the angles depend on the state.
     """
     ket, gates = np.linalg.svd(state, full_matrices=False)[0][:, 0], []
-    for target in range(len(ket).bit_length() - 2, -1, -1):
+    for target in range(len(ket).bit_length() - 1)[::-1][:count]:
         zero, one = ket[0::2], ket[1::2]
         phases = _by_controls("rz", np.angle(zero) - np.angle(one), target)
         turns = _by_controls("ry", -2 * np.arctan2(abs(one), abs(zero)), target)
@@ -28,10 +33,39 @@ def to_zero(state: Array) -> list[Gate]:
     return gates
 
 
+def independent(branches: Sequence[Values]) -> list[Values]:
+    """Those that `steered` can serve together, the earlier ones first: one more than the bits."""
+    chosen: list[Values] = []
+    for values in branches:
+        rows = [(1, *each) for each in (*chosen, values)]
+        if len(rows) < 3 or np.linalg.matrix_rank(rows) == len(rows):
+            chosen.append(values)
+    return chosen
+
+
+def steered(aims: Mapping[Values, Sequence[Gate]], tests: Sequence[Expression]) -> Iterator[Gate]:
+    """Gates that act as each of the aims, where the tests have the values that are its key.
+
+    Rotations about one axis add up. So each becomes one that always acts, and one under each test.
+    """
+    keys = np.array(list(aims), int)
+    varying = np.flatnonzero(np.ptp(keys, axis=0))
+    conditions = [None, *(tests[k] for k in varying)]
+    solve = np.linalg.pinv(np.column_stack([np.ones(len(keys)), keys[:, varying]]))
+    for alike in zip(*aims.values(), strict=True):
+        first = alike[0]
+        if not first.angles:
+            yield first
+            continue
+        angles = (solve @ [gate.angle for gate in alike]).round(5) + 0.0
+        for angle, condition in zip(angles.tolist(), conditions, strict=True):
+            yield Gate(first.name, first.qubits, (angle,), condition)
+
+
 def _by_controls(name: str, angles: Array, target: int, first: int = 0) -> list[Gate]:
     """A rotation by angles[k] where the qubits from `first` spell k, but for a closing CX."""
     if len(angles) == 1:
-        return [Gate(name, (target,), (round(float(angles[0]), 4) + 0.0,))]
+        return [Gate(name, (target,), (float(angles[0]),))]
     low, high = angles.reshape(2, -1)
     common = _by_controls(name, (low + high) / 2, target, first + 1)
     differing = _by_controls(name, (low - high) / 2, target, first + 1)

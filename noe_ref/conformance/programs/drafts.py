@@ -1,16 +1,16 @@
 """A test as it is first written down, and the circuits that it becomes for one backend."""
 
 import itertools
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from noe_ref import definition
 from noe_ref.circuits.circuit import Circuit
-from noe_ref.circuits.operations import Measure, Operation, walk
+from noe_ref.circuits.operations import Gate, Measure, Operation
 from noe_ref.circuits.rewriting import renamed
 from noe_ref.conformance.programs import aiming, solving
-from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary
+from noe_ref.conformance.programs.contents import Contents
+from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, has_value
 
 
 class Draft(NamedTuple):
@@ -23,53 +23,66 @@ class Draft(NamedTuple):
     shown: int | None = None
 
     def circuits(self, vocabulary: Vocabulary) -> Iterator[Circuit]:
-        """The circuit, or for a sampled backend one that is aimed at each of two branches."""
+        """The circuit, or for a sampled backend up to two that are aimed at different branches."""
         pieces, n = Pieces(vocabulary, self.name), self.n_qubits
-        endings: Sequence[Sequence[Operation]] = [[]]
-        if shown := range(n if self.shown is None else self.shown):
-            turns = self._aims(len(shown)) if vocabulary.aims else [pieces.stir(*shown)]
-            endings = [[*gates, *pieces.read(shown)] for gates in turns]
-        for ending in endings:
+        for ending in self._endings(pieces):
             operations = [*self.operations, *ending]
             if "registers" in vocabulary:
-                apart = vocabulary.whole_registers or zlib.crc32(self.name.encode()) % 3 == 0
-                yield _in_registers(n, operations, apart)
+                yield _in_registers(pieces, n, operations)
             elif (recorded := _in_records(operations)) is not None:
                 yield Circuit(n, recorded)
 
-    def _aims(self, shown: int) -> list[Sequence[Operation]]:
-        """For each value of the first bit that varies, the way from its likeliest state to 0."""
-        bits, n = _bits(self.operations), self.n_qubits
-        start: solving.Tree = {(0,) * len(bits): definition.start(None, 2**n)}
-        tree = solving.run(self.operations, start, n, bits)
-        key = next((k for k in range(len(bits)) if len({m[k] for m in tree}) > 1), len(bits))
-        by_weight = sorted(tree, key=lambda values: round(solving.weight(tree[values]), 9))
-        likeliest = {values[key : key + 1]: tree[values] for values in by_weight}
-        return [aiming.to_zero(state.reshape(2**shown, -1)) for state in likeliest.values()]
+    def _endings(self, p: Pieces) -> Iterator[list[Operation]]:
+        """Measurements of the qubits shown or, if there is no room, of the last few of them."""
+        v, shown = p.vocabulary, range(self.n_qubits if self.shown is None else self.shown)
+        if not shown:
+            yield []
+            return
+        room = v.max_measurements - Contents.of(self.operations).n_measurements
+        read = shown[-max(room, 1) :] if v.gathers else shown
+        gathering = p.entangle(len(shown)) if read != shown else []
+        if not v.aims:
+            yield [*(gathering or p.stir(*shown)), *p.read(read)]
+            return
+        for aim in _aims(v, self.n_qubits, [*self.operations, *gathering], len(shown), len(read)):
+            yield [*gathering, *aim, *p.read(read)]
 
 
-def _bits(operations: Sequence[Operation]) -> list[str]:
-    """The bits that are read, and then those that are only written."""
-    return list(
-        dict.fromkeys([*_read(operations), *(x for op in walk(operations) for x in op.writes)])
-    )
+def _aims(
+    v: Vocabulary, n: int, operations: Sequence[Operation], shown: int, count: int
+) -> Iterator[Iterable[Operation]]:
+    """Gates for `aiming` at the likeliest branches, and then at the likeliest that differ.
+
+    Branches differ in the bits that conditions read or, if there are none, in the first bit.
+    """
+    found = Contents.of(operations)
+    bits, telling = found.bits, len(found.read) or 1
+    tree = solving.run(operations, {(0,) * len(bits): definition.start(None, 2**n)}, n, bits)
+    steers = found.read and {"when:ry", "when:rz"} <= v.features
+    steers = steers and not (v.whole_registers and any("[" in name for name in bits))
+    waiting = sorted(tree, key=lambda values: -round(solving.weight(tree[values]), 9))
+    for _ in range(2):
+        if chosen := aiming.independent(waiting) if steers else waiting[:1]:
+            aims = {x: aiming.to_zero(tree[x].reshape(2**shown, -1), count) for x in chosen}
+            yield aiming.steered(aims, [has_value(name, 1) for name in bits])
+        waiting = [x for x in waiting if all(x[:telling] != y[:telling] for y in chosen)]
 
 
-def _read(operations: Sequence[Operation]) -> list[str]:
-    found = (name for op in walk(operations) for x in op.expressions() for name in x.bits)
-    return list(dict.fromkeys(found))
-
-
-def _in_registers(n: int, operations: Sequence[Operation], apart: bool) -> Circuit:
-    """The bits make up the register c. With `apart`, each that is read is a register itself."""
-    bits = sorted(_bits(operations))
-    names = {x: x for x in bits if "[" in x}
-    names |= {x: f"{x}[0]" for x in _read(operations) if apart and x not in names}
-    names |= {x: f"c[{k}]" for k, x in enumerate(x for x in bits if x not in names)}
+def _in_registers(p: Pieces, n: int, operations: Sequence[Operation]) -> Circuit:
+    """The bits make up the register c in any order, or else each that is read is a register."""
+    found = Contents.of(operations)
+    apart = p.vocabulary.whole_registers or p.choice(range(3)) == 0
+    names = {x: x for x in found.bits if "[" in x}
+    names |= {x: f"{x}[0]" for x in found.read if apart and x not in names}
+    others = [x for x in sorted(found.bits) if x not in names]
+    names |= {x: f"c[{k}]" for k, x in enumerate(p.choice((others, p.shuffled(others))))}
     declared = sorted(names.values(), key=lambda name: (name.partition("[")[0], len(name), name))
-    touched = (op.writes or op.blocks or op.expressions() for op in operations)
-    pairs = zip(operations, touched, strict=True)
-    return Circuit(n, [next(renamed([op], names)) if x else op for op, x in pairs], declared)
+    return Circuit(n, [_renamed(op, names) for op in operations], declared)
+
+
+def _renamed(op: Operation, names: dict[str, str]) -> Operation:
+    plain = isinstance(op, Gate) and op.condition is None
+    return op if plain else next(renamed([op], names))
 
 
 def _in_records(operations: Sequence[Operation]) -> list[Operation] | None:

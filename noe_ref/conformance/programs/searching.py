@@ -4,13 +4,14 @@ import math
 from collections.abc import Collection, Iterator
 
 from noe_ref.circuits.expressions import bit
-from noe_ref.circuits.operations import For, If, Measure, Operation, Reset, walk
+from noe_ref.circuits.operations import For, If, Measure, Operation, Reset
+from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.drafts import Draft
-from noe_ref.conformance.programs.neighbours import coins
+from noe_ref.conformance.programs.packing import coins
 from noe_ref.conformance.programs.vocabulary import Pieces, when
 
 _ANGLES = (0.0, math.pi, math.pi / 2, -math.pi / 2, math.pi / 4, math.tau, 0.001)
-_LONGEST = 12
+_LENGTHS = (*range(2, 12), 16, 20, 24, 30)
 
 
 def draft(p: Pieces, name: str, wanted: Collection[str]) -> Draft:
@@ -28,11 +29,12 @@ def draft(p: Pieces, name: str, wanted: Collection[str]) -> Draft:
         kinds += p.shuffled(x for x in v.kinds if hasattr(x, "rates") and len(x.qubits) <= n)[:2]
     shown = p.choice((0, min(n, 2), n)) if n < v.max_measurements else 0
     room = v.max_measurements - (shown or 1)
-    body: list[Operation] = []
-    for _ in range(p.choice(range(2, _LONGEST))):
-        longer = [*body, *_operations(p, kinds, n, wanted)]
-        if sum(bool(op.writes) for op in walk([*coins(p, longer), *longer])) <= room:
-            body = longer
+    body, read, measured = list[Operation](), dict[str, None](), 0
+    for _ in range(p.choice(_LENGTHS)):
+        more = list(_operations(p, kinds, n, wanted))
+        found = Contents.of(more)
+        if len(read | found.read) + measured + found.n_measurements <= room:
+            body, read, measured = body + more, read | found.read, measured + found.n_measurements
     if not shown:  # the last measurement, and perhaps something after it
         body.insert(max(len(body) - p.choice((0, 0, 1)), 0), p.measure(p.choice(range(n)), "out"))
     start = p.choice(([], p.entangle(n), p.stir(*range(n))))

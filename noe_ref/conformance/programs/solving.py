@@ -44,6 +44,12 @@ def weight(state: Array) -> float:
     return float(np.vdot(state, state).real)
 
 
+def commute(a: Operation, b: Operation, n: int) -> bool:
+    """Whether two gates on n qubits do, but for their conditions."""
+    first, second = (_effects(op, n)[0][0] for op in (a, b))
+    return bool(abs(first @ second - second @ first).max() < 1e-9)
+
+
 def _loop(op: While, tree: Tree, n: int, bits: Sequence[str]) -> Tree:
     negligible, ended = definition.ROUNDING * sum(map(weight, tree.values())), []
     for _ in range(_MOST_ROUNDS):

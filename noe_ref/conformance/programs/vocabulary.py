@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import TypeVar
 
@@ -16,15 +16,21 @@ from noe_ref.circuits.expressions import Expression, bit
 from noe_ref.circuits.features import GATES, NOISE
 from noe_ref.circuits.gates import N_ANGLES, WIDTHS
 from noe_ref.circuits.operations import Channel, Gate, Measure, Operation, Qubits
+from noe_ref.circuits.rewriting import inverse
 from noe_ref.conformance.programs import aiming
 from noe_ref.core.autodiff import Array
 
 T = TypeVar("T")
 
 #: Far from every multiple of π/2, and few, so that their matrices are formed once.
-_ANGLES = (0.93, 1.19, 1.94, 2.27, -1.03, -1.26, -2.02, -2.18)
+_TURNS = (0.93, 1.19, 1.94, 2.27, -1.03, -1.26, -2.02, -2.18)
+#: The same for a gate under test: of each sign, below and beyond π and 2π, and with many digits.
+_ANGLES = (0.934567891, 1.945678912, 4.156789123, 8.467891234)
+_ANGLES += (-1.256789123, -2.167891234, -4.378912345, -7.434567891)
 _RATES = {"pauli_noise": (0.1, 0.2, 0.45), "depolarize": (0.8,), "phase_damp": (0.9,)}
 _CONTROLLED = (("z", (1, 1)), ("x", (0,)), ("ry", (1,)), ("s", (1,)), ("h", (0, 1)))
+#: The gates that optimisers have the most rules for.
+_COMMON = frozenset({"x", "y", "z", "h", "s", "t", "rx", "ry", "rz", "cx", "cz", "swap"})
 _STIRRING = ("h", "s", "sx", "t", "ry", "rx", "u", "x")
 
 
@@ -90,6 +96,11 @@ class Vocabulary:
         """Whether a qubit can be stirred into a state that is special in no way."""
         return len(self.features & {"rx", "ry", "rz"}) > 1
 
+    @property
+    def gathers(self) -> bool:
+        """Whether, after `Pieces.entangle`, the last qubit shows a change to any of the others."""
+        return self.generic and "cx" in self and self.aims == self.sampled
+
     def conditions(self, op: Operation) -> bool:
         """Whether the operation may have a condition."""
         return f"when:{op.name}" in self
@@ -100,6 +111,8 @@ class Pieces:
 
     def __init__(self, vocabulary: Vocabulary, seed: str | int) -> None:
         self.vocabulary, self._stream = vocabulary, random.Random(seed)
+        self._decks: dict[Hashable, list[int]] = {}
+        self._bits = itertools.count()
 
     def choice(self, options: Sequence[T]) -> T:
         """One of the options. Only `random()` gives the same numbers in every release of Python."""
@@ -108,6 +121,24 @@ class Pieces:
     def shuffled(self, items: Iterable[T]) -> list[T]:
         """The items in an arbitrary order."""
         return sorted(items, key=lambda _: self._stream.random())
+
+    def deal(self, deck: Hashable, options: Sequence[T]) -> T:
+        """One of the options. Each comes once from a deck, before any comes from it again."""
+        left = self._decks.setdefault((deck, len(options)), [])
+        if not left:
+            left += self.shuffled(range(len(options)))
+        return options[left.pop()]
+
+    def new_bit(self) -> str:
+        """A working name that these pieces have not used."""
+        return f"k{next(self._bits)}"
+
+    def room_for(self, width: int) -> int:
+        """How many qubits to test so wide an operation on. Few shots show more on few qubits."""
+        v = self.vocabulary
+        least = max(width, min(2, v.max_qubits))
+        more = () if v.sampled else range(least + 1, min(v.max_qubits, 4) + 1)
+        return self.choice([least, *more])
 
     def on(self, kind: Operation, *qubits: int) -> Operation:
         """An operation of that kind, with generic angles, on the qubits or else on its own."""
@@ -133,7 +164,7 @@ class Pieces:
         """Gates that turn each qubit to a generic axis, or failing that to an arbitrary one."""
         names = [name for name in ("ry", "rx", "rz") if name in self.vocabulary][:2]
         if self.vocabulary.generic:
-            return [Gate(name, (q,), (self.choice(_ANGLES),)) for q in qubits for name in names]
+            return [_turn(name, q, self.choice(_TURNS)) for q in qubits for name in names]
         kinds = [op for op in self.vocabulary.gates if op.name in _STIRRING and not op.controls]
         return [self.on(self.choice(kinds), q) for q in qubits for _ in range(4 * bool(kinds))]
 
@@ -153,7 +184,15 @@ class Pieces:
         link = next((name for name in ("cx", "cy", "cz") if name in self.vocabulary), None)
         tilts = [op for q in range(n) for op in self.tilt(q, 0.5 if q else 1.3)]
         links = [Gate(link, (q - 1, q)) for q in range(1, n) if link]
-        return [*tilts, *links, *self.stir(*range(n))] if links else self.stir(*range(n))
+        turns = self.stir(*range(n))
+        if not links:
+            return turns
+        return [*tilts, *links, *(turns[1::2] if self.vocabulary.generic else turns)]
+
+
+@cache
+def _turn(name: str, qubit: int, angle: float) -> Gate:
+    return Gate(name, (qubit,), (angle,))
 
 
 def generic(name: str, *shape: int) -> Array:
@@ -167,13 +206,34 @@ def placements(kind: Operation, n: int) -> list[Qubits]:
     return list(itertools.permutations(range(n), len(kind.qubits)))
 
 
+def is_common(op: Operation) -> bool:
+    """Whether it is one of the gates that optimisers have the most rules for."""
+    return op.name in _COMMON and not op.controls
+
+
+def undone(op: Operation) -> Operation:
+    """A gate's inverse, under the same condition."""
+    return next(inverse([op]))
+
+
+def twins(op: Operation) -> list[Operation]:
+    """What an optimiser may pair a gate with: its inverse and, if that has another name, itself."""
+    return list({x.name: x for x in (op, undone(op))}.values())
+
+
+def moved(op: Operation, place: Sequence[int]) -> Operation:
+    """The operation with each qubit q at place[q]."""
+    return op.replace(qubits=tuple(place[q] for q in op.qubits))
+
+
 def when(op: Operation, name: str = "a", value: int = 1) -> Operation:
     """The operation, acting only where the bit has the value."""
-    return op.replace(condition=_has_value(name, value))
+    return op.replace(condition=has_value(name, value))
 
 
 @cache
-def _has_value(name: str, value: int) -> Expression:
+def has_value(name: str, value: int) -> Expression:
+    """The condition that the bit has the value."""
     return bit(name) == value
 
 

@@ -1,0 +1,106 @@
+"""Whole programs about bits and blocks: small, with nothing around them but input and readout."""
+
+import itertools
+import operator
+from collections.abc import Callable, Iterator
+
+from noe_ref.circuits.expressions import Expression, Operand, bit, register
+from noe_ref.circuits.operations import Assign, For, Gate, If, Operation, Reset
+from noe_ref.conformance.programs.drafts import Draft
+from noe_ref.conformance.programs.packing import coins
+from noe_ref.conformance.programs.sequences import INPUT
+from noe_ref.conformance.programs.spelling import spelled
+from noe_ref.conformance.programs.vocabulary import Pieces, when
+
+_A, _NOT_A = bit("a") == 1, bit("a") == 0
+
+
+def block_edges(p: Pieces) -> Iterator[Draft]:
+    """A block of one operation or none, with one operation before or after it, or nothing."""
+    v = p.vocabulary
+    if v.max_qubits < 2:
+        return
+    kinds = {"measure": p.measure(0, "b"), "reset": Reset((0,)), "x": Gate("x", (0,))}
+    kinds |= {"swap": Gate("swap", (0, 1)), "overwrite": p.measure(0, "a")}
+    usable = {name: (op,) for name, op in kinds.items() if op.name in v} | {"nothing": ()}
+    flip = (Gate("x", (1,)),)
+    blocks: dict[str, Callable[[tuple[Operation, ...]], Operation]] = {
+        "if_": lambda body: If(_A, body),
+        "if_ then": lambda body: If(_A, body, flip),
+        "if_ else": lambda body: If(_A, flip, body),
+        "if_ and": lambda body: If(_A, (*body, *flip)),
+        "for_": lambda body: For(p.choice((1, 3)), body),
+    }
+    start = [op for q in range(2) for op in p.tilt(q, INPUT[q])]
+    for (label, block), (inside, body) in itertools.product(blocks.items(), usable.items()):
+        if label.split()[0] not in v:
+            continue
+        made = block(body)
+        around = {"last": [*p.read([1]), made], "read": [made, *p.read([1, 0])]}
+        around["then-if"] = [made, when(Gate("x", (0,))), *p.read([0, 1])]
+        for name, beside in usable.items() if " " not in label else ():
+            if beside:
+                around[f"after-{name}"] = [*beside, made, *p.read([0, 1])]
+                around[f"before-{name}"] = [made, *beside, *p.read([0, 1])]
+        for name, ops in around.items():
+            title = f"{inside}-in-{label.replace('_', '').replace(' ', '-')}-{name}"
+            yield Draft(title, 2, [*coins(p, ops), *start, *ops], shown=0)
+
+
+def register_values(p: Pieces) -> Iterator[Draft]:
+    """A condition on each value of a register, and on comparisons and logic of its bits."""
+    v = p.vocabulary
+    if not {"registers", "x", "when:x"} <= v.features:
+        return
+
+    def flipped(name: str, size: int, test: Expression, *places: int) -> Draft:
+        tosses = [op for k in places or range(size) for op in p.coin(f"b[{k}]")]
+        last = min(1, v.max_qubits - 1)
+        ops = [*tosses, Gate("x", (last,), (), test), *p.read([last])]
+        return Draft(name, last + 1, ops, shown=0)
+
+    for size, value in [(k, x) for k in (2, 3) for x in range(2**k)]:
+        yield flipped(f"register-of-{size}-is-{value}", size, register("b", size) == value)
+    for value in (4, 1024, 1028):  # b[10] sorts before b[2] as text, and lies past the first byte
+        yield flipped(f"wide-register-is-{value}", 11, register("b", 11) == value, 2, 10)
+    tests = {f"bit-{k}-is-{x}": bit(f"b[{k}]") == x for k in range(2) for x in range(2)}
+    for name, value in itertools.product(("ne", "lt", "le", "gt", "ge"), (1, 2)):
+        tests[f"register-{name}-{value}"] = getattr(operator, name)(register("b", 2), value)
+    low, high = bit("b[0]"), bit("b[1]")
+    tests |= {"and": low & high, "or": low | high, "xor": low ^ high, "and-not": low & ~high}
+    tests |= {"not-or": ~(low | high), "equal-bits": low == high}
+    for name, test in tests.items() if not v.whole_registers else ():
+        yield flipped(f"condition-{name}", 2, test)
+
+
+def assignments(p: Pieces) -> Iterator[Draft]:
+    """A bit set, copied or negated, between operations that write it or read it."""
+    if not {"assign", "registers", "x", "when:x"} <= p.vocabulary.features:
+        return
+    sets: dict[str, Operand] = {"set": 1, "clear": 0, "negate": _NOT_A, "copy": bit("b")}
+    beside = {
+        "measure": p.measure(0, "a"),
+        "test": when(Gate("x", (0,))),
+        "source": p.measure(0, "b"),
+    }
+    for (name, value), (first, before), (second, after) in itertools.product(
+        sets.items(), beside.items(), list(beside.items())[:2]
+    ):
+        ops = [before, Assign(("a",), value), after]
+        start = [*coins(p, ops), *p.tilt(0, INPUT[0])]
+        yield Draft(f"{first}-{name}-{second}", 1, [*start, *ops, *p.read([0])], shown=0)
+    for name, value in sets.items():
+        last = when(Assign(("a",), value), "b")
+        yield Draft(f"conditioned-{name}", 1, [*p.coin("a"), *p.coin("b"), last], shown=0)
+
+
+def broadcast_resets(p: Pieces) -> Iterator[Draft]:
+    """A reset of the whole register by one statement, with and without a condition."""
+    n = min(2, p.vocabulary.max_qubits)
+    plain = [Reset((q,)) for q in range(n)]
+    for name, resets in {"plain": plain, "conditioned": list(map(when, plain))}.items():
+        body = [*coins(p, resets), *p.entangle(n), spelled("broadcast", *resets)]
+        yield Draft(f"broadcast-reset-{name}", n, body)
+
+
+FAMILIES = (register_values, assignments, broadcast_resets, block_edges)

@@ -1,0 +1,75 @@
+"""What some operations hold, and so which check they belong to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+from noe_ref.circuits.features import NOISE
+from noe_ref.circuits.operations import Gate, Measure, Operation, walk
+
+#: A case belongs to the first of these checks whose operations it has.
+_ADVANCED = {
+    "subroutines": {"subroutines"},
+    "syntax": {"gate_definitions", "broadcast"},
+    "loops": {"for_", "while_"},
+    "blocks": {"if_"},
+    "assignments": {"assign"},
+    "noise": set(NOISE),
+    "readout": {"readout_error"},
+    "registers": {"registers"},
+}
+#: Failing that, it belongs to the check of the one of these that it has, or else to "combined".
+_BASIC = {
+    "measure_pauli": "pauli",
+    "reset": "reset",
+    "postselect": "postselection",
+    "when": "conditions",
+}
+
+
+@dataclass
+class Contents:
+    """Each dict is a set of bits, in the order in which they come."""
+
+    names: set[str] = field(default_factory=set)  # of all but gates, and of the options in use
+    read: dict[str, None] = field(default_factory=dict)
+    written: dict[str, None] = field(default_factory=dict)
+    inputs: dict[str, None] = field(default_factory=dict)  # read before they are written
+    n_measurements: int = 0
+    length: int = 0
+
+    @classmethod
+    def of(cls, operations: Iterable[Operation]) -> Self:
+        """The contents of the operations, and of their blocks."""
+        found = cls()
+        for op in walk(operations):
+            found.length += 1
+            if type(op) is not Gate or op.condition is not None:
+                found._add(op)
+        return found
+
+    @property
+    def bits(self) -> list[str]:
+        """The bits that are read, and then those that are only written."""
+        return list(self.read | self.written)
+
+    @property
+    def check(self) -> str:
+        """The check of the most advanced thing here, so that a fault fails as few as it can."""
+        advanced = (check for check, names in _ADVANCED.items() if names & self.names)
+        basic = [check for name, check in _BASIC.items() if name in self.names]
+        return next(advanced, "combined" if len(basic) > 1 else (*basic, "measurement")[0])
+
+    def _add(self, op: Operation) -> None:
+        read = dict.fromkeys(name for x in op.expressions() for name in x.bits)
+        self.read |= read
+        self.inputs |= {name: None for name in read if name not in self.written}
+        options = {"when": op.condition, "postselect": op.postselect}
+        if isinstance(op, Measure):
+            self.n_measurements += 1
+            options["readout_error"] = op.error
+        self.names.update(name for name, given in options.items() if given is not None)
+        self.names.add(getattr(op, "form", op.name))
+        if any("[" in name for name in read) or any(name in self.written for name in op.writes):
+            self.names.add("registers")
+        self.written |= dict.fromkeys(op.writes)

@@ -1,0 +1,107 @@
+"""Many small tests in one circuit.
+
+A fault in one gate of a long chain changes the final state, whatever gates follow. So one circuit
+holds dozens of links, and shrinking finds the one that fails. Links of all families are shuffled
+together, so each also stands after an arbitrary past and beside arbitrary neighbours.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from noe_ref.circuits.operations import Operation
+from noe_ref.conformance.programs.contents import Contents
+from noe_ref.conformance.programs.drafts import Draft
+from noe_ref.conformance.programs.vocabulary import Pieces
+
+#: The working names of bits that are tossed before anything reads them.
+COINS = ("a", "b", "d", "r[0]", "r[1]", "r[2]")
+
+_LENGTH = 120  # operations in one circuit
+_MOST_MIXING = 4  # links in one circuit that each hide a part of what came before
+
+
+class Link(NamedTuple):
+    """Operations that must stay together. They act on n qubits that are in a generic state."""
+
+    n: int
+    operations: Sequence[Operation]
+    #: Links share a circuit only if they agree in this, which names what a backend may refuse.
+    apart: str = ""
+    #: It resets, or overwrites a bit, or the like. Few shots show it only if it stands alone.
+    mixes: bool = False
+    #: It also uses qubit n, which it finds and leaves in |0>.
+    spare: bool = False
+
+
+@dataclass(eq=False)
+class _Chain:
+    """The links of one circuit so far."""
+
+    links: list[Link] = field(default_factory=list)
+    coins: frozenset[str] = frozenset()
+    n_measurements: int = 0  # apart from the coins
+    length: int = 0
+    mixing: int = 0
+
+
+def packed(p: Pieces, links: Iterable[Link]) -> Iterator[Draft]:
+    """Drafts that hold each link once, beside others of the same check."""
+    v = p.vocabulary
+    pools: dict[tuple[object, ...], list[tuple[Link, Contents]]] = {}
+    for link in p.shuffled(links):
+        found = Contents.of(link.operations)
+        # With few shots, each further branch and each collapse costs a link some of its power.
+        alike = (_coins_of(found), link.mixes, bool(found.n_measurements)) if v.sampled else ()
+        key = found.check, link.apart, link.n, link.spare, *alike
+        pools.setdefault(key, []).append((link, found))
+    chains = ((key, chain) for key, pool in pools.items() for chain in _chains(p, pool))
+    for k, ((check, *_), chain) in enumerate(chains):
+        first, body = chain.links[0], [op for x in p.shuffled(chain.links) for op in x.operations]
+        tosses = [op for x in p.shuffled(sorted(chain.coins)) for op in _toss(p, x, first.n)]
+        start = [] if first.mixes and v.sampled else p.entangle(first.n)
+        yield Draft(f"{check}-{k}", first.n + first.spare, [*tosses, *start, *body], first.n)
+
+
+def coins(p: Pieces, operations: Iterable[Operation]) -> list[Operation]:
+    """A toss for each of COINS that the operations read."""
+    read = Contents.of(operations).read
+    return [op for name in COINS if name in read for op in p.coin(name)]
+
+
+def _toss(p: Pieces, name: str, n: int) -> list[Operation]:
+    return p.coin(name, p.choice(range(n)))
+
+
+def _coins_of(found: Contents) -> frozenset[str]:
+    return frozenset(found.inputs).intersection(COINS)
+
+
+def _chains(p: Pieces, pool: list[tuple[Link, Contents]]) -> list[_Chain]:
+    """Each link goes into the first chain that has room, those that measure most going first."""
+    v, n = p.vocabulary, pool[0][0].n
+    least_read = 1 if v.gathers else n
+    room = v.max_measurements - (n if v.sampled else least_read)
+    most_mixing = 1 if v.sampled or not v.generic else _MOST_MIXING
+    full: list[_Chain] = []
+    filling: list[_Chain] = []
+    for link, found in sorted(pool, key=lambda pair: -pair[1].n_measurements):
+        tossed, measured = _coins_of(found), found.n_measurements
+        if len(tossed) + measured + least_read > v.max_measurements:
+            continue
+        for chain in filling:
+            before = chain.n_measurements + len(chain.coins)
+            after = chain.n_measurements + len(chain.coins | tossed) + measured
+            if after <= max(room, before) and chain.mixing + link.mixes <= most_mixing:
+                break
+        else:
+            filling.append(chain := _Chain())
+        chain.links.append(link)
+        chain.coins |= tossed
+        chain.n_measurements += measured
+        chain.length += found.length
+        chain.mixing += link.mixes
+        if chain.length >= _LENGTH:
+            filling.remove(chain)
+            full.append(chain)
+    return full + filling

@@ -1,0 +1,99 @@
+"""Links of one gate: on each qubit, at each special angle, under each control and condition."""
+
+import itertools
+import math
+import operator
+from collections.abc import Iterator
+
+from noe_ref.circuits.expressions import Expression, bit, register
+from noe_ref.circuits.operations import Gate, Operation
+from noe_ref.conformance.programs.collapses import collapses, prepared
+from noe_ref.conformance.programs.enclosures import enclosed, innermost
+from noe_ref.conformance.programs.packing import Link
+from noe_ref.conformance.programs.spelling import spelled
+from noe_ref.conformance.programs.vocabulary import Pieces, has_value, placements, when
+
+_SPECIAL = (*(k * math.pi / 2 for k in (0, 1, 2, 3, 4, 6, 8, -1, -2, -4)), 1.0, -13.1, 0.002)
+_SPECIAL += (math.pi / 4, -math.pi / 4, math.pi / 2 + 0.004, math.pi - 0.004, 101.3)
+_CONTROLS = ((1,), (0,), (1, 1), (1, 0), (0, 1), (0, 0))
+
+
+def _forms(p: Pieces, op: Operation) -> list[Operation]:
+    """The operation as it is and, if it may have one, under a condition."""
+    return [op, *[when(op, "a", p.choice((0, 1)))] * p.vocabulary.conditions(op)]
+
+
+def on_every_qubit(p: Pieces) -> Iterator[Link]:
+    """Each gate in each place, on one to four qubits."""
+    v = p.vocabulary
+    for n, g in itertools.product(range(1, min(4, v.max_qubits) + 1), v.gates):
+        for qubits in placements(g, n):
+            yield from (Link(n, [op], "gates") for op in _forms(p, p.on(g, *qubits)))
+
+
+def at_special_angles(p: Pieces) -> Iterator[Link]:
+    """Each rotation at the angles where it is a simpler gate, or looks as if it were."""
+    for g in (g for g in p.vocabulary.kinds if g.angles):
+        count, generic = len(g.angles), p.on(g).angles
+        listed = [(*generic[:k], x, *generic[k + 1 :]) for k in range(count) for x in _SPECIAL]
+        if count > 1:  # these give the named gates, and the other cases of a decomposition
+            together = itertools.product((0.0, math.pi / 2, math.pi, generic[0]), repeat=3)
+            listed += [(*angles, 0.0)[:count] for angles in together]
+        for angles in listed:
+            n = p.room_for(len(g.qubits))
+            op = p.anywhere(g, n).replace(angles=angles)
+            yield from (Link(n, [x]) for x in _forms(p, op))
+            if op.qubits and (names := innermost(p, op)):
+                yield enclosed(p, [p.deal(g.name, names)], n, [op])
+
+
+def under_controls(p: Pieces) -> Iterator[Link]:
+    """Each named gate with one or two controls, of each value."""
+    v = p.vocabulary
+    # The phase of u, which a control would show, differs between the editions of OpenQASM 3.
+    named = [g for g in v.kinds if isinstance(g, Gate) and not g.controls and g.name != "u"]
+    for g, controls in itertools.product(named if "controlled" in v else (), _CONTROLS):
+        if (width := len(g.qubits) + len(controls)) <= min(3, v.max_qubits):
+            n, kind = p.room_for(width), g.replace(qubits=tuple(range(width)), controls=controls)
+            yield from (Link(n, [op], "controls") for op in _forms(p, p.anywhere(kind, n)))
+
+
+def _conditions(p: Pieces) -> Iterator[tuple[str, Expression]]:
+    """Each kind of condition, and what a backend may refuse in it."""
+    v, pair = p.vocabulary, register("r", 2)
+    yield from (("three bits", has_value(name, x)) for name in "abd" for x in (0, 1))
+    if "registers" not in v:
+        return
+    yield from (("unwritten", has_value("unwritten", x)) for x in (0, 1))
+    yield from (("", pair == x) for x in range(4))
+    yield from (("three bits", register("r", 3) == x) for x in (3, 4))
+    if "expressions" in v:
+        low, high = bit("r[0]"), bit("r[1]")
+        tests = [low & high, low | high, low ^ high, low & ~high]
+        tests += [getattr(operator, name)(pair, 2) for name in ("ne", "lt", "le", "gt", "ge")]
+        yield from (("expressions", test) for test in tests)
+
+
+def under_conditions(p: Pieces) -> Iterator[Link]:
+    """Each gate, a measurement and a reset under each kind of condition."""
+    v = p.vocabulary
+    for apart, test in _conditions(p):
+        for g in filter(v.conditions, v.gates):
+            n = p.room_for(len(g.qubits))
+            yield Link(n, [p.anywhere(g, n).replace(condition=test)], apart)
+        n = p.room_for(1)
+        for op in filter(v.conditions, collapses(p, p.choice(range(n)))):
+            yield Link(n, [*prepared(p, n, op), op.replace(condition=test)], apart, mixes=True)
+
+
+def broadcasts(p: Pieces) -> Iterator[Link]:
+    """Each gate on one qubit, applied to the whole register by one statement."""
+    v = p.vocabulary
+    for g in (g for g in v.gates if len(g.qubits) == 1 and "broadcast" in v):
+        for op in _forms(p, p.on(g)):
+            n = p.room_for(1)
+            each = (op.replace(qubits=(q,)) for q in range(n))
+            yield Link(n, [spelled("broadcast", *each)], "broadcast")
+
+
+FAMILIES = (on_every_qubit, at_special_angles, under_controls, under_conditions, broadcasts)
