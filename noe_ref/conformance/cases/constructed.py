@@ -116,7 +116,7 @@ def search(*wanted: str, among: Collection[str] | None = None) -> Search:
     def cases(vocabulary: Vocabulary, count: int, rng: np.random.Generator) -> Iterator[BaseCase]:
         v = vocabulary if among is None else vocabulary.within(among)
         seeds = rng.integers(2**62, size=4 * count).tolist()
-        return itertools.islice((case for seed in seeds for case in drawn(v, seed)[:1]), count)
+        return itertools.islice((case for seed in seeds for case in drawn(v, seed)), count)
 
     def drawn(v: Vocabulary, seed: int) -> list[CircuitCase]:
         pieces = Pieces(v, seed)
@@ -125,7 +125,7 @@ def search(*wanted: str, among: Collection[str] | None = None) -> Search:
         if "depth" in wanted:
             run = [pieces.choice(gates)] * pieces.choice((100, 200, 300)) if gates else []
             draft = draft._replace(operations=[*run, *draft.operations])
-        found = pieces.shuffled(cases_of(draft, v))
+        found = cases_of(draft, v)[:1]
         if "postselect" in wanted and "postselect" in v:
             return list(solvable(_postselected(case, pieces) for case in found))
         return found

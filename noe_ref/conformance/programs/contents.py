@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
+from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.features import NOISE
 from noe_ref.circuits.operations import Gate, Measure, Operation, walk
 
@@ -44,7 +45,10 @@ class Contents:
         found = cls()
         for op in walk(operations):
             found.length += 1
-            if type(op) is not Gate or op.condition is not None:
+            if op.condition is not None:
+                found.names.add("when")
+                found._read(op.condition)
+            if not isinstance(op, Gate):
                 found._add(op)
         return found
 
@@ -60,16 +64,22 @@ class Contents:
         basic = [check for name, check in _BASIC.items() if name in self.names]
         return next(advanced, "combined" if len(basic) > 1 else (*basic, "measurement")[0])
 
+    def _read(self, x: Expression) -> None:
+        for name in x.bits:
+            if name not in self.read:
+                self.read[name] = None
+                self.inputs.update({} if name in self.written else {name: None})
+                self.names.update(["registers"] * ("[" in name))
+
     def _add(self, op: Operation) -> None:
-        read = dict.fromkeys(name for x in op.expressions() for name in x.bits)
-        self.read |= read
-        self.inputs |= {name: None for name in read if name not in self.written}
-        options = {"when": op.condition, "postselect": op.postselect}
+        self.names.add(getattr(op, "form", op.name))
         if isinstance(op, Measure):
             self.n_measurements += 1
-            options["readout_error"] = op.error
-        self.names.update(name for name, given in options.items() if given is not None)
-        self.names.add(getattr(op, "form", op.name))
-        if any("[" in name for name in read) or any(name in self.written for name in op.writes):
-            self.names.add("registers")
-        self.written |= dict.fromkeys(op.writes)
+            options = {"postselect": op.postselect, "readout_error": op.error}
+            self.names.update(name for name, given in options.items() if given is not None)
+        else:
+            for x in op.expressions():
+                self._read(x)
+        for name in op.writes:
+            self.names.update(["registers"] * (name in self.written))
+            self.written[name] = None

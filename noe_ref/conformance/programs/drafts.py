@@ -2,12 +2,12 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from noe_ref import definition
 from noe_ref.circuits.circuit import Circuit
-from noe_ref.circuits.operations import Gate, Measure, Operation
-from noe_ref.circuits.rewriting import renamed
+from noe_ref.circuits.expressions import Expression
+from noe_ref.circuits.operations import Assign, Gate, Measure, Operation
 from noe_ref.conformance.programs import aiming, solving
 from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, has_value
@@ -77,30 +77,43 @@ def _in_registers(p: Pieces, n: int, operations: Sequence[Operation]) -> Circuit
     others = [x for x in sorted(found.bits) if x not in names]
     names |= {x: f"c[{k}]" for k, x in enumerate(p.choice((others, p.shuffled(others))))}
     declared = sorted(names.values(), key=lambda name: (name.partition("[")[0], len(name), name))
-    return Circuit(n, [_renamed(op, names) for op in operations], declared)
+    return Circuit(n, _renamed(operations, names), declared)
 
 
-def _renamed(op: Operation, names: dict[str, str]) -> Operation:
-    plain = isinstance(op, Gate) and op.condition is None
-    return op if plain else next(renamed([op], names))
+def _renamed(
+    operations: Iterable[Operation], names: dict[str, str], records: Iterator[str] | None = None
+) -> Iterator[Operation]:
+    """The operations on other bits. Given `records`, each measurement takes the next as its name.
+
+    Unlike `rewriting.renamed`, this renames a condition once for all the gates that have it.
+    """
+    conditions: dict[int, Expression] = {}
+    for op in operations:
+        if isinstance(op, Gate):
+            if (test := op.condition) is not None:
+                if id(test) not in conditions:
+                    conditions[id(test)] = test.renamed({x: names[x] for x in test.bits})
+                op = op.replace(condition=conditions[id(test)])
+            yield op
+            continue
+        changes: dict[str, Any] = {
+            field: x.renamed({name: names[name] for name in x.bits})
+            for field in ("condition", "test", "value")
+            if isinstance(x := getattr(op, field), Expression)
+        }
+        if isinstance(op, Measure):
+            if records:
+                names[op.bit] = next(records)
+            changes["bit"] = names[op.bit]
+        if isinstance(op, Assign):
+            changes["bits"] = tuple(names[name] for name in op.bits)
+        conditions.clear()
+        yield op.replace(**changes).with_blocks(lambda block: _renamed(block, names, records))
 
 
 def _in_records(operations: Sequence[Operation]) -> list[Operation] | None:
     """Each measurement makes a new record, and a bit is its latest one. None if it has none."""
-    latest: dict[str, str] = {}
-    records = (f"m{k}" for k in itertools.count())
-
-    def recorded(op: Operation) -> Operation:
-        blocks = op.blocks
-        if read := [name for x in op.expressions() for name in x.bits]:
-            op = next(renamed([op.with_blocks(lambda _: ())], {x: latest[x] for x in read}))
-        if isinstance(op, Measure):
-            latest[op.bit] = next(records)
-            return op.replace(bit=latest[op.bit])
-        inner = iter(blocks)
-        return op.with_blocks(lambda _: map(recorded, next(inner))) if blocks else op
-
     try:
-        return list(map(recorded, operations))
+        return list(_renamed(operations, {}, (f"m{k}" for k in itertools.count())))
     except KeyError:
         return None

@@ -33,7 +33,7 @@ def can_hold(p: Pieces, path: Path, op: Operation) -> bool:
     v = p.vocabulary
     if not all(_NEEDS[name] <= v.features for name in path):
         return False
-    if "while" in path and len(op.qubits) >= v.max_qubits:
+    if len(op.qubits) + path.count("while") > v.max_qubits:
         return False
     if "subroutines" in path and (op.writes or "while" in path[path.index("subroutines") :]):
         return False  # the text has no way to write an outer bit
@@ -58,7 +58,7 @@ def paths(p: Pieces, depth: int) -> list[Path]:
 
 def width(p: Pieces, path: Path, least: int) -> int:
     """How many qubits a link in that place acts on. A while loop needs one more, to count on."""
-    return min(p.room_for(least), p.vocabulary.max_qubits - ("while" in path))
+    return min(p.room_for(least), p.vocabulary.max_qubits - path.count("while"))
 
 
 def enclosed(p: Pieces, path: Path, n: int, body: Sequence[Operation]) -> Link:
@@ -73,13 +73,15 @@ def enclosed(p: Pieces, path: Path, n: int, body: Sequence[Operation]) -> Link:
         elif name in _ROUNDS:
             inner = any(x in _ROUNDS for x in path[depth + 1 :])
             body = [For(2 if inner else _ROUNDS[name], tuple(body))]
+        elif name == "while":
+            body = _while(p, n + path[:depth].count("while"), body)
         else:
-            body = _while(p, n, body) if name == "while" else [spelled(name, *body)]
+            body = [spelled(name, *body)]
         if depth:  # a block may be alone in the one around it, or first, or last
             looped = path[depth - 1] in _ROUNDS
             other = _turn(p, path, qubit) if looped else _other(p, path, n, body[0])
             body = p.choice([[*body, *other], [*other, *body], *[body] * (not looped)])
-    return Link(n, body, spare="while" in path)
+    return Link(n, body, spares=path.count("while"))
 
 
 def _other(p: Pieces, path: Path, n: int, unlike: Operation) -> list[Operation]:

@@ -30,8 +30,8 @@ class Link(NamedTuple):
     apart: str = ""
     #: It resets, or overwrites a bit, or the like. Few shots show it only if it stands alone.
     mixes: bool = False
-    #: It also uses qubit n, which it finds and leaves in |0>.
-    spare: bool = False
+    #: It also uses so many qubits after those, which it finds and leaves in |0>.
+    spares: int = 0
 
 
 @dataclass(eq=False)
@@ -53,14 +53,14 @@ def packed(p: Pieces, links: Iterable[Link]) -> Iterator[Draft]:
         found = Contents.of(link.operations)
         # With few shots, each further branch and each collapse costs a link some of its power.
         alike = (_coins_of(found), link.mixes, bool(found.n_measurements)) if v.sampled else ()
-        key = found.check, link.apart, link.n, link.spare, *alike
+        key = found.check, link.apart, link.n, link.spares, *alike
         pools.setdefault(key, []).append((link, found))
     chains = ((key, chain) for key, pool in pools.items() for chain in _chains(p, pool))
     for k, ((check, *_), chain) in enumerate(chains):
         first, body = chain.links[0], [op for x in p.shuffled(chain.links) for op in x.operations]
         tosses = [op for x in p.shuffled(sorted(chain.coins)) for op in _toss(p, x, first.n)]
         start = [] if first.mixes and v.sampled else p.entangle(first.n)
-        yield Draft(f"{check}-{k}", first.n + first.spare, [*tosses, *start, *body], first.n)
+        yield Draft(f"{check}-{k}", first.n + first.spares, [*tosses, *start, *body], first.n)
 
 
 def coins(p: Pieces, operations: Iterable[Operation]) -> list[Operation]:

@@ -3,7 +3,8 @@
 Every matrix still comes from the definition, and none from the engine that users may be checking.
 """
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -11,31 +12,24 @@ import numpy as np
 
 from noe_ref import definition
 from noe_ref.circuits.expressions import Expression, evaluate
-from noe_ref.circuits.operations import For, Gate, If, Operation, While
+from noe_ref.circuits.operations import For, Gate, If, Measure, Operation, Qubits, Reset, While
 from noe_ref.core.autodiff import Array
 
 Tree = dict[tuple[int, ...], Array]  # for each value of the bits, the state as `definition` has it
+Effects = list[tuple[Array, dict[str, int]]]  # as `definition.effects` gives, on all the qubits
 
 _MOST_ROUNDS = 500
-_MOST_KEPT = 2**13
-_kept: dict[tuple[Any, ...], list[tuple[Array, dict[str, int]]]] = {}
+_MOST_KEPT = 2**12
 
 
 def run(operations: Iterable[Operation], tree: Tree, n: int, bits: Sequence[str]) -> Tree:
     """The branches after the operations on n qubits, as `definition.run` gives them."""
-    for op in operations:
-        if isinstance(op, For):
-            tree = run(op.body * op.times, tree, n, bits)
-        elif isinstance(op, While):
-            tree = _loop(op, tree, n, bits)
-        elif isinstance(op, If):
-            parts = zip(op.blocks, _split(tree, op.test, bits), strict=True)
-            tree = _joined(*(run(block, part, n, bits).items() for block, part in parts))
-        elif op.condition is None:
-            tree = _step(op, tree, n, bits)
-        else:
-            acting, idle = _split(tree, op.condition, bits)
-            tree = _joined(idle.items(), _step(op, acting, n, bits).items())
+    for are_gates, stretch in itertools.groupby(operations, _is_fixed_gate):
+        if are_gates:
+            tree = _gates(stretch, tree, n, bits)
+            continue
+        for op in stretch:
+            tree = _other(op, tree, n, bits) if tree else tree
     return tree
 
 
@@ -46,8 +40,39 @@ def weight(state: Array) -> float:
 
 def commute(a: Operation, b: Operation, n: int) -> bool:
     """Whether two gates on n qubits do, but for their conditions."""
-    first, second = (_effects(op, n)[0][0] for op in (a, b))
+    first, second = _matrix(a, n), _matrix(b, n)
     return bool(abs(first @ second - second @ first).max() < 1e-9)
+
+
+def _is_fixed_gate(op: Operation) -> bool:
+    return isinstance(op, Gate) and Expression not in map(type, op.angles)
+
+
+def _gates(gates: Iterable[Operation], tree: Tree, n: int, bits: Sequence[str]) -> Tree:
+    """Gates change no bit, so each branch goes through all of them on its own."""
+    steps = [(_matrix(op, n), id(op.condition), op.condition) for op in gates]
+    tests = {key: test for _, key, test in steps if test is not None}
+    after = {}
+    for values, state in tree.items():
+        memory = dict(zip(bits, values, strict=True)) if tests else {}
+        idle = {key for key, test in tests.items() if not test.evaluate(memory)}
+        for matrix, key, _ in steps:
+            if key not in idle:
+                state = matrix.dot(state)
+        after[values] = state
+    return after
+
+
+def _other(op: Operation, tree: Tree, n: int, bits: Sequence[str]) -> Tree:
+    if isinstance(op, For):
+        return run(op.body * op.times, tree, n, bits)
+    if isinstance(op, While):
+        return _loop(op, tree, n, bits)
+    if isinstance(op, If):
+        parts = zip(op.blocks, _split(tree, op.test, bits), strict=True)
+        return _joined(*(run(block, part, n, bits).items() for block, part in parts))
+    acting, idle = (tree, {}) if op.condition is None else _split(tree, op.condition, bits)
+    return _joined(idle.items(), _children(op, acting, n, bits))
 
 
 def _loop(op: While, tree: Tree, n: int, bits: Sequence[str]) -> Tree:
@@ -61,38 +86,54 @@ def _loop(op: While, tree: Tree, n: int, bits: Sequence[str]) -> Tree:
     raise ValueError(f"a while loop is still running after {_MOST_ROUNDS} rounds")
 
 
-def _step(op: Operation, tree: Tree, n: int, bits: Sequence[str]) -> Tree:
-    reads = op.name == "assign" or Expression in map(type, op.angles)
-    effects = [] if reads else _effects(op, n)
-    if len(effects) == 1 and not op.writes:
-        return {values: effects[0][0] @ state for values, state in tree.items()}
-    children = []
+def _children(
+    op: Operation, tree: Tree, n: int, bits: Sequence[str]
+) -> Iterator[tuple[tuple[int, ...], Array]]:
+    """What becomes of each branch, but for outcomes that only rounding makes possible."""
     for values, before in tree.items():
         memory = dict(zip(bits, values, strict=True))
         negligible = definition.ROUNDING * weight(before)
-        for operator, written in _placed(op, memory, n) if reads else effects:
-            if weight(after := operator @ before) > negligible:
-                children.append((tuple((memory | written).values()), after))
-    return _joined(children)
+        for operator, written in _effects(op, memory, n):
+            if weight(after := operator.dot(before)) > negligible:
+                yield tuple((memory | written).values()), after
 
 
-def _effects(op: Operation, n: int) -> list[tuple[Array, dict[str, int]]]:
-    if op.name in ("unitary", "channel"):
-        return _placed(op, {}, n)
-    key: tuple[Any, ...] = n, op.name, op.qubits, op.angles, op.controls
-    if not isinstance(op, Gate):
-        key += tuple(x for field, x in vars(op).items() if field not in _NOT_IN_KEY)
-    if key not in _kept:
-        if len(_kept) >= _MOST_KEPT:
-            _kept.clear()
-        _kept[key] = _placed(op, {}, n)
-    return _kept[key]
+def _matrix(gate: Operation, n: int) -> Array:
+    if gate.name == "unitary":
+        return _placed(gate, {}, n)[0][0]
+    return _named_matrix(gate.name, gate.angles, gate.controls, gate.qubits, n)
 
 
-_NOT_IN_KEY = ("condition", "operators", "weights")  # named noise is fixed by its rates
+@lru_cache(_MOST_KEPT)
+def _named_matrix(name: str, angles: Any, controls: Qubits, qubits: Qubits, n: int) -> Array:
+    return _entries(name, angles, controls)[_layout(qubits, n)]
 
 
-def _placed(op: Operation, memory: dict[str, int], n: int) -> list[tuple[Array, dict[str, int]]]:
+@lru_cache(_MOST_KEPT)
+def _entries(name: str, angles: Any, controls: Qubits) -> Array:
+    ((matrix, _),) = definition.effects(Gate(name, (), angles, None, controls), {})
+    return np.append(0j, matrix)
+
+
+def _effects(op: Operation, memory: dict[str, int], n: int) -> Effects:
+    if isinstance(op, Measure):
+        return _readings(op.qubits, op.bit, op.postselect, op.error, op.letters, op.sign, n)
+    return _resets(op.qubits, n) if isinstance(op, Reset) else _placed(op, memory, n)
+
+
+@lru_cache(_MOST_KEPT)
+def _readings(
+    qubits: Qubits, bit: str, postselect: Any, error: Any, letters: str, sign: int, n: int
+) -> Effects:
+    return _placed(Measure(qubits, bit, postselect, error, None, letters, sign), {}, n)
+
+
+@lru_cache(256)
+def _resets(qubits: Qubits, n: int) -> Effects:
+    return _placed(Reset(qubits), {}, n)
+
+
+def _placed(op: Operation, memory: dict[str, int], n: int) -> Effects:
     effects, layout = definition.effects(op, memory), _layout(op.qubits, n)
     return [(np.append(0j, k)[layout], written) for k, written in effects if k.any()]
 

@@ -203,7 +203,12 @@ def generic(name: str, *shape: int) -> Array:
 
 def placements(kind: Operation, n: int) -> list[Qubits]:
     """Every way to put the operation on some of n qubits."""
-    return list(itertools.permutations(range(n), len(kind.qubits)))
+    return _placements(len(kind.qubits), n)
+
+
+@cache
+def _placements(width: int, n: int) -> list[Qubits]:
+    return list(itertools.permutations(range(n), width))
 
 
 def is_common(op: Operation) -> bool:
