@@ -33,9 +33,12 @@ def as_numbers(answer: Any, name: str, *shapes: tuple[int, ...], dtype: type = f
     return array
 
 
-def from_mapping(answer: Mapping[Any, Any], n_bits: int) -> Array:
-    """{bits: number} as a flat array: of integers, if the numbers are counts of several shots."""
-    index = [_outcome(key, n_bits) for key in answer]
+def from_mapping(answer: Mapping[Any, Any], n_bits: int, unjudged: int = 0) -> Array:
+    """{bits: number} as a flat array: of integers, if the numbers are counts of several shots.
+
+    Each key has `unjudged` more bits, which are summed over.
+    """
+    index = [_outcome(key, n_bits + unjudged) >> unjudged for key in answer]
     values = as_numbers(list(answer.values()), "values of the result", (len(index),))
     dense = np.bincount(np.array(index, int), values, 1 << n_bits).astype(float)
     integers = all(isinstance(x, numbers.Integral) for x in answer.values())

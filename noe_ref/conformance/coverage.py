@@ -13,6 +13,7 @@ _INSIDE = {
     "gate_definitions": "in a gate definition",
     "subroutines": "in a subroutine",
     "broadcast": "broadcast",
+    "rare_syntax": "in rarer syntax",
 }
 
 

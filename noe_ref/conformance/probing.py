@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.expressions import bit
 from noe_ref.circuits.operations import Assign, For, Gate, If, Measure, Operation, Reset, While
-from noe_ref.conformance.backend import LATER_GATES, PROGRAMS
+from noe_ref.conformance.backend import LATER_GATES, PROGRAMS, VERSIONS
 from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.programs.spelling import spelled
@@ -44,8 +44,8 @@ def vocabulary_of(trial: Trial) -> tuple[Vocabulary, list[str]]:
             if not feature or failure.kind == "hang":
                 break
     limits = backend.max_qubits, backend.max_measurements
-    sampled, whole = trial.shots is not None, backend.takes == "qasm2"
-    return Vocabulary(trial.features - refused, *limits, sampled, whole), sorted(refused)
+    sampled, version = trial.shots is not None, VERSIONS.get(backend.takes, 0)
+    return Vocabulary(trial.features - refused, *limits, sampled, version), sorted(refused)
 
 
 def _probes(read: Measure) -> Iterator[tuple[str, list[Operation]]]:

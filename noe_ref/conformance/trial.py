@@ -11,7 +11,14 @@ from autograd import jacobian
 
 from noe_ref.conformance import statistics
 from noe_ref.conformance.answers import as_numbers, as_shots, from_mapping
-from noe_ref.conformance.backend import PROGRAMS, VERSIONS, Backend, loose_tolerance, tolerance
+from noe_ref.conformance.backend import (
+    PROGRAMS,
+    VERSIONS,
+    Backend,
+    Compiler,
+    loose_tolerance,
+    tolerance,
+)
 from noe_ref.conformance.calling import Caller, Failure
 from noe_ref.conformance.cases.base import BaseCase
 from noe_ref.core import outcomes
@@ -60,6 +67,8 @@ class Trial:
             raise Undeclared("larger than max_qubits or max_measurements")
         if missing := case.features - self.features:
             raise Undeclared(f"{min(missing)} is not among the operations")
+        if case.unjudged and not (self.gives_mappings or isinstance(backend, Compiler)):
+            raise Undeclared("too many bits for an array of outcomes")
 
     def judge(self, case: BaseCase, aspect: str = "distribution") -> Failure | None:
         """What is wrong with the distribution or, if that is right, with the other aspect."""
@@ -68,9 +77,10 @@ class Trial:
             try:
                 self._once(judged, case, getattr(self, f"_judge_{judged}"))
             except Failure as failure:
-                if failure.kind in ("raised", "unreadable") and (
-                    rare := case.features & self._optional
-                ):
+                rare = case.features & self._optional | (
+                    {"so many bits"} if case.unjudged else set()
+                )
+                if rare and failure.kind in ("raised", "unreadable"):
                     raise NotImplementedError(f"refused {min(rare)}") from None
                 failure.aspect = judged
                 return failure
@@ -99,7 +109,7 @@ class Trial:
         answer = self.call(case, "distribution")
         if not self._is_mapping(answer):
             return as_numbers(answer, "distribution", (size,))
-        got = from_mapping(answer, len(case.sizes))
+        got = from_mapping(answer, len(case.sizes), case.unjudged)
         self.shots = int(got.sum()) if are_counts(got) else self.shots
         return got
 
@@ -157,7 +167,7 @@ class Trial:
         shots = int(self.backend.shots or 0)
         answer = self.call(case, "distribution", shots=shots, seed=seed)
         if self._is_mapping(answer):
-            answer = from_mapping(answer, len(case.sizes))
+            answer = from_mapping(answer, len(case.sizes), case.unjudged)
         return as_shots(answer, case.sizes, shots, fewer="postselect" in case.features)
 
     def _judge_distribution(self, case: BaseCase) -> None:

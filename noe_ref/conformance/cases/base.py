@@ -41,6 +41,7 @@ class BaseCase(ABC):
     lookalikes: tuple[Lookalike, ...]
     n_measurements: int
     features: frozenset[str] = frozenset()  # what must be declared for it to be sent
+    unjudged = 0  # how many more digits an outcome has, after those of `sizes`
     slack = 0.0  # an error that any probability may have, on top of the backend's precision
     #: The probability of the postselected outcomes. Errors grow as it falls.
     success = 1.0

@@ -41,7 +41,7 @@ _CLASSICAL = {
 
 
 class CircuitCase(BaseCase):
-    """A circuit with at least one bit."""
+    """A circuit with at least one bit. Its hidden bits are sent as bits like any other."""
 
     lookalikes = (*base.LOOKALIKES, *circuit_faults.LOOKALIKES)
 
@@ -51,12 +51,19 @@ class CircuitCase(BaseCase):
         self.features, self.n_measurements = features.requirements(circuit), circuit.n_measurements
         self.length = _length(self.operations)
         self.slack = _LOOP_SLACK * ("while_" in self.features)
+        self.unjudged = len(circuit.hidden_bits)
         self._texts: dict[int, str] = {}
 
     def edited(self, operations: Iterable[Operation], more_qubits: int = 0) -> "CircuitCase":
         """A case with the same bits, and other operations."""
         c = self.circuit
         return CircuitCase(Circuit(c.n_qubits + more_qubits, operations, c.bits, c.hidden_bits))
+
+    @property
+    def sent(self) -> Circuit:
+        """The circuit with no bit hidden."""
+        c = self.circuit
+        return Circuit(c.n_qubits, c.operations, c.bits + c.hidden_bits) if c.hidden_bits else c
 
     def text(self, version: int) -> str:
         """The circuit in OpenQASM."""
@@ -65,16 +72,17 @@ class CircuitCase(BaseCase):
         return self._texts[version]
 
     def arguments(self, takes: str) -> tuple[Any, ...]:
-        return (self.text(VERSIONS[takes]) if takes in VERSIONS else self.circuit,)
+        return (self.text(VERSIONS[takes]) if takes in VERSIONS else self.sent,)
 
     def shown(self, takes: str) -> str:
         if takes in VERSIONS:
             return f'text = """\\\n{self.text(VERSIONS[takes])}"""'
-        return readable(self.circuit)
+        return readable(self.sent)
 
     @cached_property
     def code(self) -> str:
-        forms = [getattr(op, "form", "") for op in walk(self.operations) if isinstance(op, For)]
+        loops = (op for op in walk(self.operations) if isinstance(op, For))
+        forms = [getattr(op, "words", getattr(op, "form", "")) for op in loops]
         return f"circuit = noe.{python_code(self.circuit)}" + f"  # {forms}" * any(forms)
 
     # The right answers

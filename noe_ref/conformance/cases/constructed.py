@@ -14,12 +14,15 @@ from noe_ref.conformance.cases.simpler import each
 from noe_ref.conformance.programs import (
     classical,
     collapses,
+    computations,
     enclosures,
     ends,
     neighbours,
+    phrases,
     searching,
     sequences,
     singles,
+    statements,
 )
 from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.drafts import Draft
@@ -31,7 +34,14 @@ MOST = 10_000
 _LEAST_SUCCESS = 0.02
 
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
-_LINKS = (*singles.FAMILIES, *neighbours.FAMILIES, *collapses.FAMILIES, *enclosures.FAMILIES)
+_LINKS = (
+    *singles.FAMILIES,
+    *neighbours.FAMILIES,
+    *collapses.FAMILIES,
+    *enclosures.FAMILIES,
+    *statements.FAMILIES,
+)
+_PHRASES = {2: phrases.FAMILIES[2], 3: (*phrases.FAMILIES[3], *computations.FAMILIES)}
 _PROGRAMS = (*ends.FAMILIES, *sequences.FAMILIES, *classical.FAMILIES)
 
 
@@ -95,7 +105,8 @@ def drafts(vocabulary: Vocabulary, round_: int = 0) -> Iterator[Draft]:
     for family in _PROGRAMS:
         yield from family(Pieces(vocabulary, f"{family.__name__} {round_}"))
     pieces = Pieces(vocabulary, f"links {round_}")
-    yield from packed(pieces, (link for links in _LINKS for link in links(pieces)))
+    families = (*_LINKS, *_PHRASES.get(vocabulary.version, ()))
+    yield from packed(pieces, (link for links in families for link in links(pieces)))
 
 
 def _check_of(draft: Draft, vocabulary: Vocabulary) -> str:

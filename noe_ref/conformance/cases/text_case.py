@@ -17,6 +17,7 @@ class TextCase(CircuitCase):
     def __init__(self, text: str, needs: Iterable[str]) -> None:
         super().__init__(Circuit.from_qasm(text))
         self._text, self._needs = text, frozenset(needs)
+        self.unjudged = 0  # the text declares no bit for what the reader hides
         conditioned = {"when:x"} if any(x.startswith("when:") for x in self.features) else set()
         self.features = self._needs | self.features & {*FEATURES, "sx", "registers"} | conditioned
 

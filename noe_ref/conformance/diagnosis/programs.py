@@ -19,6 +19,7 @@ _FORMS = {
     "subroutines": "a subroutine",
     "broadcast": "a broadcast",
     "barrier": "a barrier",
+    "rare_syntax": "its rarer syntax",
 }
 _MOST_OPERATIONS = 24  # in a longer case, one edit that fits says little
 

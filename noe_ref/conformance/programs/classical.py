@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from noe_ref.circuits.expressions import Expression, Operand, bit, register
 from noe_ref.circuits.operations import Assign, For, Gate, If, Operation, Reset
-from noe_ref.conformance.programs.drafts import Draft
+from noe_ref.conformance.programs.drafts import WIDE, Draft
 from noe_ref.conformance.programs.packing import coins
 from noe_ref.conformance.programs.sequences import INPUT
 from noe_ref.conformance.programs.spelling import spelled
@@ -62,7 +62,7 @@ def register_values(p: Pieces) -> Iterator[Draft]:
     for size, value in [(k, x) for k in (2, 3) for x in range(2**k)]:
         yield flipped(f"register-of-{size}-is-{value}", size, register("b", size) == value)
     for value in (4, 1024, 1028):  # b[10] sorts before b[2] as text, and lies past the first byte
-        yield flipped(f"wide-register-is-{value}", 11, register("b", 11) == value, 2, 10)
+        yield flipped(f"register-of-11-is-{value}", 11, register("b", 11) == value, 2, 10)
     tests = {f"bit-{k}-is-{x}": bit(f"b[{k}]") == x for k in range(2) for x in range(2)}
     for name, value in itertools.product(("ne", "lt", "le", "gt", "ge"), (1, 2)):
         tests[f"register-{name}-{value}"] = getattr(operator, name)(register("b", 2), value)
@@ -71,6 +71,18 @@ def register_values(p: Pieces) -> Iterator[Draft]:
     tests |= {"not-or": ~(low | high), "equal-bits": low == high}
     for name, test in tests.items() if not v.whole_registers else ():
         yield flipped(f"condition-{name}", 2, test)
+
+
+def wide_registers(p: Pieces) -> Iterator[Draft]:
+    """A condition on a register that no machine word holds, and on one of its high bits."""
+    wide, places = register(WIDE, 72), (1, 33, 70)
+    tests = {f"is-{x:#x}": wide == x for x in (0, 2, 2**33, 2**70 + 2)}
+    tests |= {} if p.vocabulary.whole_registers else {"bit": bit(f"{WIDE}[70]") == 1}
+    tosses = [op for k in places for op in p.coin(f"{WIDE}[{k}]")]
+    for name, test in tests.items():
+        never = Gate("x", (1,), (), wide == 2**71)
+        body = [*tosses, never, Gate("x", (1,), (), test), *p.read([1])]
+        yield Draft(f"{WIDE}-register-{name}", 2, body, shown=0)
 
 
 def assignments(p: Pieces) -> Iterator[Draft]:
@@ -103,4 +115,4 @@ def broadcast_resets(p: Pieces) -> Iterator[Draft]:
         yield Draft(f"broadcast-reset-{name}", n, body)
 
 
-FAMILIES = (register_values, assignments, broadcast_resets, block_edges)
+FAMILIES = (register_values, wide_registers, assignments, broadcast_resets, block_edges)

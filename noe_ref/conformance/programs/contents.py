@@ -11,7 +11,7 @@ from noe_ref.circuits.operations import Gate, Measure, Operation, walk
 #: A case belongs to the first of these checks whose operations it has.
 _ADVANCED = {
     "subroutines": {"subroutines"},
-    "syntax": {"gate_definitions", "broadcast"},
+    "syntax": {"gate_definitions", "broadcast", "rare_syntax"},
     "loops": {"for_", "while_"},
     "blocks": {"if_"},
     "assignments": {"assign"},

@@ -12,6 +12,9 @@ from noe_ref.conformance.programs import aiming, solving
 from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, has_value
 
+#: A register that is too wide for a table of outcomes. The backend sees it, but it is not judged.
+WIDE = "wide"
+
 
 class Draft(NamedTuple):
     """Operations whose bits have working names, such as "a". One with an index is kept as it is."""
@@ -77,7 +80,9 @@ def _in_registers(p: Pieces, n: int, operations: Sequence[Operation]) -> Circuit
     others = [x for x in sorted(found.bits) if x not in names]
     names |= {x: f"c[{k}]" for k, x in enumerate(p.choice((others, p.shuffled(others))))}
     declared = sorted(names.values(), key=lambda name: (name.partition("[")[0], len(name), name))
-    return Circuit(n, _renamed(operations, names), declared)
+    hidden = [name for name in declared if name.startswith(f"{WIDE}[")]
+    shown = [name for name in declared if name not in hidden]
+    return Circuit(n, _renamed(operations, names), shown, hidden)
 
 
 def _renamed(

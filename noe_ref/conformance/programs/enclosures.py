@@ -1,12 +1,19 @@
 """Links of gates inside blocks, loops and calls, and inside two or three of those."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
-from noe_ref.circuits.operations import For, Gate, If, Operation, While
+from noe_ref.circuits.expressions import Expression
+from noe_ref.circuits.operations import For, Gate, If, Operation, While, walk
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import spelled
-from noe_ref.conformance.programs.vocabulary import Pieces, has_value, placements, undone, when
+from noe_ref.conformance.programs.vocabulary import (
+    ON_REGISTER,
+    Pieces,
+    has_value,
+    placements,
+    undone,
+)
 
 #: Each way to enclose operations, and the features that it needs.
 _NEEDS = {
@@ -26,6 +33,7 @@ _ROUNDS = {"for": 3, "for-once": 1, "for-twice": 2}
 MAIN = ("if", "else", "for")
 
 Path = Sequence[str]  # of those ways, the outermost first
+Body = tuple[int, list[Operation]]  # a number of qubits, and gates on them
 
 
 def can_hold(p: Pieces, path: Path, op: Operation) -> bool:
@@ -35,13 +43,18 @@ def can_hold(p: Pieces, path: Path, op: Operation) -> bool:
         return False
     if len(op.qubits) + path.count("while") > v.max_qubits:
         return False
-    if "subroutines" in path and (op.writes or "while" in path[path.index("subroutines") :]):
+    if "subroutines" in path and (
+        any(x.writes for x in walk([op])) or "while" in path[path.index("subroutines") :]
+    ):
         return False  # the text has no way to write an outer bit
     if "gate_definitions" in path and not (
         isinstance(op, Gate) and len(path) - 1 == path.index("gate_definitions")
     ):
         return False
-    inside = [op, *[Gate("x", (0,)), p.measure(0, "")] * ("while" in path)]
+    inside = [
+        *(x for x in walk([op]) if not x.blocks),
+        *[Gate("x", (0,)), p.measure(0, "")] * ("while" in path),
+    ]
     return set(path).isdisjoint(_BRANCHES) or all(map(v.conditions, inside))
 
 
@@ -63,9 +76,11 @@ def width(p: Pieces, path: Path, least: int) -> int:
 
 def enclosed(p: Pieces, path: Path, n: int, body: Sequence[Operation]) -> Link:
     """The operations on n qubits, in that place. Each `if` on the way tests another coin."""
-    qubit = body[0].qubits[-1]
+    qubit = next((op.qubits[-1] for op in body if op.qubits), 0)
     for depth, name in reversed(list(enumerate(path))):
         coin = "abd"[sum(outer in _BRANCHES for outer in path[:depth])]
+        if name in ("while", "for-twice") and len(body) > 1:
+            body = [body[0], *(x for q in range(n) for x in turn(p, path, q)), *body[1:]]
         if name in _BRANCHES:
             test, other = has_value(coin, p.choice((0, 1))), _other(p, path, n, body[0])
             blocks = {"if": (body, ()), "if-with-else": (body, other), "else": (other, body)}
@@ -74,12 +89,12 @@ def enclosed(p: Pieces, path: Path, n: int, body: Sequence[Operation]) -> Link:
             inner = any(x in _ROUNDS for x in path[depth + 1 :])
             body = [For(2 if inner else _ROUNDS[name], tuple(body))]
         elif name == "while":
-            body = _while(p, n + path[:depth].count("while"), body)
+            body = [_twice(p, n + path[:depth].count("while"), body)]
         else:
             body = [spelled(name, *body)]
         if depth:  # a block may be alone in the one around it, or first, or last
             looped = path[depth - 1] in _ROUNDS
-            other = _turn(p, path, qubit) if looped else _other(p, path, n, body[0])
+            other = turn(p, path, qubit) if looped else _other(p, path, n, body[0])
             body = p.choice([[*body, *other], [*other, *body], *[body] * (not looped)])
     return Link(n, body, spares=path.count("while"))
 
@@ -93,20 +108,18 @@ def _other(p: Pieces, path: Path, n: int, unlike: Operation) -> list[Operation]:
     return []
 
 
-def _turn(p: Pieces, path: Path, qubit: int) -> list[Operation]:
+def turn(p: Pieces, path: Path, qubit: int) -> list[Operation]:
     """A gate that commutes with few others, so that the errors of two rounds do not cancel."""
     names = {g.name: g for g in p.vocabulary.gates if not g.controls}
     liked = (names[x] for x in (*p.shuffled(("ry", "rx")), "h", "x") if x in names)
     return [p.on(g, qubit) for g in liked if can_hold(p, path, g)][:1]
 
 
-def _while(p: Pieces, spare: int, body: Sequence[Operation]) -> list[Operation]:
-    """A loop that runs twice, as it measures and flips a spare qubit; or else just once."""
-    name, flip = p.new_bit(), Gate("x", (spare,))
-    look = p.measure(spare, name)
-    if p.choice(range(4)):
-        return [While(has_value(name, 0), (body[0], look, flip, *body[1:]))]
-    return [flip, look, While(has_value(name, 1), (body[0], flip, look, *body[1:]))]
+def _twice(p: Pieces, spare: int, body: Sequence[Operation]) -> While:
+    """A while loop that runs twice, as each round measures a spare qubit and then flips it."""
+    name, at = p.new_bit(), 1 if len(body) > 1 else p.choice((0, 1))
+    count = p.measure(spare, name), Gate("x", (spare,))
+    return While(has_value(name, 0), (*body[:at], *count, *body[at:]))
 
 
 def overlapping(p: Pieces, kinds: Sequence[Operation], n: int) -> list[Operation]:
@@ -118,53 +131,62 @@ def overlapping(p: Pieces, kinds: Sequence[Operation], n: int) -> list[Operation
     return gates
 
 
-def _dealt(
-    p: Pieces, path: Path, size: int, every_place: bool
-) -> Iterator[tuple[int, list[Operation]]]:
+def _dealt(p: Pieces, path: Path, size: int, every_place: bool = False) -> Iterator[Body]:
     """Bodies of that size, which have each kind of gate once, or once in each of their places."""
     kinds = [g for g in p.vocabulary.gates if can_hold(p, path, g)]
+    deck = p.new_bit()
     for _ in range(0, len(kinds), 1 if every_place else size):
-        body = [p.deal((path, size, k * every_place), kinds) for k in range(size)]
+        body = [p.deal((deck, k * every_place), kinds) for k in range(size)]
         n = width(p, path, max(len(g.qubits) for g in body))
         yield n, overlapping(p, body, n)
 
 
 def in_one(p: Pieces) -> Iterator[Link]:
-    """Each gate alone, first, in the middle and last in each place, and with a condition there.
+    """Each gate alone, first, in the middle and last in each place.
 
     Just outside stand the inverses of the first and the last, which must not cancel them.
     """
     for path in paths(p, 1):
-        for n, body in _dealt(p, path, 1, True) if "while" not in path else ():
+        for n, body in _dealt(p, path, 1) if "while" not in path else ():
             yield enclosed(p, path, n, body)
-        for n, body in _dealt(p, path, 3, True):
+        for n, body in _dealt(p, path, 3, every_place=path[0] not in ("for-once", "if-with-else")):
             link = enclosed(p, path, n, body)
             yield link._replace(operations=[undone(body[0]), *link.operations, undone(body[-1])])
-        coin, whole = "ab"[path[0] in _BRANCHES], path == ("gate_definitions",)
-        for n, body in _dealt(p, path, 3, path[0] in MAIN):
-            values = [p.choice((0, 1))] * 3 if whole else [p.choice((0, 1)) for _ in body]
-            pairs = zip(body, values, strict=True)
-            if guarded := [when(op, coin, x) for op, x in pairs if p.vocabulary.conditions(op)]:
-                link = enclosed(p, path, n, guarded)
-                before, after = (_conditioned(p, n, coin) for _ in range(2))
+
+
+def conditioned_in_one(p: Pieces) -> Iterator[Link]:
+    """Each gate with each kind of condition of its own in each place, and just outside it."""
+    v = p.vocabulary
+    for path, on_register in itertools.product(paths(p, 1), {False, "registers" in v}):
+        coin, main = "ab"[path[0] in _BRANCHES], path[0] in MAIN
+        size = 6 if "while" in path else 3
+        for n, body in _dealt(p, path, size, main and (path[0] == "else" or not on_register)):
+            tests = [
+                ON_REGISTER if on_register else has_value(coin, p.choice((0, 1))) for _ in body
+            ]
+            tests = tests[:1] * size if "gate_definitions" in path else tests  # one call, one test
+            pairs = zip(body, tests, strict=True)
+            if inside := [op.replace(condition=x) for op, x in pairs if v.conditions(op)]:
+                link = enclosed(p, path, n, inside)
+                before, after = (_outside(p, n, tests[0], (path, k)) * main for k in range(2))
                 yield link._replace(operations=[*before, *link.operations, *after])
 
 
-def _conditioned(p: Pieces, n: int, coin: str) -> list[Operation]:
-    """A gate of any kind under a condition, if the kind can have one."""
-    g = p.deal("conditioned", p.vocabulary.gates)
+def _outside(p: Pieces, n: int, test: Expression, deck: Hashable) -> list[Operation]:
+    """A gate of the next kind under the test, if it fits."""
+    g = p.deal(deck, p.vocabulary.gates)
     fits = p.vocabulary.conditions(g) and len(g.qubits) <= n
-    return [when(p.anywhere(g, n), coin, p.choice((0, 1)))] if fits else []
+    return [p.anywhere(g, n).replace(condition=test)] if fits else []
 
 
 def nested(p: Pieces) -> Iterator[Link]:
     """Each gate in each place of two levels, and in some of three."""
     for path in paths(p, 2):
-        size, main = 6 if "while" in path else 3, set(path) <= set(MAIN)
-        yield from (enclosed(p, path, n, body) for n, body in _dealt(p, path, size, main))
+        size = 9 if "while" in path else 3
+        yield from (enclosed(p, path, n, body) for n, body in _dealt(p, path, size))
     for path in paths(p, 3):
-        for n, body in itertools.islice(_dealt(p, path, 3, False), 2):
+        for n, body in itertools.islice(_dealt(p, path, 3), 2):
             yield enclosed(p, path, n, body)
 
 
-FAMILIES = (in_one, nested)
+FAMILIES = (in_one, conditioned_in_one, nested)

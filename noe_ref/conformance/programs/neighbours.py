@@ -8,8 +8,10 @@ from noe_ref.circuits.operations import Operation, Qubits
 from noe_ref.conformance.programs import enclosures, solving
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.vocabulary import (
+    ON_REGISTER,
     Pieces,
     batches,
+    has_value,
     is_common,
     moved,
     placements,
@@ -48,7 +50,7 @@ def _stars(
 
     for least, alike in itertools.groupby(sorted(p.shuffled(arms), key=size), size):
         for batch in batches(alike, _ARMS):
-            n = p.room_for(least)
+            n = min(p.room_for(least), max(least, _WIDEST))
             place = p.shuffled(range(n))
             star = [centre := moved(hub, place)]
             twin = undone(centre)
@@ -69,12 +71,17 @@ def _arms(p: Pieces, hub: Operation, kinds: Sequence[Operation]) -> list[Operati
     return arms
 
 
-def _fewer_arms(p: Pieces, hub: Operation, kinds: Sequence[Operation]) -> list[Operation]:
-    """Enough for each two kinds to meet in both orders, and for common ones to in each overlap."""
-    n, later = min(_WIDEST, p.vocabulary.max_qubits), kinds[[g is hub for g in kinds].index(True) :]
-    common = [g for g in kinds if is_common(g) and is_common(hub)]
-    rest = [g for g in later if not (is_common(g) and is_common(hub))]
-    return _arms(p, hub, common) + [p.on(g, *p.choice(_overlaps(hub, g, n))) for g in rest]
+def _halved(p: Pieces, hub: Operation, kinds: Sequence[Operation]) -> list[Operation]:
+    """Arms for the kinds from the hub's on, as the earlier have had it for an arm.
+
+    Two common gates meet in each overlap, and others in one.
+    """
+    n, arms = min(_WIDEST, p.vocabulary.max_qubits), []
+    for g in itertools.dropwhile(lambda g: g is not hub, kinds):
+        overlaps = _overlaps(hub, g, n)
+        every = is_common(g) and is_common(hub)
+        arms += [p.on(g, *qubits) for qubits in (overlaps if every else [p.choice(overlaps)])]
+    return arms
 
 
 def in_pairs(p: Pieces) -> Iterator[Link]:
@@ -100,22 +107,27 @@ def conditioned_pairs(p: Pieces) -> Iterator[Link]:
     kinds = list(filter(p.vocabulary.conditions, p.vocabulary.gates))
     for g in kinds:
         value = p.choice((1, 1, 0))
-        hub, arms = when(p.on(g), "a", value), _fewer_arms(p, g, kinds)
+        hub, arms = when(p.on(g), "a", value), _halved(p, g, kinds)
         stars = [*_stars(p, hub, [when(x, "a", value) for x in arms])]
         stars += _stars(p, hub, [when(x, "b") for x in arms if is_common(x) and is_common(g)])
         yield from itertools.starmap(Link, stars)
 
 
 def enclosed_pairs(p: Pieces) -> Iterator[Link]:
-    """Each two gates in each of the main blocks, and common ones in a while loop or a call."""
-    for name in ("if", "else", "for-twice", "while", "gate_definitions", "subroutines"):
-        kinds = [g for g in p.vocabulary.gates if enclosures.can_hold(p, [name], g)]
-        main = name in ("if", "else", "for-twice")
-        kinds = kinds if main else list(filter(is_common, kinds))
+    """Each two gates in one of the main blocks, and common ones in each block, loop and call."""
+    v, main = p.vocabulary, ("if", "else", "for-twice")
+    for name in (*main, "while", "gate_definitions", "subroutines"):
+        kinds = [g for g in v.gates if is_common(g) and enclosures.can_hold(p, [name], g)]
         for g in kinds:
-            for n, star in _stars(p, p.on(g), _fewer_arms(p, g, kinds)):
-                if name != "while" or n < p.vocabulary.max_qubits:
+            for n, star in _stars(p, p.on(g), _halved(p, g, kinds)):
+                if n + (name == "while") <= v.max_qubits:
                     yield enclosures.enclosed(p, [name], n, star)
+    kinds = [g for g in v.gates if enclosures.innermost(p, g)]
+    for g in kinds:
+        rare = [x for x in _halved(p, g, kinds) if not (is_common(g) and is_common(x))]
+        for n, star in _stars(p, p.on(g), rare):
+            if names := [x for x in main if all(enclosures.can_hold(p, [x], op) for op in star)]:
+                yield enclosures.enclosed(p, [p.deal(g.name, names)], n, star)
 
 
 def in_triples(p: Pieces) -> Iterator[Link]:
@@ -136,17 +148,17 @@ def in_triples(p: Pieces) -> Iterator[Link]:
 
 def repeated(p: Pieces) -> Iterator[Link]:
     """A gate and its inverse, which cancel only under the same condition; and runs of a gate."""
-    tests = [("a", 1), ("a", 0), ("b", 1), None]
-    pairs = [(tests[0], second) for second in tests] + [(None, tests[0]), (tests[1], tests[1])]
+    one, zero = has_value("a", 1), has_value("a", 0)
+    pairs = [(one, x) for x in (one, zero, has_value("b", 1), None)] + [(None, one), (zero, zero)]
+    pairs += [(ON_REGISTER, ON_REGISTER)] * ("registers" in p.vocabulary)
     for g in p.vocabulary.gates:
         n = p.room_for(len(g.qubits))
         op = p.anywhere(g, n)
         runs = [[op, undone(op)], *([op] * k for k in (2, 3, 4, 5))]
         if len(op.angles) == 1:  # a whole turn is not nothing under a control
             runs += [[op, op.replace(angles=(k * math.pi - op.angle,))] for k in (1, 2)]
-        for pair, second in itertools.product(pairs * p.vocabulary.conditions(g), twins(op)):
-            two = zip((op, second), pair, strict=True)
-            runs.append([x if test is None else when(x, *test) for x, test in two])
+        for tests, second in itertools.product(pairs * p.vocabulary.conditions(g), twins(op)):
+            runs.append([op.replace(condition=tests[0]), second.replace(condition=tests[1])])
         # Between two such runs, an error that is its own inverse must not cancel.
         yield from (Link(n, [*run, *p.stir(op.qubits[-1])[:1]]) for run in runs)
 

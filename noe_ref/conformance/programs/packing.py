@@ -15,9 +15,10 @@ from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.vocabulary import Pieces
 
 #: The working names of bits that are tossed before anything reads them.
-COINS = ("a", "b", "d", "r[0]", "r[1]", "r[2]")
+COINS = ("a", "b", "d", "r[0]", "r[1]", "r[2]", "s[0]")
 
 _LENGTH = 120  # operations in one circuit
+_MOST_BITS = 8  # in one circuit, apart from its readout
 _MOST_MIXING = 4  # links in one circuit that each hide a part of what came before
 
 
@@ -41,6 +42,7 @@ class _Chain:
     links: list[Link] = field(default_factory=list)
     coins: frozenset[str] = frozenset()
     n_measurements: int = 0  # apart from the coins
+    bits: frozenset[str] = frozenset()
     length: int = 0
     mixing: int = 0
 
@@ -63,10 +65,10 @@ def packed(p: Pieces, links: Iterable[Link]) -> Iterator[Draft]:
         yield Draft(f"{check}-{k}", first.n + first.spares, [*tosses, *start, *body], first.n)
 
 
-def coins(p: Pieces, operations: Iterable[Operation]) -> list[Operation]:
+def coins(p: Pieces, operations: Iterable[Operation], qubit: int = 0) -> list[Operation]:
     """A toss for each of COINS that the operations read."""
     read = Contents.of(operations).read
-    return [op for name in COINS if name in read for op in p.coin(name)]
+    return [op for name in COINS if name in read for op in p.coin(name, qubit)]
 
 
 def _toss(p: Pieces, name: str, n: int) -> list[Operation]:
@@ -86,18 +88,20 @@ def _chains(p: Pieces, pool: list[tuple[Link, Contents]]) -> list[_Chain]:
     full: list[_Chain] = []
     filling: list[_Chain] = []
     for link, found in sorted(pool, key=lambda pair: -pair[1].n_measurements):
-        tossed, measured = _coins_of(found), found.n_measurements
+        tossed, measured, bits = _coins_of(found), found.n_measurements, found.bits
         if len(tossed) + measured + least_read > v.max_measurements:
             continue
         for chain in filling:
             before = chain.n_measurements + len(chain.coins)
             after = chain.n_measurements + len(chain.coins | tossed) + measured
-            if after <= max(room, before) and chain.mixing + link.mixes <= most_mixing:
+            fits = after <= max(room, before) and chain.mixing + link.mixes <= most_mixing
+            if fits and len(chain.bits.union(bits)) <= _MOST_BITS:
                 break
         else:
             filling.append(chain := _Chain())
         chain.links.append(link)
         chain.coins |= tossed
+        chain.bits = chain.bits.union(bits)
         chain.n_measurements += measured
         chain.length += found.length
         chain.mixing += link.mixes

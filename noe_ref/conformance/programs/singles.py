@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from noe_ref.circuits.expressions import Expression, bit, register
 from noe_ref.circuits.operations import Gate, Operation
-from noe_ref.conformance.programs.collapses import collapses, prepared
+from noe_ref.conformance.programs.collapses import collapses, linked
 from noe_ref.conformance.programs.enclosures import enclosed, innermost
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import spelled
@@ -43,7 +43,7 @@ def at_special_angles(p: Pieces) -> Iterator[Link]:
             n = p.room_for(len(g.qubits))
             op = p.anywhere(g, n).replace(angles=angles)
             yield from (Link(n, [x]) for x in _forms(p, op))
-            if op.qubits and (names := innermost(p, op)):
+            if count == 1 and op.qubits and (names := innermost(p, op)):
                 yield enclosed(p, [p.deal(g.name, names)], n, [op])
 
 
@@ -83,7 +83,7 @@ def under_conditions(p: Pieces) -> Iterator[Link]:
             yield Link(n, [p.anywhere(g, n).replace(condition=test)], apart)
         n = p.room_for(1)
         for op in filter(v.conditions, collapses(p, p.choice(range(n)))):
-            yield Link(n, [*prepared(p, n, op), op.replace(condition=test)], apart, mixes=True)
+            yield linked(p, n, [op.replace(condition=test)])._replace(apart=apart)
 
 
 def broadcasts(p: Pieces) -> Iterator[Link]:

@@ -34,6 +34,27 @@ def spelled(form: str, *operations: Operation) -> Spelled:
     return Spelled(1, operations, form)
 
 
+@dataclass(frozen=True, eq=False)
+class Phrase(Spelled):
+    """Operations that the text says in given words. BITS in them is what their first test reads."""
+
+    words: str = ""
+    definitions: str = ""  # which the words need
+    #: The number of qubits and the operations for which the words hold, as shrinking alters both.
+    holds_for: tuple[Any, ...] = ()
+
+
+def phrase(words: str, definitions: str, n_qubits: int, meaning: Block) -> Phrase:
+    """The words, for a program of so many qubits."""
+    return Phrase(1, meaning, "rare_syntax", words, definitions, _outline(n_qubits, meaning))
+
+
+def _outline(n_qubits: int, operations: Block) -> tuple[Any, ...]:
+    """All of the operations but the names of their bits."""
+    sizes = ((op.name, op.qubits, op.angles, *map(len, op.blocks)) for op in walk(operations))
+    return n_qubits, *sizes
+
+
 def unspelled(operations: Iterable[Operation]) -> Iterator[Operation]:
     """The operations with what each Spelled holds in its place."""
     for op in operations:
@@ -67,15 +88,16 @@ class _Writer:
 
     def __init__(self, circuit: Circuit, version: int) -> None:
         self.version, self.n_qubits, self._loops = version, circuit.n_qubits, 0
-        bits = {name: text_name(name, version) for name in circuit.bits}
+        bits = {name: text_name(name, version) for name in circuit.bits + circuit.hidden_bits}
         self.names: dict[Any, str] = {**bits, **{q: f"q[{q}]" for q in range(self.n_qubits)}}
         self.sizes = dict(registers(bits.values()))
         self._defined: dict[tuple[str, str], str] = {}
+        self._given: dict[str, None] = {}  # the definitions of phrases
         _require(not any("[" in name for name in self.sizes), "a part of a register")
-        _require(not circuit.hidden_bits, "hidden bits")
 
     def definitions(self) -> list[str]:
-        return [f"{word} {name}{rest}" for (word, rest), name in self._defined.items()]
+        own = [f"{word} {name}{rest}" for (word, rest), name in self._defined.items()]
+        return [*own, *self._given]
 
     def statements(self, operations: Block, names: Mapping[Any, str]) -> list[str]:
         return [self._statement(op, names) for op in operations]
@@ -124,6 +146,11 @@ class _Writer:
     def _special(self, op: Spelled, names: Mapping[Any, str]) -> str:
         if op.form == "barrier":
             return "barrier q;"
+        if isinstance(op, Phrase):
+            _require(op.holds_for == _outline(self.n_qubits, op.body), "a part of a phrase")
+            self._given.update({op.definitions: None} if op.definitions else {})
+            tests = [x for inner in op.body for x in inner.expressions()]
+            return op.words.replace("BITS", self._bits(tests[0].bits, names) if tests else "")
         _require(bool(op.qubits), "an empty call")
         if op.form == "subroutines":
             return self._subroutine(op, names)
@@ -146,12 +173,16 @@ class _Writer:
 
     def _subroutine(self, op: Spelled, names: Mapping[Any, str]) -> str:
         _require(not any(x.writes for x in walk(op.body)), "a subroutine that writes outer bits")
-        read = dict.fromkeys(b for x in walk(op.body) for e in x.expressions() for b in e.bits)
+        read = dict.fromkeys(e.bits for x in walk(op.body) for e in x.expressions())
         formal: dict[Any, str] = {q: f"q{k}" for k, q in enumerate(op.qubits[::-1])}
-        formal |= {name: f"b{k}" for k, name in enumerate(read)}
-        listed = ", ".join(f"{'qubit' if x[0] == 'q' else 'bit'} {x}" for x in formal.values())
-        name = self._define("def", f"({listed}) {_braces(self.statements(op.body, formal))}")
-        return f"{name}({', '.join(names[x] for x in formal)});"
+        taken = [f"qubit {x}" for x in formal.values()]
+        given = [*(names[q] for q in formal), *(self._bits(bits, names) for bits in read)]
+        for k, bits in enumerate(read):
+            whole = len(bits) > 1
+            formal |= {name: f"b{k}" + f"[{j}]" * whole for j, name in enumerate(bits)}
+            taken.append(f"bit{f'[{len(bits)}]' * whole} b{k}")
+        body = _braces(self.statements(op.body, formal))
+        return f"{self._define('def', f'({_commas(taken)}) {body}')}({_commas(given)});"
 
     def _define(self, word: str, rest: str) -> str:
         return self._defined.setdefault((word, rest), f"own{len(self._defined)}")
@@ -161,7 +192,9 @@ class _Writer:
         if len(bits) == 1:
             return names[bits[0]]
         (name, size), *others = registers(names[bit] for bit in bits)
-        _require(not others and size is not None and self.sizes[name] == size, "these bits")
+        _require(
+            not others and size is not None and self.sizes.get(name, size) == size, "these bits"
+        )
         return name
 
     def _value(self, x: Any, names: Mapping[Any, str]) -> str:
@@ -188,6 +221,9 @@ def _modifiers(controls: tuple[int, ...]) -> str:
     if len(controls) > 1 and all(controls):
         return f"ctrl({len(controls)}) @ "
     return "".join("ctrl @ " if x else "negctrl @ " for x in controls)
+
+
+_commas = ", ".join
 
 
 def _braces(statements: list[str]) -> str:

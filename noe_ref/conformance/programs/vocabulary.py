@@ -12,7 +12,7 @@ import numpy as np
 
 from noe_ref import definition
 from noe_ref.circuits import noise
-from noe_ref.circuits.expressions import Expression, bit
+from noe_ref.circuits.expressions import Expression, bit, register
 from noe_ref.circuits.features import GATES, NOISE
 from noe_ref.circuits.gates import N_ANGLES, WIDTHS
 from noe_ref.circuits.operations import Channel, Gate, Measure, Operation, Qubits
@@ -31,6 +31,8 @@ _RATES = {"pauli_noise": (0.1, 0.2, 0.45), "depolarize": (0.8,), "phase_damp": (
 _CONTROLLED = (("z", (1, 1)), ("x", (0,)), ("ry", (1,)), ("s", (1,)), ("h", (0, 1)))
 #: The gates that optimisers have the most rules for.
 _COMMON = frozenset({"x", "y", "z", "h", "s", "t", "rx", "ry", "rz", "cx", "cz", "swap"})
+#: A test of a register that takes one coin. Its higher bit stays 0.
+ON_REGISTER = register("s", 2) == 1
 _STIRRING = ("h", "s", "sx", "t", "ry", "rx", "u", "x")
 
 
@@ -66,7 +68,7 @@ class Vocabulary:
     max_qubits: int
     max_measurements: int
     sampled: bool = False
-    whole_registers: bool = False  # a condition must read all of a register, as in OpenQASM 2
+    version: int = 0  # of OpenQASM, for a backend of text
 
     def __contains__(self, feature: str) -> bool:
         return feature in self.features
@@ -85,6 +87,11 @@ class Vocabulary:
     def gates(self) -> list[Operation]:
         """The kinds that are gates on at least one qubit."""
         return [op for op in self.kinds if isinstance(op, Gate) and op.qubits]
+
+    @property
+    def whole_registers(self) -> bool:
+        """Whether a condition must read all of a register."""
+        return self.version == 2
 
     @property
     def aims(self) -> bool:
@@ -134,11 +141,19 @@ class Pieces:
         return f"k{next(self._bits)}"
 
     def room_for(self, width: int) -> int:
-        """How many qubits to test so wide an operation on. Few shots show more on few qubits."""
-        v = self.vocabulary
-        least = max(width, min(2, v.max_qubits))
-        more = () if v.sampled else range(least + 1, min(v.max_qubits, 4) + 1)
-        return self.choice([least, *more])
+        """How many qubits to test so wide an operation on.
+
+        A further qubit shows an operation that strays onto it, but few shots show more without.
+        """
+        sizes = (max(width, 2), width + 1) if self.vocabulary.sampled else (width + 1, 4)
+        return min(self.choice(range(sizes[0], sizes[1] + 1) or sizes), self.vocabulary.max_qubits)
+
+    def guarded(self, op: Operation, coin: str = "a") -> list[Operation]:
+        """The operation as it is, under the coin, and under a register, as far as it may be."""
+        if not self.vocabulary.conditions(op):
+            return [op]
+        on_register = [op.replace(condition=ON_REGISTER)] * ("registers" in self.vocabulary)
+        return [op, when(op, coin, self.deal(("value", op.name), (0, 1))), *on_register]
 
     def on(self, kind: Operation, *qubits: int) -> Operation:
         """An operation of that kind, with generic angles, on the qubits or else on its own."""

@@ -1,0 +1,259 @@
+"""Links that say plain gates in each of the other ways that OpenQASM has.
+
+Each phrase comes with the gates that it means, so its right answer owes nothing to our reader. In
+its text, # stands for a number that makes its names its own. Phrases share a circuit only with
+those of one topic, so that a refusal of one construct does not hide a wrong answer to another.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from functools import reduce
+
+from noe_ref.circuits.gates import N_ANGLES, WIDTHS
+from noe_ref.circuits.operations import Gate, Operation
+from noe_ref.circuits.rewriting import controlled, inverse
+from noe_ref.conformance.programs.packing import Link
+from noe_ref.conformance.programs.spelling import phrase
+from noe_ref.conformance.programs.vocabulary import Pieces
+
+N = 3  # qubits
+PI = math.pi
+
+
+def gate(name: str, *arguments: float) -> Gate:
+    """A gate from its angles and then its qubits."""
+    k = N_ANGLES[name]
+    return Gate(name, tuple(map(int, arguments[k:])), tuple(map(float, arguments[:k])))
+
+
+def said(p: Pieces, topic: str, text: str, *meaning: Operation, needs: str = "") -> Iterator[Link]:
+    """The phrase and a turn that keeps it from cancelling another, if the backend may be sent it.
+
+    What stands before " ||| " in the text goes with the definitions, at the top of the program.
+    """
+    v = p.vocabulary
+    wanted = {"rare_syntax", *needs.split(), *(op.name for op in meaning)}
+    wanted |= {"controlled" for op in meaning if op.controls}
+    if wanted <= v.features and v.max_qubits >= N:
+        definitions, _, statements = text.replace("#", p.new_bit()[1:]).rpartition(" ||| ")
+        turns = [op for q in range(N) for op in p.stir(q)[:1]]
+        yield Link(N, [phrase(statements, definitions, N, meaning), *turns], topic)
+
+
+# Names of gates
+
+_BOTH = {
+    "u1(0.9) q[0];": gate("p", 0.9, 0),
+    "u2(0.4, 2.1) q[1];": gate("u", PI / 2, 0.4, 2.1, 1),
+    "U(1.2, 0.5, -2.6) q[2];": gate("u", 1.2, 0.5, -2.6, 2),
+    "CX q[2], q[0];": gate("cx", 2, 0),
+}
+_OTHER_NAMES = {
+    2: _BOTH
+    | {
+        "p(0.9) q[0];": gate("p", 0.9, 0),
+        "u(1.2, 0.5, -2.6) q[1];": gate("u", 1.2, 0.5, -2.6, 1),
+        "cp(1.9) q[1], q[2];": gate("cp", 1.9, 1, 2),
+        # The editions of the library agree on cu3 only where its last two angles cancel.
+        "cu3(1.9, -pi/2, pi/2) q[2], q[1];": gate("crx", 1.9, 2, 1),
+        "h() q[0];": gate("h", 0),
+    },
+    3: _BOTH
+    | {
+        "phase(0.9) q[0];": gate("p", 0.9, 0),
+        "cphase(1.9) q[1], q[2];": gate("cp", 1.9, 1, 2),
+        "gphase(0.7); h q[0];": gate("h", 0),
+        "delay[10ns] q[0]; h q[0];": gate("h", 0),
+        "barrier; h q[0];": gate("h", 0),
+    },
+}
+
+
+def other_names(p: Pieces) -> Iterator[Link]:
+    """Each further name that the library has for a gate, and statements that do nothing."""
+    for text, op in _OTHER_NAMES[p.vocabulary.version].items():
+        yield from said(p, text, text, op)
+
+
+# Angles
+
+_ANGLES = {
+    "arithmetic": {
+        "1.0-2.0*0.9": -0.8,
+        "2.0*-0.7": -1.4,
+        "1.0--0.9": 1.9,
+        "-(-1.1)": 1.1,
+        "3.0/2.0*1.4": 2.1,
+        "3.0/(2.0*1.25)": 1.2,
+        "2.5-(1.0-0.4)": 1.9,
+        "-pi/4+2*pi/3": 5 * PI / 12,
+        "1/pi*4": 4 / PI,
+        "((1.3))": 1.3,
+    },
+    "literals": {".9": 0.9, "2.": 2.0, "0.019E2": 1.9, "110.e-2": 1.1, "-0.0": 0.0},
+    "functions": {"tan(1.0)": math.tan(1), "exp(0.7)": math.exp(0.7), "-sqrt(2.0)": -(2**0.5)},
+}
+_MORE_ANGLES = {
+    2: {
+        "logarithm": {"ln(7.0)": math.log(7)},
+        "power": {"2.0^-1": 0.5, "3.0*0.8^2": 1.92},
+    },
+    3: {
+        "logarithm": {"log(7.0)": math.log(7)},
+        "power": {"2.0**-1": 0.5, "1.1**2**3": 1.1**8, "3.0*0.8**2": 1.92},
+        "constants": {"tau/3": 2 * PI / 3, "euler": math.e},
+        "letters": {"π/3": PI / 3, "τ/5": 2 * PI / 5},
+        "arcs": {"arccos(-0.4)": math.acos(-0.4), "arcsin(0.9)": math.asin(0.9)}
+        | {"arctan(-3.0)": math.atan(-3)},
+    },
+}
+
+
+def angles(p: Pieces) -> Iterator[Link]:
+    """Each way to write an angle."""
+    for topic, listed in (_ANGLES | _MORE_ANGLES[p.vocabulary.version]).items():
+        for k, (text, angle) in enumerate(listed.items()):
+            yield from said(p, topic, f"ry({text}) q[{k % N}];", gate("ry", angle, k % N))
+
+
+# Gates of the program's own
+
+_DEFINED = {
+    "gate g#(t) a { ry(-t) a; rx(2*t) a; rz(1.0-t) a; } ||| g#(0.4-1.3) q[1];": (
+        *(gate("ry", 0.9, 1), gate("rx", -1.8, 1), gate("rz", 1.9, 1)),
+    ),
+    "gate g#(t) a { ry(1.0/t) a; } ||| g#(1.0/2.0) q[0]; h q[0]; g#(0.4*2.0) q[0];": (
+        *(gate("ry", 2, 0), gate("h", 0), gate("ry", 1.25, 0)),
+    ),
+    "gate f#(s, t) a, b { ry(s) a; cx a, b; rx(t) b; } gate g#(t, s) b, a { f#(t, s) b, a; "
+    "f#(s, t) a, b; } ||| g#(0.9, 2.1) q[2], q[0];": (
+        *(gate("ry", 0.9, 2), gate("cx", 2, 0), gate("rx", 2.1, 0)),
+        *(gate("ry", 2.1, 0), gate("cx", 0, 2), gate("rx", 0.9, 2)),
+    ),
+    "gate g#(w2, w10, w1) a2, a10, a1 { ry(w1) a1; ry(w2) a2; rx(w10) a10; } "
+    "||| g#(0.9, 2.1, -1.3) q[0], q[1], q[2];": (
+        *(gate("ry", -1.3, 2), gate("ry", 0.9, 0), gate("rx", 2.1, 1)),
+    ),
+    "gate g#(unused, t) a, idle, b { ry(t) b; cx b, a; } ||| g#(0.3, 1.9) q[1], q[2], q[0];": (
+        *(gate("ry", 1.9, 0), gate("cx", 0, 1)),
+    ),
+    "gate e# a { h a; } gate f# a { e# a; s a; } gate g# a { f# a; e# a; } ||| g# q[2];": (
+        *(gate("h", 2), gate("s", 2), gate("h", 2)),
+    ),
+    "gate cx# a, b { cx b, a; } gate measure# a { h a; } gate if# a { s a; } "
+    "||| cx# q[0], q[1]; measure# q[1]; if# q[1];": (gate("cx", 1, 0), gate("h", 1), gate("s", 1)),
+    "gate g#(pi2) a { ry(pi2+pi/2) a; } ||| g#(0.5) q[0];": (gate("ry", 0.5 + PI / 2, 0),),
+    "gate g#(t) a { ry(t) a; s a; } ||| g#(0.9) q;": tuple(
+        op for q in range(N) for op in (gate("ry", 0.9, q), gate("s", q))
+    ),
+}
+
+
+def definitions(p: Pieces) -> Iterator[Link]:
+    """Gates whose arguments are expressions, are passed on, are not used or have awkward names."""
+    for k, (text, meaning) in enumerate(_DEFINED.items()):
+        yield from said(p, f"definition {k}", text, *meaning, needs="gate_definitions broadcast")
+
+
+# Modifiers
+
+#: Gates whose every power is known: as the gate of one angle that they are, phase included.
+_POWERS = {
+    "z": ("p", PI),
+    "s": ("p", PI / 2),
+    "tdg": ("p", -PI / 4),
+    "p(-2.1)": ("p", -2.1),
+    "rx(1.9)": ("rx", 1.9),
+    "cz": ("cp", PI),
+    "cry(-2.2)": ("cry", -2.2),
+    "x": ("p", PI),  # between two H
+}
+_EXPONENTS = {"whole": (2, 3, 0, 1), "negative": (-1, -2), "fraction": (0.5, -0.5, 1.5, -0.25)}
+_MODIFIERS = {"inv": "", "pow(2)": "pow", "pow(-3)": "pow", "ctrl": "", "negctrl": ""}
+
+
+def _listed(qubits: Sequence[int]) -> str:
+    return ", ".join(f"q[{q}]" for q in qubits)
+
+
+def powers(p: Pieces) -> Iterator[Link]:
+    """Each kind of exponent on gates that have the eigenvalue -1, and on others."""
+    for topic, exponents in _EXPONENTS.items():
+        for k, (text, (name, angle)) in itertools.product(exponents, _POWERS.items()):
+            qubits = p.shuffled(range(N))[: WIDTHS[name]]
+            around = [gate("h", *qubits)] if text == "x" else []
+            inverted = "inv @ " * (k == 1.5)
+            meaning = [*around, gate(name, (-k if inverted else k) * angle, *qubits), *around]
+            yield from said(p, topic, f"{inverted}pow({k}) @ {text} {_listed(qubits)};", *meaning)
+
+
+def _modified(meaning: Sequence[Operation], modifier: str, free: list[int]) -> list[Operation]:
+    """The meaning with one more modifier. A control takes the last of the free qubits."""
+    if modifier.endswith("ctrl"):
+        return list(controlled(meaning, {free.pop(): int(modifier == "ctrl")}))
+    undone = list(inverse(meaning))
+    return {"inv": undone, "pow(2)": [*meaning] * 2, "pow(-3)": undone * 3}[modifier]
+
+
+def modifiers(p: Pieces) -> Iterator[Link]:
+    """The inverse of each gate, and each two modifiers on a gate, a phase and a defined gate."""
+    for g in (g for g in p.vocabulary.gates if not g.controls and g.name != "sxdg"):
+        op = p.anywhere(g, N)
+        call = "u3" if op.name == "u" else op.name
+        call += f"({', '.join(map(repr, op.angles))})" * bool(op.angles)
+        yield from said(p, "inverses", f"inv @ {call} {_listed(op.qubits)};", *inverse([op]))
+    own = "gate g#(t) a { ry(t) a; s a; gphase(t); } ||| "
+    chains = [*((x,) for x in _MODIFIERS), *itertools.product(_MODIFIERS, repeat=2)]
+    for chain, call in itertools.product(chains, ("t", "gphase(1.9)", "g#(0.9)")):
+        order = p.shuffled(range(N))
+        free, target = order[:-1], order[-1]
+        meanings = {"t": [gate("t", target)], "gphase(1.9)": _phase(1.9, target)}
+        base = meanings.get(
+            call, [gate("ry", 0.9, target), gate("s", target), *_phase(0.9, target)]
+        )
+        meaning = reduce(lambda x, m, free=free: _modified(x, m, free), reversed(chain), base)
+        qubits = order[len(free) : -1 if call.startswith("gphase") else None]
+        text = own * ("#" in call) + " @ ".join((*chain, call)) + f" {_listed(qubits)};"
+        topic = call[:2] + "pow" * any(_MODIFIERS[x] for x in chain)
+        if qubits:
+            yield from said(p, topic, text, *meaning, needs="controlled gate_definitions")
+
+
+def _phase(angle: float, qubit: int) -> list[Operation]:
+    """A global phase, from gates on a qubit."""
+    return [gate("rz", -2 * angle, qubit), gate("p", 2 * angle, qubit)]
+
+
+# Ways to name qubits
+
+_SELECTIONS = {
+    "slice": {"q[0:1]": (0, 1), "q[1:2]": (1, 2), "q[1:1]": (1,), "q[0:2]": (0, 1, 2)},
+    "open slice": {"q[1:]": (1, 2), "q[:1]": (0, 1)},
+    "step": {"q[0:2:2]": (0, 2), "q[1:2:2]": (1,)},
+    "step down": {"q[2:-1:1]": (2, 1), "q[2:-2:0]": (2, 0)},
+    "from the end": {"q[-1]": (2,), "q[-3]": (0,)},
+    "slice from the end": {"q[-2:-1]": (1, 2), "q[0:-2]": (0, 1)},
+    "set": {"q[{2, 0}]": (2, 0), "q[{1}]": (1,)},
+    "sum": {"q[2 - 1]": (1,), "q[(1 + 4) % 3]": (2,)},
+}
+_ALIASES = {"q[2:2] ++ q[0:1]": (2, 0, 1), "q": (0, 1, 2)}
+
+
+def selections(p: Pieces) -> Iterator[Link]:
+    """Each way to select qubits: for a gate, for an alias, and for an alias of that."""
+    for topic, listed in _SELECTIONS.items():
+        for text, qubits in listed.items():
+            yield from said(p, topic, f"ry(1.9) {text};", *(gate("ry", 1.9, q) for q in qubits))
+    named = {text: qubits for x in _SELECTIONS.values() for text, qubits in x.items()} | _ALIASES
+    for text, qubits in ((text, qubits) for text, qubits in named.items() if len(qubits) > 1):
+        a, b, topic = *qubits[:2], "alias" + "".join(x for x in "-+{" if x in text)
+        yield from said(p, topic, f"let r# = {text}; cx r#[0], r#[1];", gate("cx", a, b))
+        twice = f"let r# = {text}; let s# = r#[1:1]; h s#[0];"
+        yield from said(p, f"{topic} twice", twice, gate("h", b))
+
+
+FAMILIES = {
+    2: (other_names, angles, definitions),
+    3: (other_names, angles, definitions, powers, modifiers, selections),
+}
