@@ -14,6 +14,7 @@ import numpy as np
 
 from noe_ref.conformance import statistics
 from noe_ref.conformance.backend import PROGRAMS, Backend, Compiler
+from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases import CHECKS, constructed
 from noe_ref.conformance.cases.base import BaseCase, Check
 from noe_ref.conformance.cases.circuit_case import CircuitCase
@@ -159,27 +160,40 @@ class Checker:
             if time.monotonic() > (turn_ends if has_enough else run_ends):
                 progress.stopped = OUT_OF_TIME
                 return
-            essential = check.essential is not None and check.essential.holds(case)
-            try:
-                failure = self.trial.judge(case, check.aspect)
-            except NotImplementedError as error:
-                reason = textwrap.shorten(str(error).partition(";")[0], 80)
-                progress.skips[reason or "not implemented"] += 1
-                if not isinstance(error, Undeclared):
-                    progress.refused += 1
-                    progress.essential_refused |= essential
-                continue
-            progress.judged += 1
-            self.on_progress(check.name, progress.judged)
-            if failure is not None:
+            if found := self._first_failure(progress, case):
                 investigator = Investigator(self.trial, self.checks, run_ends)
-                progress.finding = investigator.described(origin, case, failure)  # if interrupted
-                progress.finding = investigator.finding(check, origin, case, failure)
+                progress.finding = investigator.described(origin, *found)  # if interrupted
+                progress.finding = investigator.finding(check, origin, *found)
                 break
-            progress.essential_judged |= essential
-            if isinstance(case, CircuitCase):
-                self._tally.add(case.operations)
         progress.stopped = ""
+
+    def _first_failure(
+        self, progress: _Progress, case: BaseCase
+    ) -> tuple[BaseCase, Failure] | None:
+        """Judge and count the case or, if it is refused, its parts."""
+        check = progress.check
+        wanted = None if progress.essential_judged else check.essential
+        essential = wanted is not None and wanted.holds(case)
+        try:
+            failure = self.trial.judge(case, check.aspect)
+        except NotImplementedError as error:
+            reason = textwrap.shorten(str(error).partition(";")[0], 80)
+            progress.skips[reason or "not implemented"] += 1
+            if isinstance(error, Undeclared):
+                return None
+            progress.refused += 1
+            progress.essential_refused |= essential
+            return next(
+                filter(None, (self._first_failure(progress, x) for x in case.parts())), None
+            )
+        progress.judged += 1
+        self.on_progress(check.name, progress.judged)
+        if failure is not None:
+            return case, failure
+        progress.essential_judged |= essential
+        if isinstance(case, CircuitCase):
+            self._tally.add(case.operations)
+        return None
 
     def _verdict(self, progress: _Progress) -> Result:
         check, skipped = progress.check, progress.skips.total()
@@ -236,7 +250,7 @@ class Checker:
         if self.options.fixed:
             yield from check.fixed().items()
         if self._constructs:
-            yield from constructed.suite(self._vocabulary).cases(check.name)
+            yield from constructed.cases(self._vocabulary, check.name)
         if check.search is not None and self.options.examples:
             rng = np.random.default_rng([self.seed, zlib.crc32(check.name.encode())])
             for case in check.search(self._vocabulary, self._quota(check), rng):

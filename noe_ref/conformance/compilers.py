@@ -13,6 +13,7 @@ from noe_ref.conformance.cases.base import BaseCase
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.programs.spelling import text_name, unspelled
 from noe_ref.conformance.trial import Trial, label
+from noe_ref.core import outcomes
 from noe_ref.core.autodiff import Array
 
 
@@ -20,6 +21,7 @@ class CompilerTrial(Trial):
     """A trial whose `result` is the distribution of the compiled program."""
 
     backend: Compiler
+    _last: tuple[CircuitCase, tuple[Circuit, dict[str, str]]] | None = None
 
     def answer(self, case: BaseCase) -> Any:
         return self._once("output", case, lambda _: self.call(case, "distribution"))
@@ -33,37 +35,40 @@ class CompilerTrial(Trial):
             raise Failure(kind, f"the compiled program cannot be run: {error}") from None
 
     def _judge_distribution(self, case: Any) -> None:
-        before, (after, names) = case.circuit, self._compiled(case)
-        if after is before or after == before:
-            return
-        before = Circuit(
-            before.n_qubits, unspelled(case.operations), before.bits, before.hidden_bits
-        )
-        states, allowed = self.backend.preserves == "states", self.backend.distance
-        try:
-            same = equivalent(before, after, states, bits=names, tolerance=allowed)
-        except ValueError as error:
-            self.result(case)  # which raises if the fault lies in the compiled program alone
-            raise Failure("shape", f"the two programs cannot be compared: {error}") from None
-        if same:
+        after, names = self._compiled(case)
+        if after is case.circuit or after == case.circuit:
             return
         expected, got = case.distribution, self.result(case)
-        if abs(got - expected).sum() / 2 <= allowed:
-            words = (
-                str(same)
-                .replace("the first circuit", "the program")
-                .replace("the second", "the compiled one")
+        if abs(got - expected).sum() / 2 > self.backend.distance + case.slack:
+            k = int(abs(got - expected).argmax())
+            message = (
+                f"outcome {label(k, case.sizes)} of {', '.join(names)} has probability "
+                f"{expected[k]:.6g} before, and {got[k]:.6g} after"
             )
+            shown = np.where(expected > outcomes.NEGLIGIBLE, expected, 0)
+            raise Failure("values", message, expected=shown, got=got)
+        if self.backend.preserves == "states":
+            self._compare_states(case, after, names)
+
+    def _compare_states(self, case: CircuitCase, after: Circuit, names: dict[str, str]) -> None:
+        c = case.circuit
+        before = Circuit(c.n_qubits, unspelled(c.operations), c.bits, c.hidden_bits)
+        try:
+            same = equivalent(before, after, True, bits=names, tolerance=self.backend.distance)
+        except ValueError as error:
+            raise Failure("shape", f"the two programs cannot be compared: {error}") from None
+        if not same:
+            words = str(same).replace("the first circuit", "the program")
+            words = words.replace("the second", "the compiled one")
             raise Failure("states", " ".join(words.split()).rstrip("."))
-        k = int(abs(got - expected).argmax())
-        message = (
-            f"outcome {label(k, case.sizes)} of {', '.join(names)} has probability "
-            f"{expected[k]:.6g} before, and {got[k]:.6g} after"
-        )
-        raise Failure("values", message, expected=np.where(expected > 1e-28, expected, 0), got=got)
 
     def _compiled(self, case: CircuitCase) -> tuple[Circuit, dict[str, str]]:
-        """The output as a circuit, and its name for each of the case's bits."""
+        """The output as a circuit, and its name for each of the case's bits. The last is kept."""
+        if self._last is None or self._last[0] is not case:
+            self._last = case, self._read(case)
+        return self._last[1]
+
+    def _read(self, case: CircuitCase) -> tuple[Circuit, dict[str, str]]:
         output, version = self.answer(case), VERSIONS.get(self.backend.takes)
         if not isinstance(output, str if version else Circuit):
             wanted = "OpenQASM text" if version else "a Circuit"

@@ -323,7 +323,9 @@ REWRITINGS = {
 
 def parsed(program):
     """Version 3's u3 is read as u, since its global phase would stand between it and the next."""
-    return Circuit.from_qasm(program.replace("u3(", "u(")) if isinstance(program, str) else program
+    if not isinstance(program, str):
+        return program
+    return Circuit.from_qasm(re.sub(r"\bu3\(", "u(", program))
 
 
 def drawn(outcomes, shots, seed):

@@ -11,7 +11,7 @@ from noe_ref.conformance.checker import Checker, Options
 from tests.conformance import reported
 
 WAYS = ("exact", "sampled", "compiler")
-parsed = functools.cache(reported.parsed)
+read = functools.cache(reported.parsed)
 
 
 def subject(rewrite, takes, way, everything=False):
@@ -34,14 +34,14 @@ def default_cases(takes, way, everything=False, seed=None):
     options = {"examples": 0} if seed is None else {"fixed": False}
     checker, cases = run_of(subject(lambda c: c, takes, way, everything), seed or 0, **options)
     sent = [case for case, _ in cases if case.features <= checker.trial.features and case.success]
-    return [(c, c.circuit if takes == "circuits" else parsed(*c.arguments(takes))) for c in sent]
+    return [(c, c.sent if takes == "circuits" else read(*c.arguments(takes))) for c in sent]
 
 
 def fails(trial, case, aspect="distribution"):
     try:
         return trial.judge(case, aspect) is not None
     except NotImplementedError:
-        return False
+        return any(fails(trial, part, aspect) for part in case.parts())
 
 
 def caught(rewrite, takes, way, seeds=1, everything=False):
@@ -49,6 +49,7 @@ def caught(rewrite, takes, way, seeds=1, everything=False):
     count, known = 0, []
     for seed in range(seeds):
         trial = Checker(subject(rewrite, takes, way, everything), seed, Options()).trial
+        trial.gives_mappings = True  # which a run learns from the first answer
         listed = (x for k in (None, seed) for x in default_cases(takes, way, everything, k))
         changed = (case for case, circuit in listed if rewrite(circuit) is not circuit)
         found = next((c for c in itertools.chain(known, changed) if fails(trial, c)), None)

@@ -97,6 +97,10 @@ class BaseCase(ABC):
     def is_sequential(self) -> bool:
         """Whether one measurement can disturb a later one."""
 
+    def parts(self) -> Iterable["BaseCase"]:
+        """Cases that stand in for this one if it is refused."""
+        return ()
+
     def differentiable(self) -> tuple[Array, Callable[[Array], tuple[Any, ...]]]:
         """The angles, and the backend's arguments as a function of them."""
         raise NotImplementedError

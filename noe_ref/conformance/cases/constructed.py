@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Collection, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -52,6 +52,9 @@ class DraftedCase(CircuitCase):
         super().__init__(circuit)
         self._draft, self._vocabulary = draft, vocabulary
 
+    def parts(self) -> Iterator[BaseCase]:
+        return (case for part in self._draft.parts for case in cases_of(part, self._vocabulary))
+
     def smaller(self) -> Iterator[BaseCase]:
         draft, operations = self._draft, self._draft.operations
         for kept in shorter(len(operations)) if self._vocabulary.aims and draft.shown != 0 else ():
@@ -67,37 +70,28 @@ def cases_of(draft: Draft, vocabulary: Vocabulary) -> list[CircuitCase]:
     """Those of the draft's circuits that the vocabulary allows."""
     if draft.n_qubits > vocabulary.max_qubits:
         return []
-    cases = (DraftedCase(circuit, draft, vocabulary) for circuit in draft.circuits(vocabulary))
+    built = (DraftedCase(circuit, draft, vocabulary) for circuit in draft.circuits(vocabulary))
     most = vocabulary.max_measurements
-    allowed = (c for c in cases if c.features <= vocabulary.features)
+    allowed = (c for c in built if c.features <= vocabulary.features)
     return [c for c in allowed if 0 < c.n_measurements <= most and c.success >= _LEAST_SUCCESS]
 
 
-class Suite:
-    """Every constructed case for one vocabulary. Each is built when it is first needed."""
-
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self._built: dict[int, list[CircuitCase]] = {}
-
-    @cached_property
-    def _drafts(self) -> list[tuple[str, Draft]]:
-        v = self._vocabulary
-        # Without generic angles, one input can miss a fault by chance. So there are several.
-        rounds = range(1 if v.generic else 3)
-        listed = (x._replace(name=x.name + "'" * k) for k in rounds for x in drafts(v, k))
-        return [(_check_of(draft, v), draft) for draft in listed]
-
-    def cases(self, check: str) -> Iterator[tuple[str, CircuitCase]]:
-        """The names and cases of one check."""
-        for k, (owner, draft) in enumerate(self._drafts):
-            if owner == check:
-                if k not in self._built:
-                    self._built[k] = cases_of(draft, self._vocabulary)
-                yield from ((draft.name, case) for case in self._built[k])
+@lru_cache(4)
+def suite(vocabulary: Vocabulary) -> dict[str, list[Draft]]:
+    """The drafts of each check."""
+    listed: dict[str, list[Draft]] = {}
+    # Without generic angles, one input can miss a fault by chance. So there are several.
+    for k in range(1 if vocabulary.generic else 3):
+        for draft in drafts(vocabulary, k):
+            named = draft._replace(name=draft.name + "'" * k)
+            listed.setdefault(_check_of(draft, vocabulary), []).append(named)
+    return listed
 
 
-suite = lru_cache(4)(Suite)
+def cases(vocabulary: Vocabulary, check: str) -> Iterator[tuple[str, CircuitCase]]:
+    """The names and cases of one check. Each is built when it is needed."""
+    for draft in suite(vocabulary).get(check, ()):
+        yield from ((draft.name, case) for case in cases_of(draft, vocabulary))
 
 
 def drafts(vocabulary: Vocabulary, round_: int = 0) -> Iterator[Draft]:
@@ -124,7 +118,7 @@ def search(*wanted: str, among: Collection[str] | None = None) -> Search:
     `among` limits them to those features.
     """
 
-    def cases(vocabulary: Vocabulary, count: int, rng: np.random.Generator) -> Iterator[BaseCase]:
+    def sample(vocabulary: Vocabulary, count: int, rng: np.random.Generator) -> Iterator[BaseCase]:
         v = vocabulary if among is None else vocabulary.within(among)
         seeds = rng.integers(2**62, size=4 * count).tolist()
         return itertools.islice((case for seed in seeds for case in drawn(v, seed)), count)
@@ -141,7 +135,7 @@ def search(*wanted: str, among: Collection[str] | None = None) -> Search:
             return list(solvable(_postselected(case, pieces) for case in found))
         return found
 
-    return cases
+    return sample
 
 
 def _postselected(case: CircuitCase, pieces: Pieces) -> CircuitCase:

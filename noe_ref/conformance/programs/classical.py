@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Iterator
 
 from noe_ref.circuits.expressions import Expression, Operand, bit, register
-from noe_ref.circuits.operations import Assign, For, Gate, If, Operation, Reset
+from noe_ref.circuits.operations import Assign, For, Gate, If, Operation, Reset, While
 from noe_ref.conformance.programs.drafts import WIDE, Draft
 from noe_ref.conformance.programs.packing import coins
 from noe_ref.conformance.programs.sequences import INPUT
@@ -45,6 +45,16 @@ def block_edges(p: Pieces) -> Iterator[Draft]:
         for name, ops in around.items():
             title = f"{inside}-in-{label.replace('_', '').replace(' ', '-')}-{name}"
             yield Draft(title, 2, [*coins(p, ops), *start, *ops], shown=0)
+
+
+def blocks_first(p: Pieces) -> Iterator[Draft]:
+    """A block or a loop that opens the program, and so tests a bit that is still 0."""
+    turn, flip = tuple(p.tilt(0, 2.0)), Gate("x", (1,))
+    for value in (0, 1):
+        test, rounds = bit("a") == value, (*turn, p.measure(1, "a"), flip)
+        ending = [p.measure(1, "a"), *p.read([0])]
+        for op in (If(test, turn, (flip,)), While(test, rounds)):
+            yield Draft(f"{op.name}first-on-{value}", 2, [op, *ending], shown=0)
 
 
 def register_values(p: Pieces) -> Iterator[Draft]:
@@ -115,4 +125,11 @@ def broadcast_resets(p: Pieces) -> Iterator[Draft]:
         yield Draft(f"broadcast-reset-{name}", n, body)
 
 
-FAMILIES = (register_values, wide_registers, assignments, broadcast_resets, block_edges)
+FAMILIES = (
+    register_values,
+    wide_registers,
+    assignments,
+    broadcast_resets,
+    block_edges,
+    blocks_first,
+)

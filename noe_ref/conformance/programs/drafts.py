@@ -24,6 +24,8 @@ class Draft(NamedTuple):
     operations: Sequence[Operation]
     #: Gates and measurements follow that show the state of this many qubits. None is all.
     shown: int | None = None
+    #: Smaller tests that stand in for it, if it is refused.
+    parts: Sequence["Draft"] = ()
 
     def circuits(self, vocabulary: Vocabulary) -> Iterator[Circuit]:
         """The circuit, or for a sampled backend up to two that are aimed at different branches."""

@@ -19,6 +19,7 @@ from noe_ref.conformance.programs.vocabulary import (
 _NEEDS = {
     "if": {"if_"},
     "if-with-else": {"if_"},
+    "if-on-register": {"if_", "registers"},
     "else": {"if_"},
     "for": {"for_"},
     "for-once": {"for_"},
@@ -27,7 +28,7 @@ _NEEDS = {
     "gate_definitions": {"gate_definitions"},
     "subroutines": {"subroutines"},
 }
-_BRANCHES = ("if", "if-with-else", "else")
+_BRANCHES = ("if", "if-with-else", "if-on-register", "else")
 _ROUNDS = {"for": 3, "for-once": 1, "for-twice": 2}
 #: The ways that differ most.
 MAIN = ("if", "else", "for")
@@ -82,9 +83,10 @@ def enclosed(p: Pieces, path: Path, n: int, body: Sequence[Operation]) -> Link:
         if name in ("while", "for-twice") and len(body) > 1:
             body = [body[0], *(x for q in range(n) for x in turn(p, path, q)), *body[1:]]
         if name in _BRANCHES:
-            test, other = has_value(coin, p.choice((0, 1))), _other(p, path, n, body[0])
-            blocks = {"if": (body, ()), "if-with-else": (body, other), "else": (other, body)}
-            body = [If(test, *map(tuple, blocks[name]))]
+            test = ON_REGISTER if name == "if-on-register" else has_value(coin, p.choice((0, 1)))
+            other = _other(p, path, n, body[0]) if "else" in name else []
+            blocks = (other, body) if name == "else" else (body, other)
+            body = [If(test, *map(tuple, blocks))]
         elif name in _ROUNDS:
             inner = any(x in _ROUNDS for x in path[depth + 1 :])
             body = [For(2 if inner else _ROUNDS[name], tuple(body))]
@@ -149,7 +151,7 @@ def in_one(p: Pieces) -> Iterator[Link]:
     for path in paths(p, 1):
         for n, body in _dealt(p, path, 1) if "while" not in path else ():
             yield enclosed(p, path, n, body)
-        for n, body in _dealt(p, path, 3, every_place=path[0] not in ("for-once", "if-with-else")):
+        for n, body in _dealt(p, path, 3, every_place=not path[0].startswith(("for-once", "if-"))):
             link = enclosed(p, path, n, body)
             yield link._replace(operations=[undone(body[0]), *link.operations, undone(body[-1])])
 
@@ -158,6 +160,8 @@ def conditioned_in_one(p: Pieces) -> Iterator[Link]:
     """Each gate with each kind of condition of its own in each place, and just outside it."""
     v = p.vocabulary
     for path, on_register in itertools.product(paths(p, 1), {False, "registers" in v}):
+        if on_register and path == ("if-on-register",):
+            continue
         coin, main = "ab"[path[0] in _BRANCHES], path[0] in MAIN
         size = 6 if "while" in path else 3
         for n, body in _dealt(p, path, size, main and (path[0] == "else" or not on_register)):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from noe_ref.circuits.operations import Operation
 from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.drafts import Draft
+from noe_ref.conformance.programs.spelling import Phrase
 from noe_ref.conformance.programs.vocabulary import Pieces
 
 #: The working names of bits that are tossed before anything reads them.
@@ -59,20 +60,24 @@ def packed(p: Pieces, links: Iterable[Link]) -> Iterator[Draft]:
         pools.setdefault(key, []).append((link, found))
     chains = ((key, chain) for key, pool in pools.items() for chain in _chains(p, pool))
     for k, ((check, *_), chain) in enumerate(chains):
-        first, body = chain.links[0], [op for x in p.shuffled(chain.links) for op in x.operations]
-        tosses = [op for x in p.shuffled(sorted(chain.coins)) for op in _toss(p, x, first.n)]
-        start = [] if first.mixes and v.sampled else p.entangle(first.n)
-        yield Draft(f"{check}-{k}", first.n + first.spares, [*tosses, *start, *body], first.n)
+        draft = _draft(p, f"{check}-{k}", chain.links, chain.coins)
+        # A backend may refuse one phrase and misread the next.
+        alone = [x for x in chain.links if isinstance(x.operations[0], Phrase)]
+        parts = [_draft(p, f"{draft.name}-{j}", [x], chain.coins) for j, x in enumerate(alone)]
+        yield draft._replace(parts=parts if len(parts) > 1 else ())
+
+
+def _draft(p: Pieces, name: str, links: Sequence[Link], tossed: Iterable[str]) -> Draft:
+    first, body = links[0], [op for link in p.shuffled(links) for op in link.operations]
+    tosses = [op for x in p.shuffled(sorted(tossed)) for op in p.coin(x, p.choice(range(first.n)))]
+    start = [] if first.mixes and p.vocabulary.sampled else p.entangle(first.n)
+    return Draft(name, first.n + first.spares, [*tosses, *start, *body], first.n)
 
 
 def coins(p: Pieces, operations: Iterable[Operation], qubit: int = 0) -> list[Operation]:
     """A toss for each of COINS that the operations read."""
     read = Contents.of(operations).read
     return [op for name in COINS if name in read for op in p.coin(name, qubit)]
-
-
-def _toss(p: Pieces, name: str, n: int) -> list[Operation]:
-    return p.coin(name, p.choice(range(n)))
 
 
 def _coins_of(found: Contents) -> frozenset[str]:
