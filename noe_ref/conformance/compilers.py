@@ -16,6 +16,8 @@ from noe_ref.conformance.trial import Trial, label
 from noe_ref.core import outcomes
 from noe_ref.core.autodiff import Array
 
+_ROUNDING = 1e-10  # a distance that is allowed whatever is declared
+
 
 class CompilerTrial(Trial):
     """A trial whose `result` is the distribution of the compiled program."""
@@ -39,7 +41,7 @@ class CompilerTrial(Trial):
         if after is case.circuit or after == case.circuit:
             return
         expected, got = case.distribution, self.result(case)
-        if abs(got - expected).sum() / 2 > self.backend.distance + case.slack:
+        if abs(got - expected).sum() / 2 > max(self.backend.distance, _ROUNDING) + case.slack:
             k = int(abs(got - expected).argmax())
             message = (
                 f"outcome {label(k, case.sizes)} of {', '.join(names)} has probability "

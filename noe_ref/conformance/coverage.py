@@ -1,10 +1,11 @@
 """What the circuits of a run contained."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from noe_ref.circuits.operations import Block, Measure, Operation, Reset
+from noe_ref.circuits.operations import Block
 
 _INSIDE = {
     "if_": "in a block",
@@ -15,6 +16,9 @@ _INSIDE = {
     "broadcast": "broadcast",
     "rare_syntax": "in rarer syntax",
 }
+_COLLAPSES = {"reset": "a reset", "measure": "a measurement", "measure_pauli": "a measurement"}
+
+Kind = tuple[str, bool]  # an operation's name, and whether it has no condition
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Tally:
     def __init__(self) -> None:
         self._cases = 0
         self._contexts: dict[str, set[str]] = defaultdict(set)
-        self._pairs: set[tuple[str, bool, str, bool]] = set()
+        self._pairs: set[tuple[Kind, Kind]] = set()
 
     def add(self, operations: Block) -> None:
         """Count one circuit."""
@@ -81,20 +85,20 @@ class Tally:
         )
 
     def _visit(self, operations: Block, inside: tuple[str, ...]) -> None:
-        last: Operation | None = None
         for op in operations:
             for block in op.blocks:
                 self._visit(block, (*inside, _INSIDE.get(getattr(op, "form", op.name), "")))
-            if op.blocks:
-                last = None
+        kinds = [None if op.blocks else (op.name, op.condition is None) for op in operations]
+        for name, plain in filter(None, set(kinds)):
+            self._contexts[name].update(inside, ("plain" if plain else "conditioned",))
+        for k, (first, second) in enumerate(itertools.pairwise(kinds)):
+            if not (first and second) or (first, second) in self._pairs:
                 continue
-            self._contexts[op.name].update(
-                inside, ("plain" if op.condition is None else "conditioned",)
-            )
-            if last is not None and not set(last.qubits).isdisjoint(op.qubits):
-                self._pairs.add((last.name, last.condition is None, op.name, op.condition is None))
-                for one, other, side in ((last, op, "before"), (op, last, "after")):
-                    if isinstance(other, Measure | Reset):
-                        what = "a reset" if isinstance(other, Reset) else "a measurement"
-                        self._contexts[one.name].add(f"{side} {what}")
-            last = op
+            if not set(operations[k].qubits).isdisjoint(operations[k + 1].qubits):
+                self._meet(first, second)
+
+    def _meet(self, first: Kind, second: Kind) -> None:
+        self._pairs.add((first, second))
+        for (one, _), (other, _), side in ((first, second, "before"), (second, first, "after")):
+            if other in _COLLAPSES:
+                self._contexts[one].add(f"{side} {_COLLAPSES[other]}")

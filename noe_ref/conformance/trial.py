@@ -115,7 +115,7 @@ class Trial:
 
     def seed_of(self, case: BaseCase) -> int:
         """The seed under which a sampled backend runs the case."""
-        return zlib.crc32(f"{self.seed} {case.code}".encode()) >> 2
+        return zlib.crc32(f"{self.seed} {case.key}".encode()) >> 2
 
     def call(self, case: BaseCase, aspect: str, **sampling: int) -> Any:
         """The raw answer of the backend's function for one aspect."""
@@ -147,8 +147,7 @@ class Trial:
         return f"the chance that {got.sum()} shots of a right backend are this far off is {bound}"
 
     def _once(self, what: str, case: BaseCase, work: Callable[[BaseCase], Any]) -> Any:
-        version = VERSIONS.get(self.backend.takes)
-        key = what, case.arguments(self.backend.takes)[0] if version else case.code
+        key = what, case.key
         if key not in self._known:
             try:
                 self._known[key] = work(case)

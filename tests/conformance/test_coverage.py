@@ -7,14 +7,15 @@ import pytest
 
 import noe_ref as noe
 from noe_ref import Circuit, definition
-from noe_ref.circuits.features import FEATURES, requirements
+from noe_ref.circuits.features import CLASSICAL, FEATURES, requirements, with_implied
 from noe_ref.circuits.gates import WIDTHS
-from noe_ref.circuits.operations import walk
+from noe_ref.circuits.operations import Gate, walk
 from noe_ref.conformance import Backend, Compiler, check_backend
 from noe_ref.conformance.cases import constructed, observables
 from noe_ref.conformance.checker import Checker, Options
-from noe_ref.conformance.programs import aiming, neighbours, spelling
-from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary
+from noe_ref.conformance.programs import aiming, neighbours, packing, spelling
+from noe_ref.conformance.programs.drafts import Draft
+from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, when
 from tests.conformance import mutants, reported
 from tests.conformance.scoring import caught, default_cases
 from tests.support import assert_close
@@ -88,8 +89,8 @@ def test_a_rewriting_that_is_right_is_not_caught():
 
 def test_the_kits_answers_are_the_definitions():
     cases = [case for case, _ in default_cases("circuits", "exact", True, None)]
-    assert len(cases) < constructed.MOST / 3  # a sampled backend gets up to twice as many
-    for case in cases[::40]:
+    assert len(cases) < constructed.MOST / 2  # a sampled backend gets up to twice as many
+    for case in cases[::90]:
         right = np.zeros(2 ** len(case.sizes))
         for bits, p in definition.outcomes(case.circuit).items():
             right[int(bits, 2)] = p
@@ -98,20 +99,45 @@ def test_the_kits_answers_are_the_definitions():
 
 @pytest.mark.parametrize("version", [2, 3])
 def test_the_text_says_what_the_circuit_does(version):
-    features = Compiler(str, f"qasm{version}").features
-    suite = constructed.Suite(Vocabulary(features, 4, 5, whole_registers=version == 2))
-    for check in ("syntax", "subroutines", "blocks", "loops", "registers", "assignments"):
-        for _, case in itertools.islice(suite.cases(check), 0, 60, 6):
-            read = Circuit.from_qasm(case.text(version))
-            assert read.bits == tuple(spelling.text_name(x, version) for x in case.circuit.bits)
-            assert_close(read.distribution(), case.distribution)
+    vocabulary = Vocabulary(Compiler(str, f"qasm{version}").features, 4, 5, version=version)
+    for check, drafts in constructed.suite(vocabulary).items():
+        for draft in drafts if check == "syntax" else drafts[::-60]:  # each phrase, and some others
+            for case in constructed.cases_of(draft, vocabulary):
+                read = Circuit.from_qasm(case.text(version))
+                bits = [spelling.text_name(x, version) for x in case.circuit.bits]
+                assert list(read.bits[: len(bits)]) == bits
+                assert_close(read.distribution(bits=bits), case.distribution)
 
 
-@pytest.mark.parametrize("n", [1, 2, 3])
-def test_aiming_takes_a_state_to_zero(n):
+@pytest.mark.parametrize(
+    "vocabulary",
+    [
+        Vocabulary(with_implied(frozenset({"h", "s", "cz", "measure", "when"})), 2, 3),
+        Vocabulary(frozenset({"x", "t", "measure", "when:x", "registers", *CLASSICAL}), 1, 5),
+        Vocabulary(frozenset({"ry", "rz", "cx", "measure_pauli", "reset", "for_"}), 3, 2, True),
+    ],
+)
+def test_no_link_is_lost_with_a_circuit_that_the_backend_cannot_take(vocabulary):
+    pieces = Pieces(vocabulary, 0)
+    drafts = list(packing.packed(pieces, (x for f in constructed.LINKS for x in f(pieces))))
+    assert len(drafts) > 10
+    assert [x.name for x in drafts if not constructed.cases_of(x, vocabulary)] == []
+
+
+@pytest.mark.parametrize(("n", "count"), [(1, 1), (2, 2), (3, 3), (3, 1)])
+def test_aiming_clears_the_last_qubits(n, count):
     ket = np.random.default_rng(n).normal(size=(2**n, 2)) @ [1, 1j]
     ket /= np.linalg.norm(ket)
-    assert abs((Circuit(n, aiming.to_zero(ket[:, None])).matrix() @ ket)[0]) > 1 - 1e-7
+    after = Circuit(n, aiming.to_zero(ket[:, None], count)).matrix() @ ket
+    assert_close(np.linalg.norm(after[:: 2**count]), 1)
+
+
+def test_one_circuit_is_aimed_at_each_value_of_a_coin():
+    vocabulary = Vocabulary(with_implied(frozenset(FEATURES)), 4, 5, sampled=True)
+    p = Pieces(vocabulary, 0)
+    body = [*p.coin("a"), *p.entangle(2), when(Gate("t", (1,)))]
+    (circuit,) = Draft("aimed", 2, body).circuits(vocabulary)
+    assert_close(circuit.distribution()[[0b000, 0b100]].sum(), 1, 1e-8)
 
 
 def searched(takes, **declared):

@@ -57,7 +57,12 @@ class BaseCase(ABC):
     @property
     @abstractmethod
     def code(self) -> str:
-        """Python that defines the arguments exactly, given `np` and `noe`. It is the case's key."""
+        """Python that defines the arguments exactly, given `np` and `noe`."""
+
+    @property
+    def key(self) -> str:
+        """What no other case has. It chooses the seed of a sampled backend."""
+        return self.code
 
     @property
     @abstractmethod

@@ -34,7 +34,7 @@ MOST = 10_000
 _LEAST_SUCCESS = 0.02
 
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
-_LINKS = (
+LINKS = (
     *singles.FAMILIES,
     *neighbours.FAMILIES,
     *collapses.FAMILIES,
@@ -48,9 +48,13 @@ _PROGRAMS = (*ends.FAMILIES, *sequences.FAMILIES, *classical.FAMILIES)
 class DraftedCase(CircuitCase):
     """A case that remembers its draft, so that it can be aimed again when it is cut."""
 
-    def __init__(self, circuit: Circuit, draft: Draft, vocabulary: Vocabulary) -> None:
+    def __init__(self, circuit: Circuit, draft: Draft, vocabulary: Vocabulary, key: str) -> None:
         super().__init__(circuit)
-        self._draft, self._vocabulary = draft, vocabulary
+        self._draft, self._vocabulary, self._key = draft, vocabulary, key
+
+    @property
+    def key(self) -> str:
+        return self._key or self.code
 
     def parts(self) -> Iterator[BaseCase]:
         return (case for part in self._draft.parts for case in cases_of(part, self._vocabulary))
@@ -66,11 +70,12 @@ class DraftedCase(CircuitCase):
         yield from super().smaller()
 
 
-def cases_of(draft: Draft, vocabulary: Vocabulary) -> list[CircuitCase]:
-    """Those of the draft's circuits that the vocabulary allows."""
+def cases_of(draft: Draft, vocabulary: Vocabulary, key: str = "") -> list[CircuitCase]:
+    """Those of the draft's circuits that the vocabulary allows. Their keys start with `key`."""
     if draft.n_qubits > vocabulary.max_qubits:
         return []
-    built = (DraftedCase(circuit, draft, vocabulary) for circuit in draft.circuits(vocabulary))
+    circuits = enumerate(draft.circuits(vocabulary))
+    built = (DraftedCase(c, draft, vocabulary, key and f"{key} {k}") for k, c in circuits)
     most = vocabulary.max_measurements
     allowed = (c for c in built if c.features <= vocabulary.features)
     return [c for c in allowed if 0 < c.n_measurements <= most and c.success >= _LEAST_SUCCESS]
@@ -90,8 +95,8 @@ def suite(vocabulary: Vocabulary) -> dict[str, list[Draft]]:
 
 def cases(vocabulary: Vocabulary, check: str) -> Iterator[tuple[str, CircuitCase]]:
     """The names and cases of one check. Each is built when it is needed."""
-    for draft in suite(vocabulary).get(check, ()):
-        yield from ((draft.name, case) for case in cases_of(draft, vocabulary))
+    for k, draft in enumerate(suite(vocabulary).get(check, ())):
+        yield from ((draft.name, case) for case in cases_of(draft, vocabulary, f"{check} {k}"))
 
 
 def drafts(vocabulary: Vocabulary, round_: int = 0) -> Iterator[Draft]:
@@ -99,7 +104,7 @@ def drafts(vocabulary: Vocabulary, round_: int = 0) -> Iterator[Draft]:
     for family in _PROGRAMS:
         yield from family(Pieces(vocabulary, f"{family.__name__} {round_}"))
     pieces = Pieces(vocabulary, f"links {round_}")
-    families = (*_LINKS, *_PHRASES.get(vocabulary.version, ()))
+    families = (*LINKS, *_PHRASES.get(vocabulary.version, ()))
     yield from packed(pieces, (link for links in families for link in links(pieces)))
 
 

@@ -49,7 +49,7 @@ def steered(aims: Mapping[Values, Sequence[Gate]], tests: Sequence[Expression]) 
     Rotations about one axis add up. So each becomes one that always acts, and one under each test.
     """
     keys = np.array(list(aims), int)
-    varying = np.flatnonzero(np.ptp(keys, axis=0))
+    varying = np.flatnonzero(np.ptp(keys, axis=0)).tolist()
     conditions = [None, *(tests[k] for k in varying)]
     solve = np.linalg.pinv(np.column_stack([np.ones(len(keys)), keys[:, varying]]))
     for alike in zip(*aims.values(), strict=True):

@@ -119,8 +119,8 @@ def assignments(p: Pieces) -> Iterator[Draft]:
 def broadcast_resets(p: Pieces) -> Iterator[Draft]:
     """A reset of the whole register by one statement, with and without a condition."""
     n = min(2, p.vocabulary.max_qubits)
-    plain = [Reset((q,)) for q in range(n)]
-    for name, resets in {"plain": plain, "conditioned": list(map(when, plain))}.items():
+    for name, test in {"plain": None, "conditioned": _A}.items():
+        resets = [Reset((q,), test) for q in range(n)]
         body = [*coins(p, resets), *p.entangle(n), spelled("broadcast", *resets)]
         yield Draft(f"broadcast-reset-{name}", n, body)
 

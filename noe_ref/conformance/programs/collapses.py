@@ -14,8 +14,6 @@ from noe_ref.conformance.programs.vocabulary import (
     has_value,
     is_common,
     moved,
-    twins,
-    undone,
     when,
 )
 
@@ -44,7 +42,7 @@ def linked(p: Pieces, n: int, body: Sequence[Operation], path: enclosures.Path =
     if resets and p.vocabulary.aims:
         # The reset meets an unentangled qubit, so that the right state is pure and can be aimed.
         start = p.stir(*range(n))
-        body = [undone(first), *body] if isinstance(first, Gate) else body
+        body = [p.undone(first), *body] if isinstance(first, Gate) else body
     link = enclosures.enclosed(p, path, n, body) if path else Link(n, body)
     repeats = any(name.startswith(("for", "while")) for name in path)
     mixes = resets or any(_mixes(op, repeats) for op in body)
@@ -84,10 +82,10 @@ def around(p: Pieces) -> Iterator[Link]:
             tests += [ON_REGISTER] * (last and "registers" in v)
             n, op, qubit = _beside(p, g, role)
             look = p.measure(qubit, p.new_bit())
-            yield linked(p, n, [op, look, when(undone(op), look.bit, p.deal(g.name, (0, 1)))])
+            yield linked(p, n, [op, look, when(p.undone(op), look.bit, p.deal(g.name, (0, 1)))])
         for test in tests:
             n, op, qubit = _beside(p, g.replace(condition=test), role)
-            for again in twins(op) if test is None and own else [undone(op)]:
+            for again in p.twins(op) if test is None and own else [p.undone(op)]:
                 yield from (linked(p, n, [op, x, again]) for x in collapses(p, qubit))
 
 
@@ -101,7 +99,7 @@ def between(p: Pieces) -> Iterator[Link]:
 
 
 def _rarer(p: Pieces, n: int, qubit: int) -> Iterator[list[Operation]]:
-    """What else can stand between two gates on the qubit, that they must not pass or cancel across."""
+    """What else two gates on the qubit must not pass, or cancel across."""
     v = p.vocabulary
     yield from ([when(x, "a", p.choice((1, 1, 0)))] for x in collapses(p, qubit) if v.conditions(x))
     for letter in "XYZ" * ("measure_pauli" in v):
@@ -120,12 +118,12 @@ def around_rarer(p: Pieces) -> Iterator[Link]:
     v = p.vocabulary
     for g in (x for kind in v.gates for x in p.guarded(kind, "b")):
         n, op, qubit = _beside(p, g, p.deal(("role", g.name), range(len(g.qubits))))
-        yield from (linked(p, n, [op, *x, undone(op)]) for x in _rarer(p, n, qubit))
+        yield from (linked(p, n, [op, *x, p.undone(op)]) for x in _rarer(p, n, qubit))
         if "barrier" in v:
-            yield Link(n, [op, spelled("barrier"), undone(op)])
+            yield Link(n, [op, spelled("barrier"), p.undone(op)])
         if "postselect" in v:  # each alone, or too few runs would be kept
             chosen = p.measure(qubit, p.new_bit()).replace(postselect=p.choice((0, 1)))
-            yield linked(p, n, [op, chosen, undone(op)])._replace(apart=chosen.bit)
+            yield linked(p, n, [op, chosen, p.undone(op)])._replace(apart=chosen.bit)
 
 
 def around_a_change(p: Pieces) -> Iterator[Link]:
@@ -135,7 +133,7 @@ def around_a_change(p: Pieces) -> Iterator[Link]:
         n, op, qubit = _beside(p, when(g, "a", p.choice((0, 1))), p.choice(range(len(g.qubits))))
         negation = [Assign(("a",), has_value("a", 0))] * ("assign" in v)
         for change in [p.measure(qubit, "a"), *negation]:
-            yield linked(p, n, [op, change, undone(op)])._replace(apart=change.name)
+            yield linked(p, n, [op, change, p.undone(op)])._replace(apart=change.name)
 
 
 def in_blocks(p: Pieces) -> Iterator[Link]:
@@ -146,7 +144,7 @@ def in_blocks(p: Pieces) -> Iterator[Link]:
             names = [k for k in enclosures.innermost(p, op) if k in enclosures.innermost(p, x)]
             for name in names if is_common(g) else p.shuffled(names)[:1]:
                 again = x.replace(bit=p.new_bit()) if x.writes else x
-                yield linked(p, n, [op, again, undone(op)], [name])
+                yield linked(p, n, [op, again, p.undone(op)], [name])
 
 
 FAMILIES = (around, between, around_rarer, around_a_change, in_blocks)

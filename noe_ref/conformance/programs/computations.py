@@ -2,7 +2,7 @@
 
 import itertools
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from functools import reduce
 
 from noe_ref.circuits.expressions import register
@@ -128,7 +128,7 @@ def calls(p: Pieces) -> Iterator[Link]:
 
 
 #: Conditions on the register BITS, of two bits, and the values for which each holds.
-_CONDITIONS = {
+_CONDITIONS: dict[str, dict[str, tuple[int, ...]]] = {
     "number first": {"1 == BITS": (1,), "2 > BITS": (0, 1), "1 <= BITS": (1, 2, 3)},
     "negation": {"!(BITS == 1)": (0, 2, 3), "!(BITS[0] && BITS[1])": (0, 1, 2)},
     "precedence": {"BITS[0] || BITS[1] && !BITS[0]": (1, 2, 3), "!BITS[0] && BITS[1]": (2,)},
@@ -183,13 +183,13 @@ _BRANCHES = {
 _TURNS = {"ry(0.9) q[0];": gate("ry", 0.9, 0), "rx(1.9) q[0];": gate("rx", 1.9, 0)}
 
 
-def _rounds(jump: str, outer: bool, jumps_in: Callable[[int], bool]) -> tuple[Operation, ...]:
+def _rounds(jump: str, outer: bool, jumps_in: Collection[int]) -> tuple[Operation, ...]:
     """The gates that `jumps` applies, if it jumps in those rounds of the inner loop."""
     before, after = _TURNS.values()
     inner = []
     for k in (1, 2):
-        inner += [before] if jumps_in(k) else [before, after]
-        if jumps_in(k) and jump == "break":
+        inner += [before] if k in jumps_in else [before, after]
+        if k in jumps_in and jump == "break":
             break
     return (*inner, gate("cx", 0, 1)) * 2 if outer else tuple(inner)
 
@@ -208,9 +208,7 @@ def jumps(p: Pieces) -> Iterator[Link]:
         text = _LOOPS[inner].replace("V", "j#").replace("BODY", f"{before} {branch} {after}")
         if outer:
             text = _LOOPS[outer].replace("V", "i#").replace("BODY", f"{text} cx q[0], q[1];")
-        always, never, first = (
-            _rounds(jump, bool(outer), lambda k, x=x: k in x) for x in ((1, 2), (), (1,))
-        )
+        always, never, first = (_rounds(jump, bool(outer), x) for x in ((1, 2), (), (1,)))
         meaning = [If(has_value("a", 1), always, never)] if measured else first
         topic = f"jumps {'while_' in (outer, inner)} {'switch' in text} {measured}"
         yield from said(

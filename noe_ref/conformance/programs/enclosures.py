@@ -12,7 +12,6 @@ from noe_ref.conformance.programs.vocabulary import (
     Pieces,
     has_value,
     placements,
-    undone,
 )
 
 #: Each way to enclose operations, and the features that it needs.
@@ -64,7 +63,7 @@ def innermost(p: Pieces, op: Operation) -> list[str]:
     return [name for name in MAIN if can_hold(p, [name], op)]
 
 
-def paths(p: Pieces, depth: int) -> list[Path]:
+def paths(depth: int) -> list[Path]:
     """The ways to enclose so many times over. The deeper they go, the fewer are told apart."""
     names = (list(_NEEDS), [*MAIN, "while", "gate_definitions", "subroutines"], MAIN)[depth - 1]
     return list(itertools.product(names, repeat=depth))
@@ -148,18 +147,20 @@ def in_one(p: Pieces) -> Iterator[Link]:
 
     Just outside stand the inverses of the first and the last, which must not cancel them.
     """
-    for path in paths(p, 1):
+    for path in paths(1):
         for n, body in _dealt(p, path, 1) if "while" not in path else ():
             yield enclosed(p, path, n, body)
         for n, body in _dealt(p, path, 3, every_place=not path[0].startswith(("for-once", "if-"))):
             link = enclosed(p, path, n, body)
-            yield link._replace(operations=[undone(body[0]), *link.operations, undone(body[-1])])
+            yield link._replace(
+                operations=[p.undone(body[0]), *link.operations, p.undone(body[-1])]
+            )
 
 
 def conditioned_in_one(p: Pieces) -> Iterator[Link]:
     """Each gate with each kind of condition of its own in each place, and just outside it."""
     v = p.vocabulary
-    for path, on_register in itertools.product(paths(p, 1), {False, "registers" in v}):
+    for path, on_register in itertools.product(paths(1), {False, "registers" in v}):
         if on_register and path == ("if-on-register",):
             continue
         coin, main = "ab"[path[0] in _BRANCHES], path[0] in MAIN
@@ -185,10 +186,10 @@ def _outside(p: Pieces, n: int, test: Expression, deck: Hashable) -> list[Operat
 
 def nested(p: Pieces) -> Iterator[Link]:
     """Each gate in each place of two levels, and in some of three."""
-    for path in paths(p, 2):
+    for path in paths(2):
         size = 9 if "while" in path else 3
         yield from (enclosed(p, path, n, body) for n, body in _dealt(p, path, size))
-    for path in paths(p, 3):
+    for path in paths(3):
         for n, body in itertools.islice(_dealt(p, path, 3), 2):
             yield enclosed(p, path, n, body)
 

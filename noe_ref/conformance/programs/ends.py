@@ -11,7 +11,6 @@ from noe_ref.conformance.programs.vocabulary import (
     Pieces,
     has_value,
     placements,
-    undone,
     when,
 )
 
@@ -62,7 +61,7 @@ def before_the_readout(p: Pieces) -> Iterator[Draft]:
                 # No gate can follow to aim it, so the input makes this qubit's answer certain.
                 others = (k for k in range(n) if k != q)
                 turns = [x for k in others for x in p.tilt(k, 2.0)]
-                start = [*turns, undone(op)]
+                start = [*turns, p.undone(op)]
             readings = {"all": [q, *p.shuffled(k for k in range(n) if k != q)]}
             readings |= {"only": [q]} if n > 1 and op.condition is None else {}
             for label, order in readings.items():

@@ -15,8 +15,6 @@ from noe_ref.conformance.programs.vocabulary import (
     is_common,
     moved,
     placements,
-    twins,
-    undone,
     when,
 )
 
@@ -53,7 +51,7 @@ def _stars(
             n = min(p.room_for(least), max(least, _WIDEST))
             place = p.shuffled(range(n))
             star = [centre := moved(hub, place)]
-            twin = undone(centre)
+            twin = p.undone(centre)
             for arm in batch:
                 if (undoing or hub.angles) and not solving.commute(hub, arm, least):
                     centre, twin = twin, centre
@@ -92,7 +90,7 @@ def in_pairs(p: Pieces) -> Iterator[Link]:
         hub, common = p.on(g), list(filter(is_common, v.gates))
         stars = [*_stars(p, hub, _arms(p, hub, v.gates))]
         stars += _stars(p, hub, [when(x) for x in _arms(p, hub, conditioned)])
-        if undone(g).name != g.name:
+        if p.undone(g).name != g.name:
             stars += _stars(p, hub, _arms(p, hub, common), undoing=True)
         if is_common(g):
             on_zero = _arms(p, hub, list(filter(is_common, conditioned)))
@@ -154,10 +152,10 @@ def repeated(p: Pieces) -> Iterator[Link]:
     for g in p.vocabulary.gates:
         n = p.room_for(len(g.qubits))
         op = p.anywhere(g, n)
-        runs = [[op, undone(op)], *([op] * k for k in (2, 3, 4, 5))]
+        runs = [[op, p.undone(op)], *([op] * k for k in (2, 3, 4, 5))]
         if len(op.angles) == 1:  # a whole turn is not nothing under a control
             runs += [[op, op.replace(angles=(k * math.pi - op.angle,))] for k in (1, 2)]
-        for tests, second in itertools.product(pairs * p.vocabulary.conditions(g), twins(op)):
+        for tests, second in itertools.product(pairs * p.vocabulary.conditions(g), p.twins(op)):
             runs.append([op.replace(condition=tests[0]), second.replace(condition=tests[1])])
         # Between two such runs, an error that is its own inverse must not cancel.
         yield from (Link(n, [*run, *p.stir(op.qubits[-1])[:1]]) for run in runs)

@@ -8,10 +8,9 @@ those of one topic, so that a refusal of one construct does not hide a wrong ans
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from functools import reduce
 
 from noe_ref.circuits.gates import N_ANGLES, WIDTHS
-from noe_ref.circuits.operations import Gate, Operation
+from noe_ref.circuits.operations import Gate, Operation, Qubits
 from noe_ref.circuits.rewriting import controlled, inverse
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import phrase
@@ -208,11 +207,13 @@ def modifiers(p: Pieces) -> Iterator[Link]:
     for chain, call in itertools.product(chains, ("t", "gphase(1.9)", "g#(0.9)")):
         order = p.shuffled(range(N))
         free, target = order[:-1], order[-1]
-        meanings = {"t": [gate("t", target)], "gphase(1.9)": _phase(1.9, target)}
-        base = meanings.get(
-            call, [gate("ry", 0.9, target), gate("s", target), *_phase(0.9, target)]
-        )
-        meaning = reduce(lambda x, m, free=free: _modified(x, m, free), reversed(chain), base)
+        meaning: Sequence[Operation] = {
+            "t": [gate("t", target)],
+            "gphase(1.9)": _phase(1.9, target),
+            "g#(0.9)": [gate("ry", 0.9, target), gate("s", target), *_phase(0.9, target)],
+        }[call]
+        for modifier in reversed(chain):
+            meaning = _modified(meaning, modifier, free)
         qubits = order[len(free) : -1 if call.startswith("gphase") else None]
         text = own * ("#" in call) + " @ ".join((*chain, call)) + f" {_listed(qubits)};"
         topic = call[:2] + "pow" * any(_MODIFIERS[x] for x in chain)
@@ -227,7 +228,7 @@ def _phase(angle: float, qubit: int) -> list[Operation]:
 
 # Ways to name qubits
 
-_SELECTIONS = {
+_SELECTIONS: dict[str, dict[str, Qubits]] = {
     "slice": {"q[0:1]": (0, 1), "q[1:2]": (1, 2), "q[1:1]": (1,), "q[0:2]": (0, 1, 2)},
     "open slice": {"q[1:]": (1, 2), "q[:1]": (0, 1)},
     "step": {"q[0:2:2]": (0, 2), "q[1:2:2]": (1,)},
@@ -247,7 +248,7 @@ def selections(p: Pieces) -> Iterator[Link]:
             yield from said(p, topic, f"ry(1.9) {text};", *(gate("ry", 1.9, q) for q in qubits))
     named = {text: qubits for x in _SELECTIONS.values() for text, qubits in x.items()} | _ALIASES
     for text, qubits in ((text, qubits) for text, qubits in named.items() if len(qubits) > 1):
-        a, b, topic = *qubits[:2], "alias" + "".join(x for x in "-+{" if x in text)
+        (a, b), topic = qubits[:2], "alias" + "".join(x for x in "-+{" if x in text)
         yield from said(p, topic, f"let r# = {text}; cx r#[0], r#[1];", gate("cx", a, b))
         twice = f"let r# = {text}; let s# = r#[1:1]; h s#[0];"
         yield from said(p, f"{topic} twice", twice, gate("h", b))

@@ -3,7 +3,9 @@
 A measurement, a reset, an assignment, a block and a loop can each be wrong for where it stands.
 """
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from noe_ref.circuits.expressions import bit
@@ -23,7 +25,8 @@ from noe_ref.conformance.programs.collapses import collapses, linked
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.vocabulary import ON_REGISTER, Pieces, has_value, when
 
-Neighbours = tuple[Sequence[Operation], ...]  # those before, and those after
+Neighbour = Callable[[int, int], list[Operation]]  # given a number of qubits, and one of them
+Sides = tuple[int, int]
 
 
 class _Subject(NamedTuple):
@@ -66,66 +69,61 @@ def _subjects(p: Pieces, n: int, qubit: int, coin: str) -> Iterator[_Subject]:
 
 
 def _each(
-    p: Pieces, path: enclosures.Path, around: Callable[[int, int], Neighbours]
+    p: Pieces, path: enclosures.Path, neighbour: Neighbour, sides: Sides | None
 ) -> Iterator[Link]:
-    """Each subject in that place, with the operations `around(n, qubit)` before and after it."""
+    """Each subject in that place, with so many neighbours before and after it; or with some."""
     n = min(enclosures.width(p, path, 1), 2 if p.vocabulary.sampled or "while" in path else 3)
+    if n < 1:
+        return
     qubit, loops = p.choice(range(n)), path.count("while")
     for op, before, after in _subjects(p, n + loops, qubit, "b" if path else "a"):
-        left, right = around(n, qubit)
+        counts = sides or p.deal(op.name, ((1, 0), (0, 1), (1, 1)))
+        left, right = (neighbour(n, qubit) * k for k in counts)
         if all(enclosures.can_hold(p, path, x) for x in (*left, op, *right)):
             link = linked(p, n, [*left, op, *right], path)
-            yield Link(
-                n,
-                [*before, *link.operations, *after],
-                "assign" * isinstance(op, Assign),
-                link.mixes,
-                loops + isinstance(op, While),
+            yield link._replace(
+                operations=[*before, *link.operations, *after],
+                apart="assign" * isinstance(op, Assign),
+                spares=loops + isinstance(op, While),
             )
 
 
 def in_blocks(p: Pieces) -> Iterator[Link]:
-    """Each kind alone in each place of one level, beside a gate there, and in those of two."""
-    for path in (*enclosures.paths(p, 1), *enclosures.paths(p, 2)):
-        deep = len(path) > 1
-        if path[0] in ("if-with-else", "for-twice") or (deep and not {*path} <= {*enclosures.MAIN}):
-            continue
+    """Each kind alone and beside a gate in each place, and in some places of two levels."""
+    for path in (*enclosures.paths(1), *itertools.product(enclosures.MAIN, repeat=2)):
 
-        def gates(_: int, qubit: int, path: enclosures.Path = path) -> Neighbours:
-            sides = p.deal(("sides", path), ((1, 0), (0, 1), (1, 1)))
-            return tuple(enclosures.turn(p, path, qubit) * k for k in sides)
+        def turn(_: int, qubit: int, path: enclosures.Path = path) -> list[Operation]:
+            return enclosures.turn(p, path, qubit)
 
-        yield from () if deep else _each(p, path, lambda *_: ((), ()))
-        yield from (x for x in _each(p, path, gates) if not deep or p.choice((True, False)))
+        if len(path) > 1:
+            yield from (x for x in _each(p, path, turn, None) if p.choice((True, False)))
+        elif path[0] not in ("if-with-else", "for-twice"):
+            yield from (*_each(p, path, turn, (0, 0)), *_each(p, path, turn, None))
 
 
-def _neighbours(p: Pieces, n: int, qubit: int) -> Iterator[Operation]:
-    """A collapse, a gate on two qubits, a conditioned gate and each block, all on the qubit."""
+def _neighbour(p: Pieces, kind: str, n: int, qubit: int) -> list[Operation]:
+    """An operation of that kind on the qubit, if the backend has one."""
     v = p.vocabulary
-    yield from collapses(p, qubit)
-    if n > 1 and (wide := [g for g in v.gates if len(g.qubits) == 2]):
-        partner = p.choice([q for q in range(n) if q != qubit])
-        yield p.on(p.deal("wide", wide), *p.shuffled((qubit, partner)))
-    turns = enclosures.turn(p, (), qubit)
-    yield from (when(op) for op in turns if v.conditions(op))
-    if turns := enclosures.turn(p, ["if"], qubit):
-        yield If(has_value("a", 1), tuple(turns), tuple(turns) * 2)
-    if turns := enclosures.turn(p, ["for"], qubit):
-        yield For(2, tuple(turns))
+    if kind in ("measure", "reset"):
+        return collapses(p, qubit)[kind == "reset" :][:1]
+    if kind == "wide":
+        wide = [g for g in v.gates if len(g.qubits) == 2]
+        pair = [qubit, *p.shuffled(q for q in range(n) if q != qubit)][:2]
+        return [p.on(p.deal(kind, wide), *p.shuffled(pair))] if wide and n > 1 else []
+    if kind == "conditioned":
+        return [when(op) for op in enclosures.turn(p, (), qubit) if v.conditions(op)]
+    body = tuple(enclosures.turn(p, [kind], qubit))
+    return [If(has_value("a", 1), body, body * 2) if kind == "if" else For(2, body)] * bool(body)
 
 
 def between_neighbours(p: Pieces) -> Iterator[Link]:
     """Each kind just after, and just before, each kind of neighbour."""
-    for k, _ in enumerate(_neighbours(p, min(2, p.vocabulary.max_qubits), 0)):
-
-        def one(n: int, qubit: int, k: int = k) -> list[Operation]:
-            return [list(_neighbours(p, n, qubit))[k]]
-
-        if k < len(collapses(p, 0)):  # two of those would hide what stands between them
-            yield from _each(p, (), lambda n, q: (one(n, q), ()))
-            yield from _each(p, (), lambda n, q: ((), one(n, q)))
-        else:
-            yield from _each(p, (), lambda n, q: (one(n, q), one(n, q)))
+    # Two collapses would hide what stands between them, so each side has links of its own.
+    sides: dict[str, Sequence[Sides]] = dict.fromkeys(("measure", "reset"), ((1, 0), (0, 1)))
+    sides |= dict.fromkeys(("wide", "conditioned", "if", "for"), ((1, 1),))
+    for kind, wanted in ((kind, x) for kind, each in sides.items() for x in each):
+        if _neighbour(p, kind, 2, 0):
+            yield from _each(p, (), partial(_neighbour, p, kind), wanted)
 
 
 FAMILIES = (in_blocks, between_neighbours)

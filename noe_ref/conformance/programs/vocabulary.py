@@ -25,8 +25,16 @@ T = TypeVar("T")
 #: Far from every multiple of π/2, and few, so that their matrices are formed once.
 _TURNS = (0.93, 1.19, 1.94, 2.27, -1.03, -1.26, -2.02, -2.18)
 #: The same for a gate under test: of each sign, below and beyond π and 2π, and with many digits.
-_ANGLES = (0.934567891, 1.945678912, 4.156789123, 8.467891234)
-_ANGLES += (-1.256789123, -2.167891234, -4.378912345, -7.434567891)
+_ANGLES = (
+    0.934567891,
+    1.945678912,
+    4.156789123,
+    8.467891234,
+    -1.256789123,
+    -2.167891234,
+    -4.378912345,
+    -7.434567891,
+)
 _RATES = {"pauli_noise": (0.1, 0.2, 0.45), "depolarize": (0.8,), "phase_damp": (0.9,)}
 _CONTROLLED = (("z", (1, 1)), ("x", (0,)), ("ry", (1,)), ("s", (1,)), ("h", (0, 1)))
 #: The gates that optimisers have the most rules for.
@@ -166,6 +174,15 @@ class Pieces:
         """`on` any of n qubits."""
         return self.on(kind, *self.choice(placements(kind, n)))
 
+    def undone(self, op: Operation) -> Operation:
+        """A gate's inverse, under the same condition; or the gate, if the backend lacks that."""
+        v, other = self.vocabulary, next(inverse([op]))
+        return other if other.name in v and v.conditions(other) >= v.conditions(op) else op
+
+    def twins(self, op: Operation) -> list[Operation]:
+        """What an optimiser may pair a gate with: its inverse, and itself if the names differ."""
+        return list({x.name: x for x in (op, self.undone(op))}.values())
+
     def measure(self, qubit: int, into: str) -> Measure:
         """A measurement of Z, by whichever operation the backend has."""
         name = "measure" if "measure" in self.vocabulary else "measure_pauli"
@@ -229,16 +246,6 @@ def _placements(width: int, n: int) -> list[Qubits]:
 def is_common(op: Operation) -> bool:
     """Whether it is one of the gates that optimisers have the most rules for."""
     return op.name in _COMMON and not op.controls
-
-
-def undone(op: Operation) -> Operation:
-    """A gate's inverse, under the same condition."""
-    return next(inverse([op]))
-
-
-def twins(op: Operation) -> list[Operation]:
-    """What an optimiser may pair a gate with: its inverse and, if that has another name, itself."""
-    return list({x.name: x for x in (op, undone(op))}.values())
 
 
 def moved(op: Operation, place: Sequence[int]) -> Operation:
