@@ -57,9 +57,10 @@ def steered(aims: Mapping[Values, Sequence[Gate]], tests: Sequence[Expression]) 
         if not first.angles:
             yield first
             continue
-        angles = (solve @ [gate.angle for gate in alike]).round(5) + 0.0
+        angles = (solve @ [gate.angle for gate in alike]).round(5)
         for angle, condition in zip(angles.tolist(), conditions, strict=True):
-            yield Gate(first.name, first.qubits, (angle,), condition)
+            if angle:
+                yield Gate(first.name, first.qubits, (angle,), condition)
 
 
 def _by_controls(name: str, angles: Array, target: int, first: int = 0) -> list[Gate]:

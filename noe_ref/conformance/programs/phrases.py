@@ -207,11 +207,9 @@ def modifiers(p: Pieces) -> Iterator[Link]:
     for chain, call in itertools.product(chains, ("t", "gphase(1.9)", "g#(0.9)")):
         order = p.shuffled(range(N))
         free, target = order[:-1], order[-1]
-        meaning: Sequence[Operation] = {
-            "t": [gate("t", target)],
-            "gphase(1.9)": _phase(1.9, target),
-            "g#(0.9)": [gate("ry", 0.9, target), gate("s", target), *_phase(0.9, target)],
-        }[call]
+        meaning = _phase(1.9, target) if call.startswith("gphase") else [gate("t", target)]
+        if "#" in call:
+            meaning = [gate("ry", 0.9, target), gate("s", target), *_phase(0.9, target)]
         for modifier in reversed(chain):
             meaning = _modified(meaning, modifier, free)
         qubits = order[len(free) : -1 if call.startswith("gphase") else None]
