@@ -161,6 +161,14 @@ class Backend:
         default = _DEFAULTS[self.takes] if self.takes in VERSIONS else FEATURES
         return self._features(default)
 
+    @property
+    def undeclared(self) -> list[str]:
+        """What it could declare and does not, apart from conditions on what it lacks anyway."""
+        declared = self.features
+        left = possible_features(self.takes) - declared - {"when"}
+        left -= {f"when:{name}" for name in ALL_FEATURES if name not in declared}
+        return [name for name in ALL_FEATURES if name in left]
+
     @cached_property
     def sampling(self) -> tuple[str, ...]:
         """Which of the keywords "shots" and "seed" it is given."""

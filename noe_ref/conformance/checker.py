@@ -125,9 +125,8 @@ class Checker:
         """The results, with what is known of the whole run."""
         shots = self.trial.shots
         bias = None if shots is None else statistics.detectable_bias(shots, self.trial.level / 2)
-        return Report(
-            self.name, self.seed, tuple(results), bias, self._tally.coverage(self._refused)
-        )
+        coverage = self._tally.coverage(self._refused, self.backend.undeclared)
+        return Report(self.name, self.seed, tuple(results), bias, coverage)
 
     def result(self, check: Check) -> Result:
         """The check's result. It is run if it has not been."""

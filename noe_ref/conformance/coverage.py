@@ -36,26 +36,31 @@ class Coverage:
         condition counts as another.
     refused
         The features that it refused when asked, and that were then left out.
+    undeclared
+        The features that it could have declared, and did not.
 
     Examples
     --------
-    >>> print(Coverage(2, {"x": ("first", "last")}, 1, ("swap",)))
+    >>> print(Coverage(2, {"x": ("first", "last")}, 1, ("swap",), ("if_", "registers")))
     Covered by 2 circuits: 1 kinds of operation, 2 pairings of a kind with a context, and 1 pairs
-    of neighbours. Refused, and so not checked: swap.
+    of neighbours. Refused, and so not checked: swap. Not declared in operations, and so not
+    checked: if_, registers.
     """
 
     cases: int
     contexts: dict[str, tuple[str, ...]]
     neighbours: int
     refused: tuple[str, ...] = ()
+    undeclared: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         pairings = sum(map(len, self.contexts.values()))
-        refused = f" Refused, and so not checked: {', '.join(self.refused)}." * bool(self.refused)
+        gaps = {"Refused": self.refused, "Not declared in operations": self.undeclared}
+        left = "".join(f" {k}, and so not checked: {', '.join(x)}." for k, x in gaps.items() if x)
         return (
             f"Covered by {self.cases:,} circuits: {len(self.contexts)} kinds of operation, "
             f"{pairings} pairings of a kind with a context, and {self.neighbours:,} pairs of "
-            f"neighbours.{refused}"
+            f"neighbours.{left}"
         )
 
 
@@ -75,14 +80,12 @@ class Tally:
             if not op.blocks:
                 self._contexts[op.name].add(place)
 
-    def coverage(self, refused: Iterable[str]) -> Coverage | None:
+    def coverage(self, refused: Iterable[str], undeclared: Iterable[str]) -> Coverage | None:
         """The result so far, or None if there was no circuit."""
+        if not self._cases:
+            return None
         contexts = {name: tuple(sorted(found)) for name, found in sorted(self._contexts.items())}
-        return (
-            Coverage(self._cases, contexts, len(self._pairs), tuple(refused))
-            if self._cases
-            else None
-        )
+        return Coverage(self._cases, contexts, len(self._pairs), tuple(refused), tuple(undeclared))
 
     def _visit(self, operations: Block, inside: tuple[str, ...]) -> None:
         for op in operations:

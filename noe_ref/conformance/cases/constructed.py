@@ -23,6 +23,7 @@ from noe_ref.conformance.programs import (
     sequences,
     singles,
     statements,
+    surroundings,
 )
 from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.drafts import Draft
@@ -42,7 +43,7 @@ LINKS = (
     *statements.FAMILIES,
 )
 _PHRASES = {2: phrases.FAMILIES[2], 3: (*phrases.FAMILIES[3], *computations.FAMILIES)}
-_PROGRAMS = (*ends.FAMILIES, *sequences.FAMILIES, *classical.FAMILIES)
+_PROGRAMS = (*ends.FAMILIES, *surroundings.FAMILIES, *sequences.FAMILIES, *classical.FAMILIES)
 
 
 class DraftedCase(CircuitCase):

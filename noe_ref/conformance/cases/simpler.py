@@ -10,6 +10,7 @@ from noe_ref.circuits.operations import Block, For, Gate, If, Measure, Operation
 from noe_ref.circuits.printing import registers
 from noe_ref.circuits.rewriting import renamed
 from noe_ref.conformance.cases import base
+from noe_ref.conformance.programs.vocabulary import moved
 
 _PLAINEST = ("measure", "x", "h", "ry", "cx")
 _COSTS = {name: k for k, name in enumerate(dict.fromkeys((*_PLAINEST, *ALL_FEATURES)))}
@@ -117,10 +118,8 @@ def _moved(operations: Block, place: Sequence[int]) -> Block:
     """The operations on other qubits, without those whose qubits would coincide."""
 
     def move(op: Operation) -> list[Operation]:
-        if op.blocks or not op.qubits:
-            return [op]
-        qubits = tuple(place[q] for q in op.qubits)
-        return [op.replace(qubits=qubits)] * (len(set(qubits)) == len(qubits))
+        new = op if op.blocks else moved(op, place)
+        return [new] * (len(set(new.qubits)) == len(new.qubits))
 
     return each(operations, move)
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from noe_ref.circuits.expressions import Expression
-from noe_ref.circuits.operations import Assign, Channel, Gate, Measure, Operation, Reset
+from noe_ref.circuits.operations import Assign, Channel, For, Gate, If, Measure, Operation, Reset
 from noe_ref.conformance.programs import enclosures
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import spelled
@@ -51,8 +51,8 @@ def linked(p: Pieces, n: int, body: Sequence[Operation], path: enclosures.Path =
 
 def _mixes(op: Operation, repeats: bool) -> bool:
     if isinstance(op, Measure):
-        return repeats or op.bit == "a" or op.error is not None or op.postselect is not None
-    return isinstance(op, Channel) or op.writes == ("a",)
+        return repeats or op.error is not None or op.postselect is not None
+    return isinstance(op, Channel)
 
 
 def _beside(p: Pieces, g: Operation, role: int) -> tuple[int, Operation, int]:
@@ -127,13 +127,23 @@ def around_rarer(p: Pieces) -> Iterator[Link]:
 
 
 def around_a_change(p: Pieces) -> Iterator[Link]:
-    """Each gate twice under one condition, whose bit changes in between."""
+    """Each gate under a condition whose bit changes: between two tests, or two rounds of a loop.
+
+    And in a block that changes the bit of its own test, which is read only once.
+    """
     v = p.vocabulary
     for g in filter(v.conditions, v.gates if "registers" in v else ()):
-        n, op, qubit = _beside(p, when(g, "a", p.choice((0, 1))), p.choice(range(len(g.qubits))))
-        negation = [Assign(("a",), has_value("a", 0))] * ("assign" in v)
-        for change in [p.measure(qubit, "a"), *negation]:
-            yield linked(p, n, [op, change, p.undone(op)])._replace(apart=change.name)
+        n, op, qubit = _beside(p, g, p.choice(range(len(g.qubits))))
+        test = has_value("a", p.choice((0, 1)))
+        guarded = op.replace(condition=test)
+        changes = [p.measure(qubit, "a"), *[Assign(("a",), has_value("a", 0))] * ("assign" in v)]
+        bodies = [[guarded, change, p.undone(guarded)] for change in changes]
+        change = p.deal("change", changes)
+        if "if_" in v and v.conditions(change):
+            bodies.append([If(test, (op, change, p.undone(op)))])
+        if "for_" in v:
+            bodies.append([For(2, (guarded, change))])
+        yield from (linked(p, n, body)._replace(apart="change", mixes=True) for body in bodies)
 
 
 def in_blocks(p: Pieces) -> Iterator[Link]:

@@ -10,7 +10,7 @@ from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.operations import Assign, Gate, Measure, Operation
 from noe_ref.conformance.programs import aiming, solving
 from noe_ref.conformance.programs.contents import Contents
-from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, has_value
+from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, has_value, moved
 
 #: A register that is too wide for a table of outcomes. The backend sees it, but it is not judged.
 WIDE = "wide"
@@ -24,14 +24,19 @@ class Draft(NamedTuple):
     operations: Sequence[Operation]
     #: Gates and measurements follow that show the state of this many qubits. None is all.
     shown: int | None = None
+    #: Where a further qubit goes among the others, which nothing touches.
+    idle: int | None = None
     #: Smaller tests that stand in for it, if it is refused.
     parts: Sequence["Draft"] = ()
 
     def circuits(self, vocabulary: Vocabulary) -> Iterator[Circuit]:
         """The circuit, or for a sampled backend up to two that are aimed at different branches."""
-        pieces, n = Pieces(vocabulary, self.name), self.n_qubits
+        pieces, n = Pieces(vocabulary, self.name), self.n_qubits + (self.idle is not None)
         for ending in self._endings(pieces):
             operations = [*self.operations, *ending]
+            if self.idle is not None:
+                place = [q for q in range(n) if q != self.idle]
+                operations = [moved(op, place) for op in operations]
             if "registers" in vocabulary:
                 yield _in_registers(pieces, n, operations)
             elif (recorded := _in_records(operations)) is not None:

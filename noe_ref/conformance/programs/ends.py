@@ -1,24 +1,25 @@
-"""Whole programs that put each operation at their start or their end, or far from some event."""
+"""Whole programs that put each operation at their start or their end."""
 
 import itertools
 from collections.abc import Iterator
 
-from noe_ref.circuits.operations import For, Gate, If, Operation, Reset, While
+from noe_ref.circuits.operations import For, Gate, Measure, Operation, Reset
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.packing import coins
 from noe_ref.conformance.programs.vocabulary import (
     ON_REGISTER,
     Pieces,
-    has_value,
-    placements,
-    when,
 )
 
 
 def _kinds(p: Pieces) -> Iterator[tuple[str, int, Operation]]:
     """Each operation, with each kind of condition, and a name and a number of qubits for it."""
     v = p.vocabulary
-    for k, kind in enumerate([*v.kinds, *[Reset((0,))] * ("reset" in v)]):
+    others: list[Operation] = [Reset((0,))] * ("reset" in v)
+    if "measure_pauli" in v:
+        pauli = Measure((0,), "k", letters="Y", sign=-1, name="measure_pauli")
+        others += [pauli, *[pauli.replace(postselect=1)] * ("postselect" in v)]
+    for k, kind in enumerate([*v.kinds, *others]):
         for label, op in zip(("", "-on-bit", "-on-register"), p.guarded(kind), strict=False):
             n = p.room_for(len(kind.qubits))
             yield f"{kind.name}-{k}{label}", n, p.anywhere(kind, n).replace(condition=op.condition)
@@ -30,7 +31,7 @@ def first_and_last(p: Pieces) -> Iterator[Draft]:
         others = [q for q in range(n) if q not in op.qubits]
         if op.condition is None:
             yield Draft(f"{name}-first", n, [op, *p.entangle(n)[: 2 * n - 1]])
-            if "for_" in p.vocabulary:  # only the first round starts from |0>
+            if "for_" in p.vocabulary and not op.writes:  # only the first round starts from |0>
                 yield Draft(f"{name}-first-in-loop", n, [For(2, (op, *p.stir(*op.qubits)))])
         if spare := others or [n] * (n < p.vocabulary.max_qubits):
             start = [*coins(p, [op], spare[0]), *p.stir(*others)]
@@ -69,40 +70,4 @@ def before_the_readout(p: Pieces) -> Iterator[Draft]:
                 yield Draft(f"{name}-read-{label}-{q}", n, body, shown=0)
 
 
-def _events(p: Pieces, qubit: int) -> Iterator[tuple[str, list[Operation]]]:
-    """What may make a tool change its whole method, or lose track of the qubit or the bit a."""
-    flip, look = Gate("x", (qubit,)), p.measure(qubit, "a")
-    toss, test = p.coin("a", qubit), has_value("a", 1)
-    yield "nothing", []
-    yield "measurement", toss
-    yield "repeat", [*toss, p.measure(qubit, "k")]
-    yield "overwriting", [flip, look, *toss]
-    yield "reset", [*p.tilt(qubit, 1.6), Reset((qubit,))]
-    yield "measurement-and-reset", [*toss, Reset((qubit,))]
-    yield "condition", [*toss, when(flip)]
-    yield "postselection", [*p.tilt(qubit, 1.6), look.replace(postselect=1)]
-    yield "block", [*toss, If(test, (flip,), (flip, flip))]
-    yield "loop", [For(2, (flip,))]
-    yield "while", [flip, look, While(test, (flip, look))]
-
-
-def far_from_events(p: Pieces) -> Iterator[Draft]:
-    """Each gate long after an event, on the event's qubit or not, and long before one elsewhere."""
-    v = p.vocabulary
-    n = min(3, v.max_qubits - 1)
-    kinds = [g for g in v.gates if len(g.qubits) <= n]
-    for qubit in (0, n) if kinds else ():
-        for name, event in _events(p, qubit):
-            places = ([x for x in placements(g, n) if 0 in x] for g in kinds)
-            gates = [p.on(g, *p.choice(x)) for g, x in zip(kinds, places, strict=True)]
-            chain, size = [*p.entangle(n), *p.shuffled(gates)], max(n, qubit + 1)
-            yield Draft(f"long-after-{name}-{qubit}", size, [*event, *chain], shown=n)
-            if qubit:
-                yield Draft(f"long-before-{name}", size, [*chain, *event], shown=n)
-            elif any(op.writes and op.postselect is None for op in event):
-                guarded = [when(x, "a", p.choice((0, 1))) for x in gates if v.conditions(x)]
-                body = [*event, *p.entangle(n), *p.shuffled(guarded)]
-                yield Draft(f"conditioned-long-after-{name}", n, body)
-
-
-FAMILIES = (first_and_last, on_known_states, before_the_readout, far_from_events)
+FAMILIES = (first_and_last, on_known_states, before_the_readout)

@@ -61,6 +61,9 @@ def packed(p: Pieces, links: Iterable[Link]) -> Iterator[Draft]:
     chains = ((key, chain) for key, pool in pools.items() for chain in _chains(p, pool))
     for k, ((check, *_), chain) in enumerate(chains):
         draft = _draft(p, f"{check}-{k}", chain.links, chain.coins)
+        room = draft.n_qubits < v.max_qubits and check != "syntax"  # which names whole registers
+        if room and p.deal(check, (True, False, False)):
+            draft = draft._replace(idle=p.choice(range(draft.n_qubits + 1)))
         # A backend may refuse one phrase and misread the next.
         alone = [x for x in chain.links if isinstance(x.operations[0], Phrase)]
         parts = [_draft(p, f"{draft.name}-{j}", [x], chain.coins) for j, x in enumerate(alone)]

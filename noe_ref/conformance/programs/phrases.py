@@ -10,7 +10,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from noe_ref.circuits.gates import N_ANGLES, WIDTHS
-from noe_ref.circuits.operations import Gate, Operation, Qubits
+from noe_ref.circuits.operations import Gate, Operation, Qubits, walk
 from noe_ref.circuits.rewriting import controlled, inverse
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import phrase
@@ -32,7 +32,7 @@ def said(p: Pieces, topic: str, text: str, *meaning: Operation, needs: str = "")
     What stands before " ||| " in the text goes with the definitions, at the top of the program.
     """
     v = p.vocabulary
-    wanted = {"rare_syntax", *needs.split(), *(op.name for op in meaning)}
+    wanted = {"rare_syntax", *needs.split(), *(op.name for op in walk(meaning))}
     wanted |= {"controlled" for op in meaning if op.controls}
     if wanted <= v.features and v.max_qubits >= N:
         definitions, _, statements = text.replace("#", p.new_bit()[1:]).rpartition(" ||| ")

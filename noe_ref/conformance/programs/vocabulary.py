@@ -250,7 +250,9 @@ def is_common(op: Operation) -> bool:
 
 def moved(op: Operation, place: Sequence[int]) -> Operation:
     """The operation with each qubit q at place[q]."""
-    return op.replace(qubits=tuple(place[q] for q in op.qubits))
+    if op.blocks or not op.qubits:
+        return op.with_blocks(lambda block: (moved(x, place) for x in block))
+    return op.replace(qubits=tuple([place[q] for q in op.qubits]))
 
 
 def when(op: Operation, name: str = "a", value: int = 1) -> Operation:
