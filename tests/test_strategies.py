@@ -173,3 +173,14 @@ def test_values_print_as_code_that_makes_them(dim, data):
         assert_close(again, x, atol=3e-16)
     instrument = data.draw(some.instruments(dim))
     assert_close(eval(literal(instrument)).operators, instrument.operators)
+
+
+@given(some.circuits(operations=["measure", "x", "h", "when:x", "if_", "assign"]))
+def test_circuits_take_a_backends_declaration(circuit):
+    assert circuit.features <= {"measure", "x", "h", "when"}
+    assert {op.name for op in circuit.operations if op.when} <= {"x"}
+
+
+def test_a_condition_can_be_allowed_on_one_gate():
+    drawn = some.circuits(operations=["measure", "x", "when:x"])
+    assert find(drawn, lambda circuit: "when" in circuit.features).operations[1].name == "x"

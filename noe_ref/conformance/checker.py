@@ -249,7 +249,8 @@ class Checker:
         if self.options.fixed:
             yield from check.fixed().items()
         if self._constructs:
-            yield from constructed.cases(self._vocabulary, check.name)
+            hurried = self.options.seconds is not None
+            yield from constructed.cases(self._vocabulary, check.name, hurried)
         if check.search is not None and self.options.examples:
             rng = np.random.default_rng([self.seed, zlib.crc32(check.name.encode())])
             for case in check.search(self._vocabulary, self._quota(check), rng):

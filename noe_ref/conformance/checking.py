@@ -86,7 +86,7 @@ def check_compiler(
 ) -> Report:
     """Check that a pass, a transpiler or a converter's round trip keeps what programs do.
 
-    Each program is compared with its compiled form by `noe.equivalent`.
+    Each program is compared with its compiled form, by the distance of `noe.equivalent`.
 
     Parameters
     ----------

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from noe_ref.circuits import noise
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.expressions import Expression, bit, register, register_names
-from noe_ref.circuits.features import MEASUREMENTS, as_features
+from noe_ref.circuits.features import CLASSICAL, MEASUREMENTS, as_features
 from noe_ref.circuits.gates import N_ANGLES, WIDTHS
 from noe_ref.circuits.operations import (
     Assign,
@@ -46,15 +46,16 @@ def circuits(
     max_operations: int = 10,
     operations: Collection[str] | None = None,
 ) -> Circuit:
-    """Circuits with at least one measurement, each into a new bit, and without blocks or noise.
+    """Circuits with at least one measurement, each into a new bit, and without blocks.
 
     Parameters
     ----------
     max_qubits, max_measurements, max_operations
         The most of each in a circuit.
     operations
-        The Circuit methods that may be used, and the options "when" and "postselect". A
-        postselected outcome has a probability of at least 1e-3.
+        The Circuit methods that may be used, and the options "when" and "postselect"; by default
+        `conformance.FEATURES`. "when:x" allows a condition on x alone. A postselected outcome has
+        a probability of at least 1e-3. Blocks and assignments are left out: see `programs`.
 
     Returns
     -------
@@ -67,7 +68,8 @@ def circuits(
     >>> find(circuits(), lambda _: True)
     Circuit(1).measure(0)
     """
-    palette = _Palette(as_features(operations), *_sizes(draw, max_qubits))
+    allowed = as_features(operations).difference(CLASSICAL)  # which need a register
+    palette = _Palette(allowed, *_sizes(draw, max_qubits))
     most, records = checks.count(max_measurements, "max_measurements"), 0
     kept = []
     for op in palette.whole(draw, max_operations):
@@ -99,8 +101,8 @@ def programs(
     max_operations
         The most outside blocks. A block has up to three more, and blocks nest two deep.
     operations
-        The Circuit methods that may be used, and the options "when" and "error". By default all
-        of PROGRAM_FEATURES. A "while_" needs "reset", "h" and "measure" to end it.
+        The Circuit methods that may be used, and the options "when", "controlled" and "error".
+        By default all of PROGRAM_FEATURES. A "while_" needs "reset", "h" and "measure" to end it.
 
     Returns
     -------
@@ -178,7 +180,8 @@ class _Palette:
         if name in _BLOCKS:
             return self._flow(draw, name, depth)
         op = self._simple(draw, name)
-        if (self.bits or name in WIDTHS) and self._maybe(draw, "when"):
+        option = "when" if "when" in self.allowed else f"when:{name}"
+        if (self.bits or name in WIDTHS) and self._maybe(draw, option):
             return op.replace(condition=self._test(draw))
         return op
 

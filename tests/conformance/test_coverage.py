@@ -13,7 +13,14 @@ from noe_ref.circuits.operations import Gate, walk
 from noe_ref.conformance import Backend, Compiler, check_backend
 from noe_ref.conformance.cases import constructed, observables
 from noe_ref.conformance.checker import Checker, Options
-from noe_ref.conformance.programs import aiming, neighbours, packing, spelling
+from noe_ref.conformance.programs import (
+    aiming,
+    enclosures,
+    neighbours,
+    packing,
+    spelling,
+    statements,
+)
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, when
 from tests.conformance import mutants, reported
@@ -82,14 +89,47 @@ def test_each_named_gate_meets_each_other_with_and_without_a_condition():
         assert {(a, True, b, True), (a, False, b, True), (a, True, b, False)} <= met
 
 
+def sites(operations, path=()):
+    for k, op in enumerate(operations):
+        yield op, path, k == 0, k == len(operations) - 1
+        for j, block in enumerate(op.blocks):
+            yield from sites(block, (*path, "else" if j else op.name))
+
+
+def test_each_operation_stands_in_each_block_with_each_kind_of_condition():
+    vocabulary = Vocabulary(Compiler(str).features - {"controlled"}, 4, 5)
+    p = Pieces(vocabulary, 0)
+    links = [x for f in (*enclosures.FAMILIES, *statements.FAMILIES) for x in f(p)]
+    found = [site for link in links for site in sites(link.operations)]
+    guarded = {(op.name, path, len(getattr(op.condition, "bits", ()))) for op, path, *_ in found}
+    placed = {(op.name, path, first, last) for op, path, first, last in found}
+    gates, blocks = {g.name for g in vocabulary.gates}, ("if_", "else", "for_", "while_")
+    for name, block in itertools.product([*gates, "measure", "reset", "assign"], blocks):
+        assert {(name, (block,), bits) for bits in (0, 1, 2)} <= guarded
+    for name, block in itertools.product(gates, blocks):
+        assert {(name, (block,), x, not x) for x in (True, False)} <= placed
+        assert {(name, (outer, block), 0) for outer in blocks[:3]} <= guarded
+
+
+def test_each_three_common_gates_come_in_a_row():
+    vocabulary = Vocabulary(frozenset({"x", "h", "rz", "swap", "ccx"}), 4, 5)
+    rows = [[op.name for op in x.operations] for x in neighbours.in_triples(Pieces(vocabulary, 0))]
+    met = {tuple(row[k : k + 3]) for row in rows for k in range(len(row) - 2)}
+    assert met == set(itertools.product(("x", "h", "rz", "swap"), repeat=3))
+
+
 def test_a_rewriting_that_is_right_is_not_caught():
-    doubled = reported.windows(1, lambda op: op.name == "ccx" and [op] * 3)
+    doubled = reported.windows(
+        1, lambda op: op.name == "ccx" and op.qubits == (3, 1, 0) and [op] * 3
+    )
     assert not caught(doubled, "circuits", "exact")
 
 
 def test_the_kits_answers_are_the_definitions():
     cases = [case for case, _ in default_cases("circuits", "exact", True, None)]
-    assert len(cases) < constructed.MOST / 2  # a sampled backend gets up to twice as many
+    assert (
+        len(cases) < constructed.MOST / 4
+    )  # few shots, or few gates, take up to four times as many
     for case in cases[::90]:
         right = np.zeros(2 ** len(case.sizes))
         for bits, p in definition.outcomes(case.circuit).items():

@@ -140,6 +140,43 @@ def test_a_gate_that_the_library_lacks_may_be_refused_but_not_misread():
     assert result(wrong, "measurement").status == "failed"
 
 
+FEW_GATES = {"ry", "rx", "x", "cx", "measure"}
+
+
+def constructed_result(backend, check):
+    checker = Checker(backend, 0, Options(examples=0))
+    return checker.result(next(c for c in checker.checks if c.name == check))
+
+
+def test_a_refused_phrase_does_not_hide_a_misread_one():
+    def careless(text):
+        if "q[1:1]" in text:
+            raise NotImplementedError("a slice of one")
+        return read(text.replace("q[0:1];", "q[0];"))
+
+    backend = Backend(careless, "qasm3", operations=FEW_GATES | {"rare_syntax", "broadcast"})
+    finding = constructed_result(backend, "syntax").finding
+    assert finding.diagnosis == "syntax"
+    assert "ry(1.9) q[0:1];" in finding.code
+
+
+@pytest.mark.parametrize(
+    ("answer", "status", "reason"),
+    [
+        (Circuit.outcomes, "passed", ""),
+        (Circuit.distribution, "passed", "too many bits for an array of outcomes"),
+        (lambda c: c.outcomes() if len(c.bits) < 64 else 1 / 0, "passed", "refused so many bits"),
+        (lambda c: c.outcomes() if len(c.bits) < 64 else {"0" * 73: 1.0}, "failed", ""),
+    ],
+)
+def test_a_wide_register_may_be_refused_but_not_misread(answer, status, reason):
+    backend = Backend(answer, "circuits", operations={"x", "when:x", "measure", "registers"})
+    checker = Checker(backend, 0, Options(examples=0))
+    few = Check("registers", dict, None)
+    found = checker.result(few)
+    assert (found.status, found.reason) == (status, reason)
+
+
 # Compilers
 
 

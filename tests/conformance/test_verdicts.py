@@ -9,8 +9,16 @@ import time
 import pytest
 
 from noe_ref import Circuit
+from noe_ref.circuits.features import SYNTAX
 from noe_ref.cli import main
-from noe_ref.conformance import FEATURES, calling, check_backend, checker, pytest_checks
+from noe_ref.conformance import (
+    ALL_FEATURES,
+    FEATURES,
+    calling,
+    check_backend,
+    checker,
+    pytest_checks,
+)
 from tests.conformance.backends import luders
 
 QUICK = {"rng": 0, "examples": 0, "constructed": False}
@@ -72,6 +80,13 @@ def test_a_refused_gate_does_not_cost_the_circuits_around_it():
     report = check_backend(backend, "circuits", 0, operations=few, max_qubits=1, examples=5)
     assert report.coverage.refused == ("y",)
     assert set(report.coverage.contexts) == {"h", "s", "measure"}
+
+
+def test_what_was_not_declared_is_said_not_to_be_checked():
+    declared = set(ALL_FEATURES) - {*SYNTAX, "if_", "swap", "when:swap", "when:reset"}
+    report = check_backend(Circuit.outcomes, "circuits", operations=declared, **QUICK)
+    assert report.coverage.undeclared == ("swap", "if_", "when:reset")
+    assert " ".join(str(report).split()).endswith("and so not checked: swap, if_, when:reset.")
 
 
 def at_a_reset(action):

@@ -31,7 +31,7 @@ from noe_ref.conformance.programs.packing import packed
 from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary
 
 #: No vocabulary gives more cases than this. The budget of false alarms is shared among as many.
-MOST = 10_000
+MOST = 20_000
 _LEAST_SUCCESS = 0.02
 
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
@@ -94,9 +94,13 @@ def suite(vocabulary: Vocabulary) -> dict[str, list[Draft]]:
     return listed
 
 
-def cases(vocabulary: Vocabulary, check: str) -> Iterator[tuple[str, CircuitCase]]:
-    """The names and cases of one check. Each is built when it is needed."""
-    for k, draft in enumerate(suite(vocabulary).get(check, ())):
+def cases(vocabulary: Vocabulary, check: str, hurried: bool) -> Iterator[tuple[str, CircuitCase]]:
+    """The names and cases of one check. Each is built when it is needed.
+
+    Short ones come first, as they are soonest shrunk; or if `hurried` the long, which show most.
+    """
+    listed = list(enumerate(suite(vocabulary).get(check, ())))
+    for k, draft in reversed(listed) if hurried else listed:
         yield from ((draft.name, case) for case in cases_of(draft, vocabulary, f"{check} {k}"))
 
 

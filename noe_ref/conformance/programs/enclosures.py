@@ -43,19 +43,15 @@ def can_hold(p: Pieces, path: Path, op: Operation) -> bool:
         return False
     if len(op.qubits) + path.count("while") > v.max_qubits:
         return False
-    if "subroutines" in path and (
-        any(x.writes for x in walk([op])) or "while" in path[path.index("subroutines") :]
-    ):
-        return False  # the text has no way to write an outer bit
-    if "gate_definitions" in path and not (
-        isinstance(op, Gate) and len(path) - 1 == path.index("gate_definitions")
-    ):
+    parts = [x for x in walk([op]) if not x.blocks]
+    if "subroutines" in path:  # which has no way to write an outer bit
+        counts = "while" in path[path.index("subroutines") :]
+        if counts or any(x.writes for x in parts):
+            return False
+    if "gate_definitions" in path[:-1] or ("gate_definitions" in path and not isinstance(op, Gate)):
         return False
-    inside = [
-        *(x for x in walk([op]) if not x.blocks),
-        *[Gate("x", (0,)), p.measure(0, "")] * ("while" in path),
-    ]
-    return set(path).isdisjoint(_BRANCHES) or all(map(v.conditions, inside))
+    parts += [Gate("x", (0,)), p.measure(0, "")] * ("while" in path)
+    return set(path).isdisjoint(_BRANCHES) or all(map(v.conditions, parts))
 
 
 def innermost(p: Pieces, op: Operation) -> list[str]:
@@ -123,7 +119,7 @@ def _twice(p: Pieces, spare: int, body: Sequence[Operation]) -> While:
     return While(has_value(name, 0), (*body[:at], *count, *body[at:]))
 
 
-def overlapping(p: Pieces, kinds: Sequence[Operation], n: int) -> list[Operation]:
+def _overlapping(p: Pieces, kinds: Sequence[Operation], n: int) -> list[Operation]:
     """A gate of each kind, each sharing a qubit with the one before it."""
     gates = [p.anywhere(kinds[0], n)]
     for kind in kinds[1:]:
@@ -135,11 +131,11 @@ def overlapping(p: Pieces, kinds: Sequence[Operation], n: int) -> list[Operation
 def _dealt(p: Pieces, path: Path, size: int, every_place: bool = False) -> Iterator[Body]:
     """Bodies of that size, which have each kind of gate once, or once in each of their places."""
     kinds = [g for g in p.vocabulary.gates if can_hold(p, path, g)]
-    deck = p.new_bit()
+    deck = object()
     for _ in range(0, len(kinds), 1 if every_place else size):
         body = [p.deal((deck, k * every_place), kinds) for k in range(size)]
         n = width(p, path, max(len(g.qubits) for g in body))
-        yield n, overlapping(p, body, n)
+        yield n, _overlapping(p, body, n)
 
 
 def in_one(p: Pieces) -> Iterator[Link]:

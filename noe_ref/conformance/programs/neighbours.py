@@ -24,12 +24,10 @@ _WIDEST = 3  # qubits, of two gates together
 
 def _overlaps(hub: Operation, other: Operation, n: int) -> list[Qubits]:
     """Each way for the other gate to share qubits with the hub, which is on the first of n."""
-    found = []
+    found, width = [], len(hub.qubits)
     for qubits in placements(other, n):
-        own = [q for q in qubits if q not in hub.qubits]
-        if len(own) < len(qubits) and own == list(
-            range(len(hub.qubits), len(hub.qubits) + len(own))
-        ):
+        own = [q for q in qubits if q >= width]
+        if len(own) < len(qubits) and own == list(range(width, width + len(own))):
             found.append(qubits)
     return found
 
@@ -132,7 +130,7 @@ def in_triples(p: Pieces) -> Iterator[Link]:
     """Each three common gates in a row, on one qubit and its links to a second."""
     kinds = [g for g in p.vocabulary.gates if is_common(g)]
     kinds += [g.replace(qubits=(1, 0)) for g in kinds if g.name == "cx"]
-    # Taking the last letter that makes a new triple gives them all (Martin 1934).
+    # Always taking the last letter that makes a new triple gives each once: a de Bruijn sequence.
     word, seen = [0, 0, 0], {(0, 0, 0)}
     while new := [k for k in range(len(kinds)) if (*word[-2:], k) not in seen]:
         word.append(new[-1])
