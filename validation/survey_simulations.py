@@ -133,7 +133,7 @@ def coverage(rng, runs):
     for design in DESIGNS:
         if not design.refuse:  # the share among all people cannot then be known
             hits = []
-            for _ in range(4 * runs // design.questions):
+            for _ in range(10 * runs // design.questions):
                 tasks, truth = replace(design, shift=0.3).draw(rng)
                 for effect in noe.effect_sizes(tasks):
                     low, high = effect.interval
@@ -166,8 +166,10 @@ def exported(tasks):
 
 
 def files(rng, runs):
-    """How often "Order matters" is concluded from files that hide who stopped, in a quarter as
-    many surveys. In brackets is how often the p-value alone is 0.05 or less."""
+    """How often "Order matters" is concluded from files that hide who stopped.
+
+    A row has a quarter as many surveys. In brackets: how often the p-value is 0.05 or less.
+    """
     yield "Questions, people", "Shift", "Order only for finishers", "99 for a break-off"
     designs = Design(2, 100, stop=0.2), Design(2, 2000, stop=0.02), Design(3, 2000, stop=0.3)
     for design in *designs, Design(2, 2000, stop=0.02, shift=0.3):

@@ -1,11 +1,13 @@
 """`compare`: its scores, its folds, its default models and its verdict."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 
 import noe_ref as noe
-from noe_ref.survey import folds, full_table
+from noe_ref.survey import comparison, folds, full_table
 from tests.support import assert_close
 from tests.survey.test_measures import POLL, simulated
 
@@ -222,3 +224,17 @@ def test_an_optimum_that_one_restart_found_is_marked(restarts, once):
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         noe.compare(POLL, **options)
+
+
+def test_models_share_a_row_if_they_have_one_size_and_fit_and_are_of_one_kind():
+    score = noe.compare(POLL, ["markov"], folds=0, resamples=0).scores["markov"]
+
+    def like(model, parameters, aic):
+        best = replace(score.fit, model=model)
+        return replace(score, fit=best, parameters=parameters, df=6 - parameters, aic=aic)
+
+    chain, qubit = noe.MarkovModel(2), noe.QubitModel(2)
+    scores = {"a": like(chain, 4, 9), "b": like(chain, 4, 9.005), "quantum": like(qubit, 4, 9)}
+    scores |= {"worse": like(chain, 4, 9.02), "larger": like(chain, 5, 9)}
+    scores |= {"full": like(chain, 6, 12), "any": like(qubit, 6, 12)}
+    assert comparison._same_fits(scores) == {"b": "a", "any": "full"}

@@ -235,3 +235,8 @@ def test_a_persons_runs_count_as_one_in_the_interval_of_the_flips():
     flips = noe.analyse(tasks, []).flips
     assert (flips.flips, flips.runs, flips.rate) == (20, 200, 0.1)
     assert_close(flips.interval, [0.0552, 0.1744], 1e-4)  # Wilson's, for 10 of 100
+
+
+def test_two_swaps_are_corrected_for():
+    tasks = noe.Tasks.from_counts([*BOTH, [0, 2], [2, 0]], [[9] * 4] * 4, "asked")
+    assert "least corrected" in noe.analyse(tasks, []).conclusion()[1]

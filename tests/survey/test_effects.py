@@ -188,3 +188,17 @@ def test_few_people_have_a_correlation_no_surer_than_fishers(n, is_floored):
     tasks = two_questions(np.repeat([0, 1], n), [*a, *a], [*b, *4 - b], noe.Scale.rating(range(5)))
     (change,) = noe.correlation_changes(tasks)
     assert (change.n, change.pvalue == change.normal_pvalue) == ((n, n), is_floored)
+
+
+@pytest.mark.parametrize(
+    ("scale", "measures"),
+    [
+        (noe.Scale.categories("xy"), ["share of y"]),
+        (noe.Scale.categories("xyz"), ["share of x", "share of y", "share of z"]),
+        (noe.Scale.rating([1, 2, np.nan, np.nan], "12xy"), ["mean", "share of x", "share of y"]),
+    ],
+)
+def test_every_answer_that_is_on_no_scale_gets_a_share_unless_it_is_one_of_two(scale, measures):
+    a = np.arange(48) // 2 % scale.n_levels
+    effects = noe.effect_sizes(two_questions(np.arange(48) % 2, a, a, scale))
+    assert [x.measure for x in effects if x.question == "A"] == measures

@@ -124,3 +124,11 @@ def test_the_pushes_find_the_range_of_zeta_from_one_fit():
     zetas = model.noncommutativity(equally_good(noe.fit(model, POLL, 0, restarts=1), POLL, 0))
     assert len(zetas) == 9
     assert zetas[1::2].min() < 0.5 < 3.5 < zetas[2::2].max()
+
+
+def test_a_bootstrap_too_large_for_memory_is_refused():
+    model = noe.OrderFreeModel(16)
+    tasks = simulated(model, np.ones(model.shape), 5)
+    best = noe.Fit(model, np.ones(model.shape), 0, 0, 0, True, np.ones(0), np.ones(0))
+    with pytest.raises(ValueError, match=r"the bootstrap.*limit"):
+        noe.bootstrap(best, tasks, np.sum, 2**14)

@@ -209,3 +209,18 @@ def test_shuffles_have_the_seed_0_unless_another_is_given(test):
     orders, answers = np.repeat(BOTH, 5, axis=0), [*np.ndindex(2, 2), (0, None)] * 2
     tasks = noe.Tasks.from_answers(orders, answers, counts=[3, 1, 2, 6, 1, 1, 4, 2, 2, 3])
     assert test(tasks) == test(tasks, rng=0) != test(tasks, rng=1)
+
+
+def test_a_repeat_that_every_order_has_is_compared_and_one_more_is_not():
+    counts = np.arange(16).reshape(2, 8) ** 2 + 50
+    shared = noe.Tasks.from_counts([[0, 1, 0], [1, 0, 0]], counts, "question")
+    assert_close(noe.order_effect_test(shared).statistic, g_test(counts).statistic, 1e-9)
+    order, answers, people = shared.responses
+    orders = [[[0, 1, 0], [1, 0, 0, 1]][k] for k in order]
+    answers = [[*said, 1][: 3 + k] for k, said in zip(order, answers, strict=True)]
+    longer = noe.order_effect_test(noe.Tasks.from_answers(orders, answers, counts=people))
+    assert (longer.df, round(longer.statistic, 6)) == (7, round(g_test(counts).statistic, 6))
+
+
+def test_carry_over_needs_somebody_who_answered_everything():
+    assert noe.carry_over_test(noe.Tasks.from_answers([0, 1, 2], [[1, 1, None]])) is None

@@ -54,3 +54,10 @@ def test_routing_is_seen_after_an_introduction():
     orders, answers = [[0, 1, 2], [0, 1, 3]], [[None, 1, 1], [None, 0, 1]]
     tasks = noe.Tasks.from_answers(orders, answers, counts=[50, 50], scales=scales)
     assert noe.analyse(tasks, []).is_routed
+
+
+@pytest.mark.parametrize("is_cut", [True, False])
+def test_an_order_that_ends_after_a_no_is_routing_unless_its_people_stopped(is_cut):
+    orders, answers = [[0], [0, 1], [0, 1]], [[0], [0, 1], [1, 1]]
+    tasks = noe.Tasks.from_answers(orders, answers, counts=[50] * 3, cut_short=[is_cut, 0, 0])
+    assert noe.analyse(tasks, []).is_routed != is_cut

@@ -79,3 +79,24 @@ def test_the_usual_length_is_what_a_fifth_reached(went_on, length):
     tasks = noe.Tasks.from_answers(rows, rows, counts=[80, went_on], cut_short=[1, 0])
     assert weighting.usual_length(tasks) == length
     assert weighting.stopped_early(tasks).tolist() == [length == 2, False]
+
+
+@pytest.mark.parametrize("weight", [1e-4, 1e4])
+def test_stopping_that_depends_on_the_next_question_is_made_up_for_in_any_unit(weight):
+    """Half of those who say no stop if Q0 is next. Too few share any one history."""
+    rows = [
+        ([first, second], [said, None if (second, said, k) == (0, 0, 0) else 1])
+        for first in range(2, 7)
+        for second, said, k in np.ndindex(2, 2, 2)
+    ]
+    tasks = noe.Tasks.from_answers(*zip(*rows, strict=True), weights=[weight] * 40)
+    kind = 2 * tasks.orders[tasks.responses.order, 1] + tasks.responses.answers[:, 0]
+    sums = np.bincount(kind, weighting.weightings(tasks)[-1].complete(2).weight)
+    assert_close(sums / sums.sum(), [0.25] * 4, 1e-12)
+
+
+def test_those_who_have_gone_do_not_make_a_group_large():
+    """The five noes who reach the last question and stop are too few to strand the order."""
+    answers = [[0, None, None], [0, 0, None], [1, 1, 1]]
+    tasks = noe.Tasks.from_answers([0, 1, 2], answers, counts=[50, 5, 30])
+    assert weighting.weightings(tasks)[-1].complete(3).people.sum() == 30
