@@ -105,14 +105,13 @@ def share_and_size(hits: Mass, everyone: Mass) -> tuple[Array, Array]:
     """A weighted share p, and the number of unweighted people who would give it as precisely.
 
     That is p (1 - p) / variance, or Kish's number if too few hit, or miss, to tell the variance.
-    In a small group it is no more than Kish's. It is then divided by the group's `inflation`.
+    In a small group it is no more than Kish's.
     """
     p = np.clip(hits.weight / everyone.weight, 0, 1)
     variance = (hits.square * (1 - 2 * p) + everyone.square * p**2) / everyone.weight**2
     enough = np.minimum(hits.people, everyone.people - hits.people) >= _FEW
     size = np.where(enough, p * (1 - p) / np.where(enough, variance, 1), everyone.size)
-    size = np.where(everyone.is_small, np.minimum(size, everyone.size), size)
-    return p, np.maximum(size / everyone.inflation, 1)
+    return p, np.where(everyone.is_small, np.minimum(size, everyone.size), size)
 
 
 def wilson(share: Array, n: Array) -> tuple[Array, Array]:
@@ -133,7 +132,8 @@ def share_difference(hits: Mass, everyone: Mass) -> Difference:
     p, exact = 2 * ndtr(-abs(z)), n.min(axis=0) * np.minimum(pooled, 1 - pooled) < _FEW
     tables = np.rint(np.vstack([shares * np.rint(n), n])[:, exact]).astype(np.int64)
     p[exact] = list(map(cache(_exact_pvalue), *tables.tolist()))
-    return Difference(shares, *_joined(shares, *wilson(shares, n)), z, p, exact)
+    ends = _joined(shares, *wilson(shares, n / everyone.inflation))
+    return Difference(shares, *ends, z, p, exact)
 
 
 def mean_difference(values: Array, groups: Mass) -> Difference | None:

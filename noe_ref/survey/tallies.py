@@ -106,6 +106,6 @@ def flips(way: Weighting) -> Flips:
     flipped = runs.at(answers[cells, place] != answers[cells, place + 2]).total()
     rate, size = share_and_size(flipped, runs.total())
     # One person's runs are not independent, so they count as no more than one.
-    low, high = wilson(rate, size * len(np.unique(cells)) / len(cells))
+    low, high = wilson(rate, size / runs.total().inflation * len(np.unique(cells)) / len(cells))
     interval = float(low), float(high)
     return Flips(int(flipped.people), int(runs.people.sum()), float(rate), interval)

@@ -48,7 +48,7 @@ def test_the_size_of_a_share(n, n_hits, rule):
     p = np.average(hit, weights=w)
     size = p * (1 - p) / linearised(hit, w) if rule == "own" else kish(w)
     found = estimates.share_and_size(mass(w[hit]).total(), mass(w).total())
-    assert_close(found, [p, size / inflation(w)], 1e-9)
+    assert_close(found, [p, size], 1e-9)
 
 
 @pytest.mark.parametrize(
