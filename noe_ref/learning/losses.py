@@ -139,8 +139,7 @@ class _Batched:
         self._way: Loss | None = None
 
     def __call__(self, p: Array, target: Array) -> Array:
-        target = np.broadcast_to(target, np.broadcast_shapes(p.shape, target.shape))
-        p = p if p.shape == target.shape else p + 0 * target
+        target = np.broadcast_to(target, p.shape)
         self._way = self._way or self._quickest(value(p), target)
         return self._way(p, target)
 

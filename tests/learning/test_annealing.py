@@ -62,6 +62,22 @@ def test_heat_lifts_a_quadratic_loss_by_a_tenth_to_a_third_of_the_height():
     assert not ends[:, ~free].any()
 
 
+def test_a_cliff_throws_a_heated_set_no_further_than_its_noise_does():
+    free, rng = np.ones(400, bool), np.random.default_rng(0)
+
+    def loss(x):
+        return (x * x).sum(axis=1) / 2 + 1e9 * x[:, 0]
+
+    ends = shaking.heated(Rugged(), loss, np.zeros((1, 400)), 1, rng, free, height=1)
+    assert_close(ends[0, 0] / np.linalg.norm(ends[0, 1:]), -0.7, 0.15)
+
+
+def test_shaken_parameters_return_to_their_standard_scale_every_six_steps():
+    model = noe.InstrumentModel(1, 1)
+    moved = [shaking._moved(model, np.ones((1, 4)), np.ones((1, 4)), k)[0, 0] for k in range(12)]
+    assert_close(moved, [2, 2, 2, 2, 2, 0.5] * 2)
+
+
 def test_pressure_holds_an_optimum_with_small_residuals_and_gives_up_one_with_large():
     """At x = 0 the curvature of ((x² - a)² + x²) / 2 is 1 - 2a, and pressure multiplies a."""
     a, rng = np.repeat([0.05, 0.4], 6), np.random.default_rng(0)
@@ -76,12 +92,13 @@ def test_pressure_holds_an_optimum_with_small_residuals_and_gives_up_one_with_la
     assert late[:6].max() < 0.1 < late[6:].min()
 
 
-def test_the_greatest_curvature_is_that_of_the_median_set():
-    hessians = np.array([[1, 0.1], [30, 3], [0.5, 8]])[:, :, None]
+@pytest.mark.parametrize("scale", [1e-3, 1e3])
+def test_the_greatest_curvature_is_that_of_the_median_set(scale):
+    hessians = scale * np.array([[1, 0.1], [30, 3], [0.5, 8]])[:, :, None]
     found = shaking._greatest_curvature(
         lambda x: hessians * x, np.ones((3, 2, 1)), np.random.default_rng(0)
     )
-    assert_close(found, 8, 1e-6)
+    assert_close(found / scale, 8, 1e-6)
 
 
 def test_residuals_compare_square_roots_with_each_orders_weight():
@@ -128,7 +145,7 @@ def scripted(monkeypatch, restarts, rounds, script, patience=99):
         return Optima(np.zeros((len(losses), 2, 1)), losses)
 
     monkeypatch.setattr(Annealing, "_offspring", offspring)
-    monkeypatch.setattr(Annealing, "patience", lambda self, best: patience)
+    monkeypatch.setattr(Annealing, "patience", lambda self, best: patience + (best > restarts[0]))
     return search(restarts).run(rounds), calls
 
 

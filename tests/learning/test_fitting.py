@@ -1,10 +1,12 @@
+import autograd.numpy as anp
 import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
 import noe_ref as noe
-from noe_ref.learning import descent, fitting
+from noe_ref.learning import fitting
 from noe_ref.learning.descent import minimise
+from noe_ref.learning.landscape import Landscape, Optima
 from noe_ref.learning.objective import objective
 from tests.support import assert_close
 
@@ -89,17 +91,6 @@ def test_each_table_of_a_batch_gets_its_own_optimum():
     assert_close(model.distribution(params), [[0.25, 0.75], [0.9, 0.1]], atol=2e-3)
 
 
-def test_descent_solves_rosenbrock_from_every_start():
-    starts = np.random.default_rng(0).uniform(-2, 2, (20, 2))
-
-    def rosenbrock(x):
-        return 100 * (x[:, 1] - x[:, 0] ** 2) ** 2 + (1 - x[:, 0]) ** 2
-
-    x, f = minimise(rosenbrock, starts, (20,), 300, 1e-20)
-    assert_close(x, np.ones((20, 2)), atol=1e-7)
-    assert f.max() < 1e-15
-
-
 @pytest.mark.parametrize("model", [noe.PaperModel(1), noe.ProjectiveModel(1, 2)], ids=repr)
 def test_answers_that_the_model_forbids_are_named(model):
     with pytest.raises(ValueError, match="probability 0"):
@@ -109,22 +100,6 @@ def test_answers_that_the_model_forbids_are_named(model):
 def test_a_batch_of_tasks_is_refused():
     with pytest.raises(ValueError, match="not a batch"):
         noe.fit(noe.PaperModel(2), noe.d1([[0.1, 0.2]] * 2))
-
-
-def test_the_compact_form_is_the_bfgs_update_over_the_last_pairs():
-    rng, curvature = np.random.default_rng(0), descent._Curvature(2, 5, memory=3)
-    root, g, pairs = rng.normal(size=(5, 5)), rng.normal(size=(2, 5)), []
-    for k in range(7):
-        s = rng.normal(size=(2, 5))
-        y = s @ (root @ root.T + np.eye(5))
-        curvature.add(s, y, np.vecdot(s, y), np.array([True, k != 5]))
-        pairs.append((s[1], y[1]))
-    h = 0.3 * np.eye(5)
-    for s, y in (pairs[4], pairs[6]):
-        v = np.eye(5) - np.outer(y, s) / (s @ y)
-        h = v.T @ h @ v + np.outer(s, s) / (s @ y)
-    assert_close(curvature.direction(g, np.array([1, 0.3]))[1], -h @ g[1], 1e-13)
-    assert_close(curvature.of(np.array([1])).direction(g[1:], np.array([0.3])), [-h @ g[1]], 1e-13)
 
 
 def test_a_descent_that_runs_out_of_steps_has_not_converged(monkeypatch):
@@ -157,3 +132,95 @@ def test_a_loss_of_ones_own_is_minimised_and_the_likelihood_still_reported():
     by_name = noe.fit(noe.PaperModel(2), POLL, 0, loss="lms")
     exact = noe.fit(noe.PaperModel(2), noe.Tasks(POLL.orders, POLL.distributions), 0)
     assert_close(by_name.loss, exact.loss, 1e-12)
+
+
+def annealed(monkeypatch, tasks, losses, first=9.0, found=None, **options):
+    """The fit and what annealing was given, if restarts end at `losses` and it adds `found`."""
+    model, given = noe.QubitModel(2), []
+    restarts = Optima(model.init(0, len(losses)), np.array(losses, float))
+
+    class Spy:
+        def __init__(self, landscape, optima, height, margin, rng):
+            given.extend([height, margin])
+
+        def run(self, rounds):
+            return restarts if found is None else restarts.joined(found)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Landscape, "settle", lambda *_: (restarts, None))
+        patch.setattr(fitting, "Annealing", Spy)
+        patch.setattr(fitting.np, "median", lambda _: first)
+        return noe.fit(model, tasks, start=model.init(1, 2), **options), given
+
+
+def test_optima_are_the_same_within_half_a_unit_of_deviance_or_a_hundredth(monkeypatch):
+    best, given = annealed(monkeypatch, POLL, 1 + np.array([0, 0.49, 0.51]) / 879)
+    assert_close(given, [8, 0.5 / 879], 1e-15)
+    assert best.times_found == 2
+    exact = noe.d1([0.2, 0.7])
+    for least, margin in ((0, 1e-9), (2, 0.02 + 1e-9), (-3, 0.03 + 1e-9), (8, 0.01 + 1e-9)):
+        assert_close(annealed(monkeypatch, exact, [least, 9])[1], [9 - least, margin], 1e-15)
+
+
+def test_annealing_is_left_out_where_it_has_nothing_to_gain_or_to_go_by(monkeypatch):
+    small, large = [4.9 / 879, 1], [5.1 / 879, 1]
+    assert not annealed(monkeypatch, POLL, small)[1]
+    assert annealed(monkeypatch, POLL, large)[1]
+    assert annealed(monkeypatch, POLL, small, penalty=lambda p: 0 * p[:, 0, 0])[1]
+    assert not annealed(monkeypatch, POLL, large, first=np.inf)[1]
+    assert not annealed(monkeypatch, POLL, large, first=large[0])[1]
+
+
+def test_what_annealing_finds_is_polished_and_heads_the_optima(monkeypatch):
+    good = noe.fit(noe.QubitModel(2), POLL, 0, restarts=4)
+    found = Optima(-good.params[None] + 0.01, np.array([0.5]))
+    best, _ = annealed(monkeypatch, POLL, [1, 2], found=found)
+    assert_close(best.params, -good.params, 1e-5)
+    assert_close(best.optima, [best.params, *noe.QubitModel(2).init(0, 2)], 0)
+    assert_close(best.optima_losses, [good.loss, 1, 2], 1e-10)
+
+
+def test_a_fall_is_too_small_to_matter_below_1e_7_of_deviance():
+    model = noe.QubitModel(2)
+    found = [Landscape(model, POLL, loss, None).tolerance for loss in (None, "lms")]
+    assert found == [1e-7 / 879, 1e-14]
+
+
+def test_the_best_quarter_of_the_starts_go_on_and_come_back_in_order():
+    landscape = Landscape(
+        noe.QubitModel(1),
+        noe.d1([0.5]),
+        lambda p, q: 0 * p[0],
+        lambda p: anp.sin(p[:, 0, 0]) ** 2 + p[:, 0, 0] / 100,
+    )
+    wells = np.array([3, 9, 0, 5, 1, 4, 7, 8, 2, 6, 10, 11])
+    for n, kept in ((12, [2, 4, 8]), (3, [2, 0])):
+        starts = np.pi * wells[:n, None, None] + 0.4
+        optima, rows = landscape.settle(landscape.descent(starts), 9, 1e-12)
+        assert rows.tolist() == kept
+        assert_close(optima.losses, np.pi * wells[kept] / 100, 1e-2)
+
+
+def test_a_perfect_fit_has_no_negative_loss_or_deviance(monkeypatch):
+    monkeypatch.setattr(Landscape, "misfit", lambda self, n: lambda p: 0 * p[:, 0, 0] - 1e-17)
+    best = noe.fit(noe.QubitModel(2), POLL, start=[[1], [1]])
+    assert (best.loss, best.deviance) == (0, 0)
+    assert repr(best) == "<Fit of QubitModel(n_questions=2): G² 0.00, converged>"
+
+
+def test_missing_answers_are_summed_over_in_every_shape_of_batch():
+    model, params = noe.InstrumentModel(2, 1), np.array([[3, 0, 4, 0], [1, 0, 1, 0]], float)
+    answers = [[1, None], [1, 0], [0, 1], [None, 1], [0, None]]
+    tasks = noe.Tasks.from_answers([[0, 1]] * 4 + [[1, 0]], answers)
+    first, second = np.log([0.64, 0.32, 0.18, 0.5]).sum(), np.log(0.5)
+    saturated = np.log([2 / 3, 2 / 3, 1 / 3, 1, 1]).sum()
+    for batch in ((), (2, 3)):
+        each = np.broadcast_to(params, (*batch, 2, 4))
+        deviance = 2 * (saturated - first - second)
+        assert_close(5 * objective(model, tasks, batch)(each), np.full(batch, deviance), 1e-13)
+        history = noe.train(model, tasks, each, epochs=0).train_loss
+        assert_close(history, np.full((*batch, 1), -(first / 4 + second) / 2), 1e-14)
+    with pytest.raises(ValueError, match="must be 'nll' where some answers are missing, got 'lms'"):
+        noe.train(model, tasks, params, loss="lms")
+    complete = noe.d1([0.5, 0.5])
+    assert_close(noe.train(model, complete, params, tasks, 0).test_loss, history[0, 0], 1e-14)

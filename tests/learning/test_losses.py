@@ -5,6 +5,7 @@ from scipy.stats import entropy
 
 import noe_ref as noe
 from noe_ref import laws
+from noe_ref.learning.losses import as_loss
 from tests.support import assert_close
 
 P, Q = np.random.default_rng(0).dirichlet(np.ones(128), (2, 3))
@@ -73,3 +74,23 @@ def test_a_plain_function_trains_a_batch_whose_axes_are_all_alike(loss):
 def test_a_loss_that_gives_no_single_number_is_named():
     with pytest.raises(ValueError, match="one number for one distribution"):
         noe.train(noe.PaperModel(1), noe.d1([0.2]), [[1, 2, 3]], loss=lambda p, q: p - q)
+
+
+def test_mmd_with_one_bandwidth():
+    assert_close(noe.mmd([1, 0], [0, 1], [2]), 2 - 2 * np.exp(-1 / 8))
+
+
+def test_a_function_gets_whole_batches_only_if_it_treats_each_row_alone():
+    p, q = P[:, None, :5].repeat(4, axis=1), Q[0, :5]
+    for term, last_shape in ((lambda p: 0, p.shape), (lambda p: 1e-6 * p.sum(), (5,))):
+        shapes = []
+
+        def loss(p, q, term=term, shapes=shapes):
+            shapes.append(p.shape)
+            return ((p - q) ** 2).sum(axis=-1) + term(p)
+
+        batched = as_loss(loss)
+        assert_close(batched(p, q), noe.lms(p, q), 1e-6)
+        shapes.clear()
+        batched(p, q)
+        assert shapes == [last_shape] * (12 if len(last_shape) == 1 else 1)

@@ -3,7 +3,7 @@ import pytest
 from autograd import elementwise_grad
 
 import noe_ref as noe
-from noe_ref.learning.shots import shot_gradient
+from noe_ref.learning.shots import _shift_rules, shot_gradient
 from noe_ref.learning.training import total_loss
 from noe_ref.models.ansatz import ReversedModel
 from noe_ref.models.circuit_model import CircuitModel
@@ -71,3 +71,18 @@ def learned_rate(t):
 def test_bad_input(model, options, message):
     with pytest.raises(ValueError, match=message):
         noe.train(model, TASKS, model.init(0), **options)
+
+
+def test_a_gate_takes_two_shifted_circuits_and_a_controlled_rotation_four():
+    def question(t):
+        c = noe.Circuit(2).ry(t[0], 0).cp(t[1], 0, 1).crz(t[2], 0, 1).rx(1, 0)
+        return c.controlled({1: 1}, lambda c: c.rx(t[3], 0).p(t[4], 0)).measure(0)
+
+    shifts, _ = _shift_rules(CircuitModel(1, 5, question))
+    assert np.count_nonzero(shifts, axis=0).tolist() == [2, 2, 4, 4, 2]
+    assert np.unique(abs(shifts) / np.pi).tolist() == [0, 0.5, 1.5]
+
+
+def test_a_circuit_with_nothing_to_shift_stays_as_it_is():
+    model = CircuitModel(2, 1, lambda t: noe.Circuit(1).h(0).measure(0))
+    assert_close(noe.train(model, TASKS, [[1], [2]], epochs=1, shots=9).params, [[1], [2]], 0)

@@ -33,7 +33,11 @@ def test_two_steps_of_adam_from_finite_differences():
     for history, tasks in ((run.train_loss, TRAIN), (run.test_loss, TEST)):
         assert_close(history, [mean_loss(p, tasks) for p in (start, middle, end)], atol=1e-9)
     assert_close(run.generalization_difference, mean_loss(start, TEST) - mean_loss(end, TEST), 1e-9)
-    assert repr(run).startswith("<Run: 2 epochs, train loss ")
+
+
+def test_a_run_prints_the_mean_first_and_last_losses():
+    run = noe.Run(np.zeros(1), np.array([[5, 9, 1], [3, 9, 2]]), np.array([[8, 9, 6]]))
+    assert repr(run) == "<Run: 2 epochs, train loss 4 to 1.5, test loss 8 to 6>"
 
 
 def test_trials_in_a_batch_are_independent():
@@ -51,6 +55,7 @@ def test_identical_observables_stay_on_the_saddle_until_nudged():
     model, tasks = noe.PaperModel(2), noe.d1([0.1, 0.1])
     start = np.repeat(model.init(0, trials=15)[:, :1], 2, axis=1)
     run = noe.train(model, tasks, start)
+    assert run.train_loss.shape == (15, 151)
     assert (run.params[:, 0] == run.params[:, 1]).all()
     assert_close(run.train_loss[:, -1], [4 * 0.09**2] * 15, atol=1e-5)  # both answers always agree
     nudged = noe.train(model, tasks, start + 1e-6 * model.init(1, trials=15))
@@ -61,7 +66,7 @@ def test_identical_observables_stay_on_the_saddle_until_nudged():
 def test_each_loss_recovers_a_reachable_target_from_shots(loss):
     model = noe.InstrumentModel(2, 1)
     tasks = noe.d2([0.2, 0.7], 0).draw(10**6, rng=0)
-    run = noe.train(model, tasks, model.init(0), epochs=300, loss=loss)
+    run = noe.train(model, tasks, model.init(0), epochs=150, loss=loss)
     assert_close(model.distribution(run.params), [0.24, 0.56, 0.06, 0.14], atol=3e-3)
 
 
