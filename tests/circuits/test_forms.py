@@ -179,3 +179,59 @@ def test_single_precision_matrices_are_made_exact():
 def test_bad_input_is_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_new_angles_reach_the_operations_and_what_is_added_later():
+    def built(a, b):
+        return Circuit(1).rx(a, 0).measure(0).for_(2, lambda c: c.u(b, noe.bit(0), 0.5, 0))
+
+    assert built(0.1, 0.2).with_angles([1.0, 2.0, 0.5]).h(0) == built(1.0, 2.0).h(0)
+    batch = built(0.1, 0.2).with_angles([[1.0, 2.0, 0.5], [3.0, 4.0, 0.5]]).h(0)
+    assert_close(batch.angles, [[1, 2, 0.5], [3, 4, 0.5]])
+    assert_close(built([1.0, 3.0], 2.0).angles, [[1, 2, 0.5], [3, 2, 0.5]])
+
+
+def test_the_older_names_of_u():
+    assert Circuit(2).u2(1, 2, 0).cu3(1, 2, 3, 0, 1) == (
+        Circuit(2).u(np.pi / 2, 1, 2, 0).cu(1, 2, 3, 0, 0, 1)
+    )
+
+
+def test_long_powers_of_what_has_no_one_matrix_are_loops():
+    turns = np.array([0.01, 0.02])
+    power = Circuit(1).rx(turns, 0).id(0).power(-50)
+    assert_close(power.matrix(), Circuit(1).rx(-50 * turns, 0).matrix(), 1e-13)
+    ones = Circuit(9).x(0).controlled(range(8), lambda c: c.id(8)).power(101)
+    assert ones.measure(0).outcomes() == {"1": 1}
+    assert Circuit(1).power(0.5) == Circuit(1)
+
+
+def test_a_control_reaches_into_a_loop():
+    circuit = Circuit(2).controlled(0, lambda c: c.for_(2, lambda c: c.s(1)))
+    assert_close(circuit.matrix(), np.diag([1, 1, 1, -1]))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda c: c.controlled([0, 0], lambda c: c.x(1)), "controls must be different"),
+        (lambda c: c + 1, "unsupported operand"),
+        (lambda c: c.if_(None, c), "test must be an expression"),
+        (lambda c: c.append("h"), "expected an Operation"),
+        (lambda c: c.outcomes({"m0"}), "bits must be a list of names, got set"),
+        (lambda c: c.branches(np.eye(4) / 4), "call density_matrices"),
+        (lambda c: c.operations[0].matrix, "measure is not a gate"),
+        (lambda c: c.operations[0].replace(angle=1), "only the fields qubits, bit"),
+        (lambda c: c.rx(noe.bit(0), 0).operations[1].matrix, "depends on bits"),
+        (lambda c: ~(noe.bit(0) + 1), "write == 0"),
+        (lambda c: noe.Expression("sin", 1, 2), "no expression 'sin' of 2"),
+        (lambda c: noe.Expression("max", 1, 2), "no expression 'max' of 2"),
+        (lambda c: Circuit.from_qasm(b"qubit q;"), "got bytes"),
+        (lambda c: Circuit.from_qasm("qubit q;", [1]), "inputs must be a dict"),
+        (lambda c: noe.equivalent(c, c, tolerance=[0.1]), "tolerance must be one number"),
+        (lambda c: noe.equivalent(c, c, True, qubits="01"), "a list or a dict of qubits"),
+    ],
+)
+def test_a_mistake_is_named(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call(Circuit(2).measure(0))

@@ -176,3 +176,24 @@ def test_a_loop_too_large_to_sum_meets_the_limit_on_rounds(monkeypatch):
     n = register("n", 40)
     with pytest.raises(ValueError, match=r"after 100 rounds.* probability 1\."):
         Circuit(1).declare("n", 40).while_(n >= 0, lambda c: c.assign("n", n + 1)).outcomes()
+
+
+def test_a_qubit_that_only_a_later_round_entangles_joins_the_sum():
+    def body(c):  # from the fourth round on, each one turns qubit 1 by π/2 about Y
+        c = c.ry(np.pi / 2, 1, when=count == 3).assign("n", count + 1, when=count < 3)
+        return c.reset(0).ry(2 * np.arcsin(1e-3), 0).measure(0, "ok")
+
+    count, stay = noe.register("n", 2), 1 - 1e-6
+    circuit = Circuit(2).declare("ok").declare("n", 2).while_(~OK, body).measure(1, "out")
+    ones = 1e-6 * (stay**3 / 2 + stay**4 + stay**5 / 2) / (1 - stay**4)
+    assert_close(circuit.outcomes("out")["1"], ones, 1e-9)
+
+
+def test_a_derivative_towards_an_endless_loop_is_refused():
+    def ends(t):
+        trapped = Circuit(1).ry(t, 0).measure(0, "stuck").while_("stuck", Circuit(1))
+        return trapped.distribution()[0]
+
+    assert ends(0.0) == 1
+    with pytest.raises(ValueError, match="derivative may not exist"):
+        grad(grad(ends))(0.0)

@@ -200,3 +200,21 @@ def test_a_million_rounds_may_add_up_their_rounding_errors():
     undone = loop(lambda c: c.rz(np.pi / 2, 1).sx(1).rz(np.pi / 2, 1).h(1))
     assert noe.equivalent(loop(lambda c: c), undone, states=True)
     assert not noe.equivalent(loop(lambda c: c), loop(lambda c: c.rz(1e-9, 1)), states=True)
+
+
+def test_what_a_result_prints():
+    a, b = Circuit(2).h(0).measure(0, "q1").z(1, when="q1"), Circuit(2).h(0).measure(0, "b")
+    assert repr(noe.equivalent(a, b, states=True)).splitlines() == [
+        "Not equivalent: over all inputs, the bits and the states left behind are 0.5 apart.",
+        "From |-+>, measuring qubit 1 in X at the end, the outcome q1=1, q1_=0 has probability 0 "
+        "in the first circuit and 1 in the second.",
+        "Bits are matched by position: q1 with b.",
+    ]
+    close = noe.equivalent(*(Circuit(1).ry(t, 0).measure(0) for t in (1, 1 + 2e-8)))
+    assert "0.229848847 in the first circuit and 0.229848855 in the second" in str(close.witness)
+
+
+@pytest.mark.parametrize(("n", "ending"), [(8, "a[7] with b[7]."), (9, "a[7] with b[7], ....")])
+def test_eight_pairs_of_bits_are_listed(n, ending):
+    a, b = (Circuit(1).declare(name, n).assign(name, 1) for name in "ab")
+    assert repr(noe.equivalent(a, b)).endswith(ending)

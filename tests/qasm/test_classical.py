@@ -98,6 +98,31 @@ FACTS = [
     ("def stop(int n) -> int { if (n == 1) end; return 3; } out = 2; out = stop(one);", 2),
     ("complex z = (1 + 2im) * (3 - 1im); out = (real(z) + imag(z)) * one;", 10),
     ("duration t = 1us; stretch s; t += 500ns; out = (t / 100ns + 0.5) * one;", 15),
+    ("angle[3] a = 3 * pi / 4 * one; out = 100 * float(a);", 235),
+    ("angle[3] a = pi / 4 * one; out = bit[3](11 * a) + 10 * bit[3](a * 2);", 23),
+    ("angle[2] a = pi / 2 * one; angle[4] b = pi / 8; out = bit[4](a + b) + 100 * (b < a);", 105),
+    ("angle[1] a = pi * one; angle b = 4; out = 100 * float(a + b) + 1000 * (a < b);", 1085),
+    ("angle a = 4 * one; out = 100 * float(a / 8) + 1000 * int(a * 0.5);", 2050),
+    ("angle[2] a = pi * one; out = 100 * (a / 2.0);", 157),
+    ("angle[2] a = pi * one; angle[4] b = a; out = bit[4](b) + 10 * bool(a);", 18),
+    ('bit[2] b = "01"; b[1] = one; out = 100 * float(angle[2](b));', 471),
+    ("complex z = sqrt(complex(-4)) + exp(0im); out = (10 * imag(z) + real(-z)) * one;", 19),
+    ("complex z = (2 + 2im) / 2im; out = (z == 1 - 1im) + 2 * (z ** 2 != 2im) * one;", 3),
+    ("duration t = 3ms - 1000us; out = (-(2 * t) / (t / -2) + 0.5) * one + 10 * (t < 1s);", 14),
+    ("duration t = 2dt * one; if (one == 1) t = durationof({ reset q; }); delay[t] q; out = 1;", 1),
+    ("const uint[4] a = 6; out = a[1:3] + 10 * a[one];", 13),
+    ("bit[3] a = 5 * one; out = uint[5](a)[2:4] + 10 * uint[5](a)[4];", 1),
+    ("array[int, 2, 2] a = {{1, 2}, {3, 4}}; a[0] = a[one]; out = 10 * a[0, 0] + a[0, 1];", 34),
+    ("for int i in [0:int(2.5 * one)] out += i;", 3),
+    ("for int i in [0:9] { out += one; if (i == 2) break; }", 3),
+    ("const int k = 7; def f(int n) -> int { return k * n; } out = f(one);", 7),
+    ("qubit r; x r; int a = measure r; bool b = measure r; out = a + 2 * b * one;", 3),
+    ("qubit[2] r; x r[1]; uint a = measure r; out = a * one;", 2),
+    (
+        "def up(mutable array[int, 1] a) -> int { a[0] += 1; return 0; } array[int, 1] n = {one};"
+        "def first(int x, int y) -> int { return x; } out = 10 * first(n[0], up(n)) + n[0];",
+        12,
+    ),
     ("out = 0x1F + 0b11 + 0o7 + 1_000 * one;", 1041),
 ]
 
@@ -232,3 +257,20 @@ def test_a_derivative_that_bits_would_lose_is_refused(body):
 def test_a_statement_after_a_body_without_braces_is_not_part_of_it(block, expected):
     text = f'include "stdgates.inc"; qubit[2] q; bit[2] c; if (true) {{ {block} }} c = measure q;'
     assert Circuit.from_qasm(text).outcomes() == {expected: 1}
+
+
+def test_a_complex_input():
+    text = "input complex z; qubit q; U(imag(z), 0, 0) q; bit b = measure q;"
+    assert certain(read(text, z=1 + math.pi * 1j)) == "1"
+
+
+def test_a_hidden_bit_avoids_the_programs_own_names():
+    circuit = read("qubit q; x q; bit _k_1; { bit k = measure q; _k_1 = !k; }")
+    assert (circuit.outcomes(), circuit.hidden_bits) == ({"0": 1}, ("_k_1_",))
+
+
+def test_a_long_text_may_take_more_steps(monkeypatch):
+    monkeypatch.setattr("noe_ref.circuits.qasm.machine.STEPS", 0)
+    assert len(read("qubit q;" + "h q;" * 100).operations) == 100
+    with pytest.raises(ValueError, match="passes the limit"):
+        read("qubit q; for int k in [1:999] rx(k) q;")

@@ -95,6 +95,18 @@ def test_expressions_keep_their_values(x):
     assert again(circuit).outcomes().keys() == circuit.outcomes().keys()
 
 
+def test_a_matrix_may_have_any_number_of_controls():
+    circuit = Circuit(7).controlled(range(6), lambda c: c.unitary(noe.pauli("Y"), 6))
+    assert_close(again(circuit).matrix(), circuit.matrix())
+
+
+@pytest.mark.parametrize("test", [C == 4, C == 7, C == -1, A == 2, True, False], ids=repr)
+def test_a_test_that_no_bit_can_change_keeps_its_value(test):
+    circuit = COINS.reset(0).if_(test, lambda c: c.x(0)).measure(0, "a")
+    assert again(circuit).outcomes("a") == pytest.approx({"01"[test is True]: 1}, abs=1e-15)
+    assert not re.search("== [47]", circuit.qasm(3))  # Qiskit refuses a number that does not fit
+
+
 def test_tests_and_angles_of_many_bits_are_formulas():
     start = COINS.declare("w", 70).assign("w", C << 67).reset(0)
     circuit = start.ry(WIDE / 2**67 + 0.1, 0, when=(WIDE > 5) | A).measure(0, "a")
@@ -154,6 +166,14 @@ def test_version_2_takes_what_depends_on_one_register(more):
         (COINS.x(0, when=A == C), (2,), "more than one register"),
         (COINS.if_(A, lambda c: c.measure(0, "a").x(0)), (2,), "changes the bits that it tests"),
         (COINS.measure(0, "c[0]", when=C < 3), (2,), "register that its measurement writes"),
+        (COINS.measure(0, "c[0]", when=C < 2), (2,), "register that its measurement writes"),
+        (COINS.measure(0, postselect=1), (2, 3), "which measurement 0 uses"),
+        (COINS.measure(0, "a", postselect=1), (2, 3), "which measurement a uses"),
+        (COINS.unitary([np.eye(2)] * 2, 0), (3,), "batch"),
+        (Circuit(7).unitary(np.eye(128), *range(7)), (3,), "over 6 qubits"),
+        (Circuit(1, bits=["r[0]"], hidden_bits=["r[1]"]), (3,), "partly hidden"),
+        (COINS.assign("a", Expression("where", A, 1 // A, 2)), (3,), "may have no value"),
+        (COINS.assign("a", Expression("float_to_bits", A)), (3,), "kept in bits"),
         (COINS.declare("w", 70).x(0, when=WIDE > 1), (2,), "wide register w"),
         (COINS.for_(10**9, lambda c: c.x(0)), (2,), "for_"),
         (Circuit(12).controlled(range(11), lambda c: c.x(11)), (2,), "8 controls"),

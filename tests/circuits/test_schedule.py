@@ -1,0 +1,36 @@
+"""The schedule keeps the kets small and the branches few. Counts are by hand."""
+
+from noe_ref import Circuit
+from noe_ref.circuits.engine.schedule import Schedule
+
+
+def schedule(circuit, *bits):
+    return Schedule(circuit.operations, bits, (), None)
+
+
+def kinds(circuit, *bits):
+    return [type(step).__name__ for step in schedule(circuit, *bits).steps]
+
+
+def test_a_gate_waits_for_the_first_step_that_needs_it():
+    steps = schedule(Circuit(2).h(0).h(1).measure(0).measure(1), "m0", "m1").steps
+    assert [[gate.qubits for gate in step.gates] for step in steps[::2]] == [[(0,)], [(1,)]]
+
+
+def test_what_the_result_does_not_depend_on_is_left_out():
+    circuit = Circuit(2).h(0).h(1).measure(0).cx(0, 1).assign("a", 1).measure(1).reset(0)
+    assert kinds(circuit, "m0") == ["Gates", "Measurement"]
+
+
+def test_a_dead_bit_lends_its_place_in_the_memory():
+    circuit = Circuit(1)
+    for k in range(50):
+        circuit = circuit.h(0).measure(0).x(0, when=(k, 1))
+    assert schedule(circuit.measure(0), "m50").width == 3  # the result, the qubit and one record
+
+
+def test_each_step_knows_which_bits_of_the_result_are_settled():
+    circuit = Circuit(1).h(0).measure(0).h(0).measure(0).h(0).measure(0)
+    steps = schedule(circuit, *circuit.bits).steps
+    assert [step.settled for step in steps] == [0, 0, 0b100, 0b100, 0b110, 0b110]
+    assert not any(step.mixes for step in steps)
