@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from noe_ref.conformance import statistics
-from noe_ref.conformance.backend import PROGRAMS, Backend, Compiler
+from noe_ref.conformance.backend import PROGRAMS, VERSIONS, Backend, Compiler
 from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases import CHECKS, constructed
 from noe_ref.conformance.cases.base import BaseCase, Check
@@ -244,8 +244,8 @@ class Checker:
 
     def cases(self, check: Check) -> Iterator[tuple[str, BaseCase]]:
         """The check's cases in turn, each with its name or "search"."""
-        if self.backend.takes == "qasm2" and not self.lenient:
-            _ = self._vocabulary  # which learns the gates that even a fixed case may not use
+        if self.backend.takes in VERSIONS and not self.lenient:
+            _ = self._vocabulary  # which learns what even a fixed case may not use
         if self.options.fixed:
             yield from check.fixed().items()
         if self._constructs:

@@ -1,5 +1,6 @@
 """Asking a backend what it refuses, so that one such gate does not spoil each long circuit."""
 
+import math
 from collections.abc import Iterator
 
 from noe_ref.circuits.circuit import Circuit
@@ -10,9 +11,9 @@ from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.programs.spelling import spelled
 from noe_ref.conformance.programs.vocabulary import KINDS, Vocabulary, when
-from noe_ref.conformance.trial import Trial, Undeclared
+from noe_ref.conformance.trial import Trial, Undeclared, frequencies
 
-_X, _SET = Gate("x", (0,)), bit("m0") == 1
+_X, _H, _SET = Gate("x", (0,)), Gate("h", (0,)), bit("m0") == 1
 
 
 def vocabulary_of(trial: Trial) -> tuple[Vocabulary, list[str]]:
@@ -45,7 +46,29 @@ def vocabulary_of(trial: Trial) -> tuple[Vocabulary, list[str]]:
                 break
     limits = backend.max_qubits, backend.max_measurements
     sampled, version = trial.shots is not None, VERSIONS.get(backend.takes, 0)
-    return Vocabulary(trial.features - refused, *limits, sampled, version), sorted(refused)
+    usable = trial.features - refused
+    trial.wraps = wraps = version == 3 and not trial.caller.hangs and _wraps(trial)
+    gaps = [*sorted(refused), *["controlled rotations outside 0 to 2π"] * wraps]
+    return Vocabulary(usable, *limits, sampled, version, wraps), gaps
+
+
+def _wraps(trial: Trial) -> bool:
+    """Whether every controlled rotation takes its angle modulo 2π, which OpenQASM 3 leaves open.
+
+    Opposite angles then add up to a whole turn, which flips a control that stands between two H.
+    One gate alone that does so is merely wrong.
+    """
+    names = [name for name in ("crx", "cry", "crz") if name in trial.features]
+    for name in names:
+        both = Gate(name, (0, 1), (math.pi / 2,)), Gate(name, (0, 1), (-math.pi / 2,))
+        case = CircuitCase(Circuit(2, [_H, *both, _H, Measure((0,))]))
+        try:
+            trial.admit(case)
+            if frequencies(trial.result(case))[1] < 1 - 1e-5:
+                return False
+        except (Failure, NotImplementedError):
+            return False
+    return len(names) > 1
 
 
 def _probes(read: Measure) -> Iterator[tuple[str, list[Operation]]]:

@@ -55,6 +55,8 @@ class Trial:
         self.shots = backend.shots
         #: Whether it has answered with {bits: number}.
         self.gives_mappings = False
+        #: Whether it takes the angles of gates modulo 2π.
+        self.wraps = False
         self._optional = (
             _OPTIONAL if backend.takes in VERSIONS and backend.operations is None else frozenset()
         )
@@ -67,6 +69,8 @@ class Trial:
             raise Undeclared("larger than max_qubits or max_measurements")
         if missing := case.features - self.features:
             raise Undeclared(f"{min(missing)} is not among the operations")
+        if self.wraps and case.shows_whole_turns:
+            raise Undeclared("it takes angles modulo 2π")
         if case.unjudged and not (self.gives_mappings or isinstance(backend, Compiler)):
             raise Undeclared("too many bits for an array of outcomes")
 

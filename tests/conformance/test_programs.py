@@ -1,5 +1,6 @@
 """Backends of text, compilers, and the names of faults that need a richer circuit."""
 
+import math
 import re
 
 import pytest
@@ -175,6 +176,19 @@ def test_a_wide_register_may_be_refused_but_not_misread(answer, status, reason):
     few = Check("registers", dict, None)
     found = checker.result(few)
     assert (found.status, found.reason) == (status, reason)
+
+
+@pytest.mark.parametrize(("names", "status"), [("crx|crz", "passed"), ("crx", "failed")])
+def test_version_3_may_take_every_angle_modulo_a_turn(names, status):
+    def wrap(op):
+        return re.fullmatch(names, op.name) and [op.replace(angles=(op.angle % math.tau,))]
+
+    wrapping = reported.simulating(reported.windows(1, wrap))
+    few = {"operations": {"h", "crx", "crz", "measure"}, "max_qubits": 2, "max_measurements": 2}
+    checker = Checker(reported.backend(wrapping, "qasm3", **few), 0, Options(fixed=False))
+    report = checker.report([checker.result(checker.checks[0])])
+    assert report.results[0].status == status
+    assert ("controlled rotations outside 0 to 2π" in report.coverage.refused) == report.passed
 
 
 # Compilers

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 
 from noe_ref import Circuit, bit
+from noe_ref.circuits.operations import Gate
+from noe_ref.conformance.programs.spelling import phrase
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,12 @@ class Fault:
         return self.concerns(adapter) and bool(re.search(self.what, finding, re.DOTALL))
 
 
+def said(words, definitions, *meaning):
+    """A circuit of three qubits that is sent in those words."""
+    return Circuit(3, [phrase(words, definitions, 3, meaning)]).measure(0)
+
+
+QISKIT_3 = "qiskit.(?!round_trip_2)|aer.control_flow"  # those that use its reader of version 3
 ONE, TWO = Circuit(1), Circuit(2)
 LONG = Circuit(2, TWO.ry(0.1, 1).operations * 300)
 FAULTS = (
@@ -117,6 +125,24 @@ FAULTS = (
         "remove_redundancies|full_peephole|simplify_initial",
         r"port ids must be less than n_qubits",
         ONE.h(0).measure(0, "c").measure(0, "c", when=bit("c") == 0),
+    ),
+    Fault(
+        33,
+        QISKIT_3,
+        r"gate \w+\((b, a|t, s|w2, w10, w1|unused, t)\)",
+        said("g(pi, 0) q[0];", "gate g(b, a) r { rx(b) r; rz(a) r; }", Gate("x", (0,))),
+    ),
+    Fault(
+        34,
+        QISKIT_3,
+        r"q\[(-2:-1|2:-2:0)\]",
+        said("x q[2:-2:0];", "", Gate("x", (2,)), Gate("x", (0,))),
+    ),
+    Fault(
+        35,
+        "qdk.qasm2",
+        r"(far off|impossible).* cr[xyz]\((-|[6-9]\.|\d\d)",
+        TWO.h(0).crz(2.0, 0, 1).crz(-2.0, 0, 1).h(0).measure(0),
     ),
 )
 #: The kit reports this, but it is what the tool documents.

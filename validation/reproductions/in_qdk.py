@@ -31,3 +31,9 @@ def fault_16():
 def fault_28():
     """QDK: a whole number as an angle, in OpenQASM 2. Right: [[Zero]]."""
     return run(QASM2 + "qreg q[1]; creg c[1]; rz(2) q[0]; measure q -> c;", 1)
+
+
+def fault_35():
+    """QDK: H, crz(2.0), crz(-2.0), H and M on the control, in OpenQASM 2. Right: [[Zero]]."""
+    text = "qreg q[2]; creg c[1]; h q[0]; crz(2.0) q[0], q[1]; crz(-2.0) q[0], q[1]; h q[0];"
+    return run(QASM2 + text + "measure q[0] -> c[0];", 1)

@@ -1,9 +1,11 @@
 """Faults of Qiskit and Aer."""
 
 import numpy as np
-from qiskit import QuantumCircuit
+from qiskit import QuantumCircuit, qasm3
 from qiskit.transpiler import passes
 from qiskit_aer import AerSimulator
+
+QASM3 = 'OPENQASM 3.0; include "stdgates.inc"; qubit[3] q;'
 
 
 def fault_7():
@@ -46,3 +48,14 @@ def fault_24():
     with circuit.for_loop(range(2)), circuit.if_test((circuit.clbits[0], 0)):
         circuit.x(0)
     return dict(passes.UnrollForLoops()(circuit).count_ops())
+
+
+def fault_33():
+    """The reader of OpenQASM 3: g(1.0, 2.0) for gate g(b, a). Right: rx 1.0, and ry 2.0."""
+    circuit = qasm3.loads(QASM3 + "gate g(b, a) r { rx(b) r; ry(a) r; } g(1.0, 2.0) q[0];")
+    return [(step.name, step.params) for step in circuit.decompose("g").data]
+
+
+def fault_34():
+    """The reader of OpenQASM 3: how many gates q[-2:-1] and q[2:-2:0] give. Right: [2, 2]."""
+    return [qasm3.loads(f"{QASM3} x q[{part}];").size() for part in ("-2:-1", "2:-2:0")]

@@ -102,6 +102,11 @@ class BaseCase(ABC):
     def is_sequential(self) -> bool:
         """Whether one measurement can disturb a later one."""
 
+    @property
+    def shows_whole_turns(self) -> bool:
+        """Whether the answer may change if each angle is taken modulo 2π."""
+        return False
+
     def parts(self) -> Iterable["BaseCase"]:
         """Cases that stand in for this one if it is refused."""
         return ()

@@ -17,6 +17,7 @@ from noe_ref.conformance.backend import VERSIONS
 from noe_ref.conformance.cases import base, circuit_faults, simpler
 from noe_ref.conformance.cases.base import BaseCase
 from noe_ref.conformance.programs import solving, spelling
+from noe_ref.conformance.programs.vocabulary import within_a_turn
 from noe_ref.core.autodiff import Array, dagger
 
 _LEAST_SUCCESS = 1e-3  # of a postselection that shrinking may keep
@@ -157,6 +158,10 @@ class CircuitCase(BaseCase):
         return solvable(map(CircuitCase, simpler.circuits(self.circuit)))
 
     # Experiments for a diagnosis
+
+    @property
+    def shows_whole_turns(self) -> bool:
+        return any(within_a_turn(op) is not op for op in walk(self.operations))
 
     @cached_property
     def readings(self) -> list[Measure]:

@@ -28,7 +28,8 @@ from noe_ref.conformance.programs import (
 from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.packing import packed
-from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary
+from noe_ref.conformance.programs.spelling import Phrase
+from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, within_a_turn
 
 #: No vocabulary gives more cases than this. The budget of false alarms is shared among as many.
 MOST = 20_000
@@ -75,6 +76,8 @@ def cases_of(draft: Draft, vocabulary: Vocabulary, key: str = "") -> list[Circui
     """Those of the draft's circuits that the vocabulary allows. Their keys start with `key`."""
     if draft.n_qubits > vocabulary.max_qubits:
         return []
+    if vocabulary.wraps and not any(isinstance(op, Phrase) for op in draft.operations):
+        draft = draft._replace(operations=each(draft.operations, lambda op: [within_a_turn(op)]))
     circuits = enumerate(draft.circuits(vocabulary))
     built = (DraftedCase(c, draft, vocabulary, key and f"{key} {k}") for k, c in circuits)
     most = vocabulary.max_measurements

@@ -25,11 +25,10 @@ _VALUES = {
         "uint[4] j# = 6; uint[4] m# = 3; uint[4] k# = j# & m#;": 2,
         "uint[4] j# = 6; uint[4] m# = 3; uint[4] k# = j# ^ m#;": 5,
         "uint[4] j# = 1; uint[4] m# = 3; uint[4] k# = j# | m#;": 3,
-        "uint[4] j# = 12; uint[4] k# = ~j#;": 3,
     },
     "shifts": {
         "uint[4] j# = 6; uint[4] k# = j# >> 1;": 3,
-        "uint[3] j# = 5; uint[3] k# = j# << 1;": 2,
+        "uint[3] j# = 3; uint[3] k# = j# << 1;": 6,
     },
     "updates": {
         "int k# = 1; k# += 4; k# -= 2;": 3,

@@ -77,6 +77,7 @@ class Vocabulary:
     max_measurements: int
     sampled: bool = False
     version: int = 0  # of OpenQASM, for a backend of text
+    wraps: bool = False  # it takes a gate's angle modulo 2π, as OpenQASM 3 allows
 
     def __contains__(self, feature: str) -> bool:
         return feature in self.features
@@ -246,6 +247,14 @@ def _placements(width: int, n: int) -> list[Qubits]:
 def is_common(op: Operation) -> bool:
     """Whether it is one of the gates that optimisers have the most rules for."""
     return op.name in _COMMON and not op.controls
+
+
+def within_a_turn(op: Operation) -> Operation:
+    """The operation with its angle modulo 2π, if a control would show that the sign changes."""
+    shows = op.angles and (op.controls or op.name.startswith("c"))
+    if not shows or not isinstance(op.angle, float) or 0 <= op.angle < math.tau:
+        return op
+    return op.replace(angles=(op.angle % math.tau, *op.angles[1:]))
 
 
 def moved(op: Operation, place: Sequence[int]) -> Operation:
