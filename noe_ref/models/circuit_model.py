@@ -164,7 +164,9 @@ class CircuitModel(QuantumModel):
     def encode(self, params: Array) -> Array:
         if not self._transfer.mixed:
             return super().encode(params)
-        maps = anp.transpose(anp.real(self._matrices(params)), (2, 1, 0, 3))
+        paired = anp.transpose(self._matrices(params), (2, 1, 0, 3))
+        maps = anp.concatenate([anp.real(paired), anp.imag(paired)], axis=1)
+        maps = maps if self.dim > 1 else maps[:, :1]  # its one basis state has no partner
         return maps.reshape(len(maps), self.dim**2, -1)
 
     def _observables(self, params: Array) -> Array:

@@ -16,7 +16,7 @@ from noe_ref.core.orders import distinct_integers
 
 #: Fetching an operator for a block, and adding up its gradient, costs about as much as this many
 #: rows of the product.
-_ROWS_A_FETCH = 16
+_ROWS_A_FETCH = 8
 
 
 class Gather:

@@ -3,6 +3,10 @@
 States are complex rows: kets, or density matrices written row by row. For a given answer every step
 is a linear map, the measurement being a projection. So the matrix is found by taking each state of
 a basis through the steps.
+
+The basis of density matrices is that of `chain.Space`, in which a Hermitian matrix has real
+coordinates. The steps keep it Hermitian, so two go through at once as A + iB: the first half of the
+basis comes out as the real part, and the second half as the imaginary part.
 """
 
 from collections.abc import Sequence
@@ -46,9 +50,11 @@ class Transfer:
         self.basis: Array = embed + 0j
         self.read_out: Array = embed.T + 0j
         if self.mixed:
-            both = np.kron(embed, embed)
-            self.basis = hermitian(np.eye(self.dim**2), self.dim).reshape(self.dim**2, -1) @ both
-            self.read_out = (1 - 1j) * both.T  # the real part is then as in `chain.Space`
+            both, n_in = np.kron(embed, embed), self.dim**2
+            real_basis = np.eye(n_in + n_in % 2, n_in).reshape(2, -1, n_in)
+            first, second = hermitian(real_basis, self.dim).reshape(real_basis.shape) @ both
+            self.basis = first + 1j * second
+            self.read_out = both.T @ hermitian(np.eye(n_in), self.dim).reshape(n_in, -1).conj().T
 
     def matrices(self, numbers: Array) -> Array:
         """The images of the basis, for numbers (n_sets, n_numbers): (2, n_in, n_sets, n_out)."""

@@ -135,7 +135,7 @@ def search(losses, model=None, tasks=POLL, margin=1, penalty=None):
     return Annealing(landscape, restarts, 1, margin, np.random.default_rng(0))
 
 
-def scripted(monkeypatch, restarts, rounds, script, patience=99):
+def scripted(monkeypatch, restarts, rounds, script, patience=99, margin=1):
     """The optima, and each round's steps and best parent, if the rounds give these losses."""
     calls, results = [], iter(script)
 
@@ -145,8 +145,8 @@ def scripted(monkeypatch, restarts, rounds, script, patience=99):
         return Optima(np.zeros((len(losses), 2, 1)), losses)
 
     monkeypatch.setattr(Annealing, "_offspring", offspring)
-    monkeypatch.setattr(Annealing, "patience", lambda self, best: patience + (best > restarts[0]))
-    return search(restarts).run(rounds), calls
+    monkeypatch.setattr(Annealing, "patience", lambda self, best: patience + (best in restarts))
+    return search(restarts, margin=margin).run(rounds), calls
 
 
 def test_an_optimum_that_was_found_late_needs_more_confirmations(monkeypatch):
@@ -158,7 +158,7 @@ def test_an_optimum_that_was_found_late_needs_more_confirmations(monkeypatch):
 
 
 def test_patience_counts_from_the_last_better_optimum_and_rounds_from_the_start(monkeypatch):
-    assert len(scripted(monkeypatch, [50, 90], 9, [[60], [48], [47]], patience=2)[1]) == 4
+    assert len(scripted(monkeypatch, [50, 90], 9, [[60], [48]], patience=2)[1]) == 4
     assert len(scripted(monkeypatch, [50, 90], 5, [])[1]) == 5
 
 
@@ -168,6 +168,7 @@ def test_a_family_that_stops_gaining_gives_way_to_random_starts(monkeypatch):
     parents = [500, 470, 460, 450, np.inf, 900, 800, 799, 799, np.inf, 950]
     assert [best for _, best in calls] == parents
     assert optima.losses[0] == 440
+    assert scripted(monkeypatch, [500, 600], 4, script, margin=2)[1][-1][1] == np.inf
 
 
 def test_copies_come_from_distinct_optima_and_those_that_fall_back_are_dropped(monkeypatch):
@@ -192,13 +193,17 @@ def test_patience_is_long_only_while_noise_cannot_explain_the_loss(monkeypatch):
     scattered = search([1, 2, 3], model, tasks, margin)
     assert [scattered.patience(edge + x) for x in (-1e-6, 1e-6)] == [6, rank // 4]
     assert rank // 4 > 6
-    assert search([1, 1 + margin, 3], model, tasks, margin).patience(1) == 2
+    assert search([1, 1 + margin, 3, 4, 5], model, tasks, margin).patience(1) == 2
     close = [search([1, 1 + k * margin, 3], model, tasks, margin).patience(1) for k in (19, 21)]
     assert close == [2, rank // 4]
     assert search([1, 2, 3], model, tasks, margin, lambda p: 0 * p[:, 0, 0]).patience(1) == 6
     exact = search([1, 2, 3], model, noe.d1([0.3, 0.4, 0.5, 0.6]), 1e-3)
     assert [exact.patience(x) for x in (0, 0.002)] == [6, rank // 4]
     assert search([1, 2, 3], margin=margin).patience(1) == 6
+    four = noe.d1([0.3, 0.4, 0.5, 0.6], noe.all_orders(4)[:4]).draw(100, 0)
+    no_freedom = search([1, 2, 3], model, four, 1e-6)
+    no_freedom._cells_and_rank = 64, 60
+    assert no_freedom.patience(1 / 400) == 15
     monkeypatch.setattr(annealing, "_MOST_RANKED", 63)
     assert search([1, 2, 3], model, tasks, margin).patience(1) == 64 // 4
 

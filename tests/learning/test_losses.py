@@ -16,7 +16,12 @@ def test_lms_and_nll():
     assert_close(noe.nll(P, Q), entropy(Q, axis=1) + entropy(Q, P, axis=1))
 
 
+def test_the_named_losses_are_known_as_functions_too():
+    assert [as_loss(x) for x in (noe.nll, "nll")] == [noe.nll] * 2
+
+
 def test_nll_at_zero():
+    assert noe.nll([1], [1]) == 0
     assert noe.nll([1, 0], [0.5, 0.5]) == np.inf
     assert_close(grad(noe.nll)(np.array([1.0, 0.0]), [1, 0]), [-1, 0])
 
@@ -40,6 +45,8 @@ def test_gradients(loss):
     ("call", "message"),
     [
         (lambda: noe.lms([1, 0], [1]), "same outcomes"),
+        (lambda: noe.lms(1, 1), "same outcomes"),
+        (lambda: noe.lms([], []), "same outcomes"),
         (lambda: noe.lms(P, Q[:2]), "must broadcast"),
         (lambda: noe.nll([2, -1], [1, 0]), "negative"),
         (lambda: noe.mmd([1, 0, 0], [1, 0, 0]), r"2\^N outcomes"),
@@ -87,7 +94,7 @@ def test_a_function_gets_whole_batches_only_if_it_treats_each_row_alone():
 
         def loss(p, q, term=term, shapes=shapes):
             shapes.append(p.shape)
-            return ((p - q) ** 2).sum(axis=-1) + term(p)
+            return (p - q) ** 2 @ np.ones(5) + term(p)
 
         batched = as_loss(loss)
         assert_close(batched(p, q), noe.lms(p, q), 1e-6)

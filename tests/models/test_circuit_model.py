@@ -121,6 +121,12 @@ def test_derivatives(question):
     assert_close(hessian(along)(np.zeros(1)), finite_differences(grad(along), np.zeros(1)), 1e-6)
 
 
+def test_a_noisy_question_that_passes_nothing_on_is_a_coin():
+    model = CircuitModel(1, 1, lambda t: C(1).ry(t[0], 0).measure(0, error=0.1).reset(0))
+    assert model.dim == 1
+    assert_close(model.distribution([[np.pi / 3]], [0, 0, 0]), reduce(np.kron, [[0.7, 0.3]] * 3))
+
+
 def test_derivative_at_a_noise_rate_of_zero():
     model = CircuitModel(1, 2, lambda t: C(1).ry(t[0], 0).bit_flip(t[1], 0).measure(0))
     slopes = jacobian(model.distribution)(np.array([[0.0, 0.0]]))
