@@ -12,9 +12,11 @@ from noe_ref.circuits.gates import WIDTHS
 from noe_ref.circuits.operations import Gate, walk
 from noe_ref.conformance import Backend, Compiler, check_backend
 from noe_ref.conformance.cases import constructed, observables
+from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.checker import Checker, Options
 from noe_ref.conformance.programs import (
     aiming,
+    declarations,
     enclosures,
     neighbours,
     packing,
@@ -147,6 +149,14 @@ def test_the_text_says_what_the_circuit_does(version):
                 bits = [spelling.text_name(x, version) for x in case.circuit.bits]
                 assert list(read.bits[: len(bits)]) == bits
                 assert_close(read.distribution(bits=bits), case.distribution)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_each_program_of_declarations_has_the_outcome_worked_on_paper(version):
+    for name, (_, text, outcome) in declarations.programs(version).items():
+        case = TextCase(text, ())
+        assert (name, case.n_measurements <= 5, len(outcome)) == (name, True, len(case.sizes))
+        assert (name, round(case.distribution[int(outcome, 2)], 12)) == (name, 1)
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,12 @@ from noe_ref.circuits.operations import Gate, Operation
 from noe_ref.conformance.cases.base import BaseCase, Search, shorter
 from noe_ref.conformance.cases.circuit_case import CircuitCase, solvable
 from noe_ref.conformance.cases.simpler import each
+from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.programs import (
     classical,
     collapses,
     computations,
+    declarations,
     enclosures,
     ends,
     neighbours,
@@ -102,6 +104,9 @@ def cases(vocabulary: Vocabulary, check: str, hurried: bool) -> Iterator[tuple[s
 
     Short ones come first, as they are soonest shrunk; or if `hurried` the long, which show most.
     """
+    if check == "syntax" and vocabulary.version:
+        for name, (needs, text, _) in declarations.programs(vocabulary.version).items():
+            yield from [(name, TextCase(text, needs))] if needs <= vocabulary.features else ()
     listed = list(enumerate(suite(vocabulary).get(check, ())))
     for k, draft in reversed(listed) if hurried else listed:
         yield from ((draft.name, case) for case in cases_of(draft, vocabulary, f"{check} {k}"))

@@ -116,10 +116,13 @@ def _rarer(p: Pieces, n: int, qubit: int) -> Iterator[list[Operation]]:
 def around_rarer(p: Pieces) -> Iterator[Link]:
     """Each gate, with each kind of condition, around each of the rarer collapses."""
     v = p.vocabulary
-    for g in (x for kind in v.gates for x in p.guarded(kind, "b")):
-        n, op, qubit = _beside(p, g, p.deal(("role", g.name), range(len(g.qubits))))
+    guarded = [x for g in v.gates for x in p.guarded(g, "b")[1:]]
+    for g, role in _roles(p) + [
+        (g, p.deal(("role", g.name), range(len(g.qubits)))) for g in guarded
+    ]:
+        n, op, qubit = _beside(p, g, role)
         yield from (linked(p, n, [op, *x, p.undone(op)]) for x in _rarer(p, n, qubit))
-        if "barrier" in v:
+        if "barrier" in v and (g.condition is not None or not role):
             yield Link(n, [op, spelled("barrier"), p.undone(op)])
         if "postselect" in v:  # each alone, or too few runs would be kept
             chosen = p.measure(qubit, p.new_bit()).replace(postselect=p.choice((0, 1)))

@@ -215,17 +215,19 @@ def programs(version: int) -> dict[str, tuple[set[str], str]]:
     """For each name, the features that the program needs, and its text with a statement a line."""
     listed = _BOTH | _DECLARING | (_ONLY_2 if version == 2 else _ONLY_3)
     return {
-        name: ({"syntax", *needs.split()}, _text(x, version)) for name, (needs, x) in listed.items()
+        name: ({"syntax", *needs.split()}, program(x, version))
+        for name, (needs, x) in listed.items()
     }
 
 
-def _text(statements: str, version: int) -> str:
+def program(statements: str, version: int) -> str:
+    """The whole text for statements that are written as those above."""
     if not statements.startswith("{"):
         statements = "{q 2} [c 2] " + statements
     qubits, bits = (
         (r"qreg \1[\2];", r"creg \1[\2];") if version == 2 else (r"qubit[\2] \1;", r"bit[\2] \1;")
     )
-    statements = re.sub(r"\[(\w) (\d)\]", bits, re.sub(r"\{(\w) (\d)\}", qubits, statements))
+    statements = re.sub(r"\[(\w+) (\d)\]", bits, re.sub(r"\{(\w+) (\d)\}", qubits, statements))
     lines, depth = [""], 0
     for part in re.split(r"(?<=[;}]) (?!else|//)", statements.replace("READ", _READ[version])):
         lines[-1] = f"{lines[-1]} {part}".strip()

@@ -1,0 +1,126 @@
+"""Whole programs in rarer ways to declare, write and read bits and qubits.
+
+They are written as in `texts`, each with the one outcome that it has, worked out on paper.
+"""
+
+from noe_ref.conformance.programs.texts import program
+
+_BOTH = {
+    "unsorted-registers": (
+        "{r 1} {a 1} {m 2} [f 1] [b 1] [d 2] x a[0]; cx a[0], m[1]; measure r[0] -> b[0]; "
+        "measure a[0] -> f[0]; measure m -> d;",
+        "1001",
+    ),
+    "numbered-registers": (
+        "{q2 1} {q10 1} {q1 1} [c2 1] [c10 1] [c1 1] x q10[0]; measure q2 -> c2; "
+        "measure q10 -> c1; measure q1 -> c10;",
+        "001",
+    ),
+    "gates-across-registers": (
+        "{a 2} {b 2} [c 2] [d 2] x b[1]; x a[0]; ccx b[1], a[0], b[0]; swap a[1], b[1]; "
+        "measure a -> c; measure b -> d;",
+        "1110",
+    ),
+    "register-on-qubit": ("{a 2} {b 1} [c 1] x a; x a[0]; cx a, b[0]; measure b -> c;", "1"),
+    "three-operands": (
+        "{a 1} {b 1} {r 2} [c 2] x a; x b; ccx a[0], b[0], r; measure r -> c;",
+        "11",
+    ),
+    "one-register-reset": (
+        "{a 2} {b 2} [c 2] [d 2] x a; x b; reset b; measure a -> c; measure b -> d;",
+        "1100",
+    ),
+    "test-of-a-later-register": (
+        "{a 1} {b 2} [c 2] [d 2] x b[0]; measure b -> d; if(d==1) x a[0]; if(c==1) x b[1]; "
+        "if(d==1) x b; measure a[0] -> c[0]; measure b[1] -> c[1];",
+        "1110",
+    ),
+    "value-too-large": ("x q[0]; READ if(c==5) x q[1]; if(c==4) x q[0]; READ", "10"),
+    "measurement-changes-its-test": (
+        "x q; if(c==0) measure q[0] -> c[0]; if(c==0) x q; READ",
+        "11",
+    ),
+    "spread-over-lines": ("x\n  q[0]\n; cx q [ 0 ] ,\n\tq[1] ; READ", "11"),
+    "awkward-comments": ("x q[0]; //a;{x q[1];\n//if(c==0)}\ncx q[0], // x\nq[1]; READ", "11"),
+}
+_ONLY_3 = {
+    "old-declarations": ("{a 1} qreg r[2]; creg d[2]; x r[1]; measure r -> d;", "01"),
+    "declared-by-measuring": ("{q 2} x q[1]; bit[2] c = measure q; bit b = measure q[1];", "011"),
+    "lone-among-registers": (
+        "{q 1} qubit a; {r 1} bit b; [c 1] bit f; x a; f = measure a; b = measure r[0]; "
+        "c[0] = measure q[0];",
+        "001",
+    ),
+    "sized-by-a-constant": (
+        "{a 1} const int n = 2; qubit[n] q; bit[n] c; x q[n - 1]; c = measure q;",
+        "01",
+    ),
+    "answer-dropped": ("x q[0]; measure q[0]; c[1] = measure q[0];", "01"),
+    "slices-measured": ("{q 3} [c 3] x q[0]; c[1:2] = measure q[0:1];", "010"),
+    "slices-reversed": ("{q 3} [c 3] x q[2]; c[0:1] = measure q[2:-1:1];", "100"),
+    "sets-measured": ("{q 3} [c 3] x q[0]; c[{2, 0}] = measure q[{0, 1}];", "001"),
+    "last-bit-measured": ("x q[0]; c[-1] = measure q[0];", "01"),
+    "alias-measured": ("{a 1} {b 1} [c 2] let r = b ++ a; x a; c = measure r;", "01"),
+    "slice-reset": ("{q 3} [c 3] x q; reset q[1:2]; c = measure q;", "100"),
+    "slices-side-by-side": ("{q 4} [c 4] x q[0]; cx q[0:1], q[2:3]; c = measure q;", "1010"),
+    "slice-tested": (
+        '{q 2} [c 3] x q[0]; c[1] = measure q[0]; if (c[1:2] == "01") { x q[1]; } '
+        "c[0] = measure q[1];",
+        "110",
+    ),
+    "register-copied": ("{q 2} [c 2] [d 2] x q[0]; c = measure q; d = c; c[0] = 0;", "0010"),
+    "bits-updated": ("x q; READ c[0] ^= c[1];", "01"),
+    "register-negated": ("x q[0]; READ c = ~c;", "01"),
+    "register-shifted": ("x q[0]; READ c <<= 1;", "01"),
+    "value-kept": (
+        "x q[0]; c[0] = measure q[0]; bool was = bool(c[0]); x q[0]; c[0] = measure q[0]; "
+        "if (was) { x q[1]; } c[1] = measure q[1];",
+        "01",
+    ),
+    "angle-from-a-bit": ("x q[0]; c[0] = measure q[0]; rx(pi * int(c[0])) q[1]; READ", "11"),
+    "qubit-from-a-bit": ("x q[0]; c[0] = measure q[0]; x q[int(c[0])]; READ", "11"),
+    "counted-answers": (
+        "int k = 0; for int i in [0:2] { x q[0]; c[0] = measure q[0]; if (c[0]) { k += 1; } } "
+        "if (k == 2) { x q[1]; } c[1] = measure q[1];",
+        "11",
+    ),
+    "tested-by-the-counter": (
+        "x q[0]; READ for int i in [0:1] { if (c[i]) { x q[1 - i]; } } READ",
+        "11",
+    ),
+    "local-bit": (
+        "x q[0]; c[0] = measure q[0]; if (c[0]) { bit c; c = measure q[1]; if (!c) { x q[1]; } } "
+        "READ",
+        "11",
+    ),
+    "register-returned": (
+        "def ask(qubit[2] r) -> bit[2] { bit[2] b = measure r; return b; }\nx q[1]; c = ask(q);",
+        "01",
+    ),
+    "measurement-returned": (
+        "def ask(qubit a) -> bit { return measure a; }\n"
+        "x q[0]; if (ask(q[0])) { x q[1]; } c[1] = ask(q[1]);",
+        "01",
+    ),
+    "while-on-a-register": (
+        "while (c != 2) { cx q[0], q[1]; x q[0]; READ }",
+        "01",
+    ),
+    "test-set-before": ("c[0] = 1; while (c[0]) { x q[1]; c[0] = measure q[0]; } READ", "01"),
+    "end": ("x q[0]; c[0] = measure q[0]; if (c[0]) { end; } x q[1]; READ", "10"),
+}
+#: A word in a program, and the feature that it needs.
+_NEEDS = {"def ": "subroutines", "for ": "for_", "while ": "while_"}
+
+
+def programs(version: int) -> dict[str, tuple[set[str], str, str]]:
+    """For each name, the features that the program needs, its text and its outcome."""
+    listed = _BOTH | (_ONLY_3 if version == 3 else {})
+    return {
+        name: (
+            {"rare_syntax", "broadcast", *(x for word, x in _NEEDS.items() if word in statements)},
+            program(statements, version),
+            outcome,
+        )
+        for name, (statements, outcome) in listed.items()
+    }
