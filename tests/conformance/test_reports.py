@@ -1,0 +1,322 @@
+"""The words and figures of a report, and the thresholds at which an answer is wrong."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+from noe_ref import Circuit, bit
+from noe_ref.conformance import Backend, Coverage, Finding, Report, Result, statistics
+from noe_ref.conformance.answers import as_shots, from_mapping
+from noe_ref.conformance.calling import Failure
+from noe_ref.conformance.cases.circuit_case import CircuitCase
+from noe_ref.conformance.checker import Checker, Options
+from noe_ref.conformance.coverage import Tally
+from noe_ref.conformance.trial import Trial, Undeclared
+from tests.support import assert_close
+
+COIN = CircuitCase(Circuit(1).h(0).measure(0))
+HALF = np.array([0.5, 0.5])
+
+
+def finding(expected=None, got=None, name="a name", sizes=(2,), **programs):
+    arrays = (None if x is None else np.array(x) for x in (expected, got))
+    return Finding(name, "why", "it is off", "the\ncode", "origin", sizes, 1, *arrays, **programs)
+
+
+def lines(x):
+    return [line for line in str(x).splitlines() if line]
+
+
+def test_a_finding_sets_the_two_distributions_side_by_side():
+    assert str(finding([0.25, 0.75], [1 / 3, 2 / 3])) == (
+        "a name: why.\n\nIt is off.\n\n"
+        "    outcome  expected  got\n"
+        "    0        0.25      0.3333333333\n"
+        "    1        0.75      0.6666666667\n\n"
+        "    the\n    code"
+    )
+
+
+def test_a_long_table_keeps_its_worst_rows_in_order():
+    got = np.zeros(32)
+    got[10:] = np.arange(22)
+    got[3] = np.nan
+    rows = lines(finding(np.zeros(32), got, sizes=(2,) * 5))[3:-2]
+    assert [row.split()[0] for row in rows[:-1]] == [f"{k:05b}" for k in (3, *range(17, 32))]
+    assert rows[-1] == "    and 16 more"
+    assert "more" not in str(finding(np.zeros(16), np.ones(16), sizes=(2,) * 4))
+
+
+def test_arrays_of_other_shapes_are_listed():
+    assert lines(finding([0.5, 0.5], np.arange(17) / 3, None))[:4] == [
+        "no diagnosis: why.",
+        "It is off.",
+        "    expected  [0.5, 0.5]",
+        f"    got       [{', '.join(f'{k / 3:.6g}' for k in range(16))}, ...]",
+    ]
+    assert lines(finding(got=[1e-20, 1j]))[2] == "    got       [1e-20+0j, 0+1j]"
+    assert lines(finding(got=[1e-20, 1 + 0j, 0]))[2] == "    got       [0, 1, 0]"
+    assert str(finding()) == "a name: why.\n\nIt is off.\n\n    the\n    code"
+
+
+def test_a_compilers_finding_shows_the_programs_and_not_the_code():
+    shown = lines(finding([1, 0], [0, 1], before="x;\ny;\n", after="z;"))
+    assert shown[2].split() == ["outcome", "before", "after"]
+    assert shown[5:] == ["Before:", "    x;", "    y;", "After:", "    z;"]
+    assert lines(finding(before="x;"))[2:] == ["Before:", "    x;"]
+
+
+@pytest.mark.parametrize(
+    ("result", "words"),
+    [
+        (Result("a", "passed", 1), "1 case"),
+        (Result("a", "passed", 2, 1), "2 cases, 1 skipped"),
+        (Result("a", "skipped", reason="why"), "why"),
+        (
+            Result("a", "failed", 3, 0, "known", finding(name=None)),
+            "no diagnosis, from origin (known)",
+        ),
+    ],
+)
+def test_a_results_summary(result, words):
+    assert result.summary() == words
+
+
+PASSED, COVERED = Result("one", "passed", 3), Coverage(1000, {"x": ("first", "last")}, 2000)
+
+
+def test_a_report_that_passed():
+    report = Report("f", 7, (PASSED, Result("longer", "skipped", reason="no")), 0.123, COVERED)
+    assert str(report) == (
+        "f: passed (seed 7)\n\n  one     passed   3 cases\n  longer  skipped  no\n\n"
+        "Covered by 1,000 circuits: 1 kinds of operation, 2 pairings of a kind with a context, and "
+        "2,000\npairs of neighbours.\n\n"
+        "A right backend fails at most one run in 1,000,000. A bias of 0.12 in one answer is "
+        "caught 99% of the time; more shots show smaller ones."
+    )
+
+
+@pytest.mark.parametrize(
+    ("results", "refused", "verdict"),
+    [
+        ([PASSED], ("swap",), "passed, with gaps in its operations"),
+        ([Result(x, "passed", 1, partial=True) for x in "ab"], (), "passed, with gaps in a, b"),
+        ([Result("a", "skipped")], (), "FAILED, as nothing was checked and found right"),
+        (
+            [PASSED, Result("a", "incomplete")],
+            (),
+            "FAILED, as its essential cases were not checked",
+        ),
+        (
+            [Result("a", "incomplete", 1, reason="no; interrupted")],
+            (),
+            "INTERRUPTED, with no failure so far",
+        ),
+    ],
+)
+def test_the_first_line_is_the_verdict(results, refused, verdict):
+    report = Report("f", None, tuple(results), None, Coverage(1, {}, 0, refused))
+    assert lines(report)[0] == f"f: {verdict}"
+    assert report.passed == verdict.startswith("passed")
+
+
+def test_a_report_that_failed_shows_each_fault_once_and_the_named_first():
+    found = [finding(name=None), finding([1j], [np.nan]), finding()]
+    results = tuple(Result(f"c{k}", "failed", finding=x) for k, x in enumerate(found))
+    report = Report("f", 0, results, None, COVERED)
+    titles = [line for line in lines(report) if line.endswith("why.") or "Covered" in line]
+    assert (lines(report)[0], titles) == (
+        "f: FAILED (seed 0)",
+        ["a name: why.", "no diagnosis: why."],
+    )
+    document = json.loads(report.json())
+    assert (document["passed"], document["diagnosis"]) == (False, "a name")
+    stored = document["results"][1]["finding"]
+    assert (stored["expected"], stored["got"]) == ([[0, 1]], [None])
+
+
+def test_the_tally_counts_contexts_and_neighbours_on_a_qubit():
+    tally = Tally()
+    assert tally.coverage((), ()) is None
+    circuit = Circuit(2).h(0).measure(0).x(0, when=(0, 1)).y(1).reset(1)
+    circuit = circuit.for_(2, lambda c: c.if_(bit("m0"), lambda d: d.s(1).t(1))).z(1)
+    for _ in range(2):
+        tally.add(circuit.operations)
+    assert tally.coverage(["a"], ["b"]) == Coverage(
+        2,
+        {
+            "h": ("before a measurement", "first", "plain"),
+            "measure": ("plain",),
+            "reset": ("plain",),
+            "s": ("in a block", "in a loop", "plain"),
+            "t": ("in a block", "in a loop", "plain"),
+            "x": ("after a measurement", "conditioned"),
+            "y": ("before a reset", "plain"),
+            "z": ("last", "plain"),
+        },
+        4,
+        ("a",),
+        ("b",),
+    )
+
+
+# Thresholds
+
+
+def trial(function=lambda circuit: HALF, level=1e-3, **declared):
+    return Trial(Backend(function, "circuits", **declared), 0, level)
+
+
+def test_an_exact_answer_may_be_off_by_the_declared_precision():
+    judge = trial(precision=1e-3)
+    assert judge.mismatch(COIN, HALF, HALF + np.array([0, 0.00099])) is None
+    assert judge.mismatch(COIN, HALF, HALF + np.array([0, 0.00123])) == (
+        "outcome 1 has probability 0.50123, not 0.5: off by 0.0012, where 0.001 is allowed"
+    )
+    rare = CircuitCase(Circuit(1).h(0).measure(0, postselect=0))
+    assert judge.mismatch(rare, HALF, HALF + 0.0019) is None
+    assert judge.mismatch(rare, HALF, HALF + 0.0021) is not None
+
+
+def test_counts_fail_below_half_of_the_level():
+    # Ten shots alike: twice the tail is 2/1024, for each of two outcomes and two answers.
+    alike = np.array([10, 0])
+    assert trial(level=16.1 / 1024).mismatch(COIN, HALF, alike) == (
+        "the chance that 10 shots of a right backend are this far off is 0.008"
+    )
+    assert trial(level=15.9 / 1024).mismatch(COIN, HALF, alike) is None
+
+
+@pytest.mark.parametrize(("level", "fails"), [(4.1 / 1024, True), (3.9 / 1024, False)])
+def test_keeping_no_shot_fails_below_a_quarter_of_the_level(level, fails):
+    case = CircuitCase(Circuit(1).h(0).measure(0, postselect=0))
+    failure = trial(lambda circuit, shots, seed: [0, 0], level, shots=10).judge(case)
+    words = "no shot was kept, though each has a chance of 0.5"
+    assert (failure and failure.message) == (words if fails else None)
+
+
+@pytest.mark.parametrize(("level", "fails"), [(8.1 / 1024, True), (7.9 / 1024, False)])
+def test_so_does_keeping_every_shot(level, fails):
+    case = CircuitCase(Circuit(1).h(0).measure(0, postselect=0))
+    judge = trial(lambda circuit, shots, seed: [10, 0], level, shots=10, rejects_shots=True)
+    failure = judge.judge(case)
+    words = "kept", "10 of 10 shots were kept, not about 5"
+    assert (failure and (failure.kind, failure.message)) == (words if fails else None)
+
+
+@pytest.mark.parametrize(
+    ("answer", "kind", "ending"),
+    [([1.0, 0], "values", "it gave numbers"), ([np.nan, 0], "nan", "in the distribution")],
+)
+def test_an_impossible_postselection_must_raise(answer, kind, ending):
+    case = CircuitCase(Circuit(1).measure(0, postselect=1))
+    failure = trial(lambda circuit: answer).judge(case)
+    assert (failure.kind, failure.got.shape) == (kind, (2,))
+    assert failure.message.startswith("postselecting on an impossible outcome must raise an error")
+    assert failure.message.endswith(ending)
+    assert trial(lambda circuit: 1 / 0).judge(case) is None
+    assert trial(lambda circuit, shots, seed: [0, 0], shots=5).judge(case) is None
+
+
+@pytest.mark.parametrize(("error", "fails"), [(3.9e-7, False), (4.1e-7, True)])
+def test_states_may_be_off_by_more_under_postselection(error, fails):
+    case = CircuitCase(Circuit(1).h(0).measure(0, postselect=0))
+    judge = trial(lambda circuit: [1, 0], states=lambda circuit: case.states() + error)
+    failure = judge.judge(case, "states")
+    words = "states", "values", "the states are off by 4.1e-07, where 4e-07 is allowed"
+    assert (failure and (failure.aspect, failure.kind, failure.message)) == (
+        words if fails else None
+    )
+
+
+@pytest.mark.parametrize(
+    ("circuit", "aspect", "reason"),
+    [
+        (Circuit(5).measure(0), "distribution", "larger than max_qubits or max_measurements"),
+        (Circuit(1).sx(0).id(0).measure(0), "distribution", "id is not among the operations"),
+        (Circuit(1).measure(0), "gradients", "the circuit has no angle"),
+        (Circuit(1).ry(0.92, 0).measure(0), "seeds", "its outcome is too nearly certain .*"),
+        (Circuit(1).ry(2.22, 0).measure(0), "seeds", "its outcome is too nearly certain .*"),
+        (Circuit(1).ry(0.94, 0).measure(0), "seeds", "it takes no seed"),
+        (Circuit(1).ry(2.2, 0).measure(0), "seeds", "it takes no seed"),
+    ],
+)
+def test_why_a_case_is_not_judged(circuit, aspect, reason):
+    with pytest.raises(Undeclared, match=f"^{reason}$"):
+        trial(Circuit.distribution).judge(CircuitCase(circuit), aspect)
+
+
+def test_a_case_is_run_once_under_a_seed_of_its_own():
+    seeds = []
+    judge = trial(lambda circuit, shots, seed: seeds.append(seed) or [1, 1], shots=2)
+    for case in (COIN, CircuitCase(COIN.circuit), CircuitCase(COIN.circuit.h(0))):
+        judge.judge(case)
+    assert len(seeds) == len(set(seeds)) == 2
+    assert max(seeds) < 2**30
+
+
+@pytest.mark.parametrize(
+    ("answer", "kind"),
+    [({"0": 1}, "f"), ({"0": 2}, "i"), ({"0": 9.0}, "f"), ({"0": 10.0}, "i"), ({"0": 10.5}, "f")],
+)
+def test_whole_numbers_are_counts_if_there_are_enough(answer, kind):
+    got = from_mapping(answer, 1)
+    assert (got.dtype.kind, got.tolist()) == (kind, [answer["0"], 0])
+    assert from_mapping({"0": 20, "1": -1}, 1).dtype.kind == "f"
+
+
+def test_shots_come_as_counts_or_as_rows():
+    assert [np.array(x).tolist() for x in as_shots([1, 0, 0, 2], (2, 2), 3, False)] == [
+        [0, 3, 3],
+        0,
+    ]
+    assert [np.array(x).tolist() for x in as_shots([[1, 0]], (2, 2), 3, True)] == [[2], 1]
+    for bad, words in (
+        ([[2, 0]], "from 0 to 2"),
+        ([0.5, 0.5, 0, 0], "whole"),
+        ([4, 0, 0, 0], "4 came"),
+    ):
+        with pytest.raises(Failure, match=words) as caught:
+            as_shots(bad, (2, 2), 3, True)
+        assert caught.value.kind == "shape"
+
+
+def test_the_budget_of_false_alarms_is_shared_among_all_the_cases():
+    checker = Checker(Backend(lambda *case: 0), 0, Options(examples=10))
+    fixed, random = 21 + 6 + 9 + 21 + 2 * 1, 30 + 10 + 20 + 10 + 2 * 2  # seeds are tested twice
+    assert_close(checker.trial.level * (fixed + random) / statistics.FALSE_ALARMS, 1)
+    whole, quick = (
+        Checker(Backend(Circuit.outcomes, "circuits"), 0, Options(constructed=x)).trial.level
+        for x in (True, False)
+    )
+    assert round(statistics.FALSE_ALARMS * (1 / whole - 1 / quick)) == 20_000
+
+
+def flips(seed, n):
+    return np.random.default_rng(seed).integers(2, size=n)
+
+
+@pytest.mark.parametrize(
+    ("shots", "kind", "words"),
+    [
+        (
+            lambda seed: flips(0, 200).repeat(2),
+            "shots",
+            "200 of 200 pairs of neigh.*about 100 should",
+        ),
+        (lambda seed: np.tile(flips(seed, 200), 2), "shots", "halves.* 200 of 200 .*by 0, .* 100 "),
+        (lambda seed: flips(0, 500)[seed:][:400], "seeds", "3 and 4 .* 399 of 399 .*by 1, .* 200 "),
+        (
+            lambda seed: flips(seed, 400).argsort() % 2,
+            "seeds",
+            "in 16 pairs.* than 0, .*about 14 is",
+        ),
+    ],
+)
+def test_each_kind_of_dependence_is_told(shots, kind, words):
+    ordered = "16 pairs" not in words
+    found = statistics.dependence(lambda seed: (shots(seed), ordered), 3, HALF, 1e-9)
+    assert found[0] == kind
+    assert re.search(words, found[1])
