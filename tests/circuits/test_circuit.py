@@ -215,6 +215,7 @@ def test_qubits_that_the_result_does_not_need_cost_nothing():
         (lambda: BELL.with_angles([1.0]), "one for each rotation"),
         (lambda: BELL.rx([1, 2], 0).rx([1, 2, 3], 0).distribution(), "broadcast"),
         (lambda: BELL.rx([1, 2], 0).sample(1), "not a batch"),
+        (lambda: BELL.rx([], 0).distribution(), "at least one circuit"),
         (lambda: BELL.distribution([1, 0]), "dimension 4"),
         (lambda: ghz(60).measure(59).distribution(), "limit"),
         (lambda: ghz(14).density_matrices(), "limit"),

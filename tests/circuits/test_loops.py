@@ -6,7 +6,7 @@ from autograd import grad
 
 import noe_ref as noe
 from noe_ref import Circuit, bit, register
-from noe_ref.circuits.engine import loops
+from noe_ref.circuits.engine import loops, runs
 from tests.support import assert_close, assert_drawn_from
 
 OK = bit("ok")
@@ -197,3 +197,29 @@ def test_a_derivative_towards_an_endless_loop_is_refused():
     assert ends(0.0) == 1
     with pytest.raises(ValueError, match="derivative may not exist"):
         grad(grad(ends))(0.0)
+
+
+def scrambling(n):
+    """A loop whose resets give it ever more Kraus operators."""
+
+    def attempt(c):
+        for q in range(n - 1):
+            c = c.ry(0.3 + q, q).cx(q, q + 1)
+        return coin(c, 0.9)
+
+    return Circuit(n).declare("ok").while_(~OK, attempt).measure(n - 1)
+
+
+def test_a_short_loop_with_many_operators_is_run_round_by_round():
+    expected = noe.definition.outcomes(scrambling(5))
+    assert_close(scrambling(5).distribution(), [0, 0, expected["10"], expected["11"]])
+    assert scrambling(7).sample(50, rng=0)[:, 0].all()
+
+
+def test_the_shots_of_a_loop_or_a_wide_mixture_are_followed(monkeypatch):
+    monkeypatch.delattr(runs.Execution, "probabilities")
+    assert_drawn_from(until_success(0.5, np.pi).sample(999, rng=0), [0, 0, 1 / 3, 2 / 3])
+    noisy = Circuit(7).bit_flip(0.25, 0)
+    for q in range(6):
+        noisy = noisy.cx(q, q + 1)
+    assert_drawn_from(noisy.measure(6).sample(999, rng=0), [0.75, 0.25])

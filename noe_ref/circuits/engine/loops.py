@@ -6,6 +6,7 @@ twenty doublings. Unlike solving a linear system for the sum, this subtracts not
 rarely ends keeps its digits.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,9 @@ ROUNDS = limits.Limit(2**15, "rounds")
 _DOUBLINGS = 64  # what has not ended after 2^64 rounds is taken never to end
 _MOST_MEMORIES = 2**9  # for doubling
 _MOST_QUBITS = 8
+#: Doubling is tried after these rounds, each time for more memories, qubits and operators.
+_TRIES = (2, 8, 32, 128, 512)
+_A_ROUND = 2**17  # amplitudes that a doubling may take for each round so far, but at the last try
 
 
 @dataclass
@@ -44,11 +48,12 @@ class Loop(Step):
         for rounds in range(ROUNDS.most + 1):
             if not len(going) or self._is_spent(going, through_it):
                 return joined(done)
-            # Doubling is tried again, for more memories and qubits, each time the rounds grow 4×.
-            if rounds in (2, 8, 32, 128, 512):
+            if rounds in _TRIES:
                 going, one_round = self._tabulated(going, budget=2 * rounds)
-                if one_round is not None:
-                    ended = self._after(going, self._every_round(one_round))
+                most = _A_ROUND * rounds if rounds < _TRIES[-1] else math.inf
+                whole = None if one_round is None else self._every_round(one_round, most)
+                if whole is not None:
+                    ended = self._after(going, whole)
                     kept = ended.memory & self.rejected & ~going.context.rejected == 0
                     return joined([*done, ended.where(kept)])
             going, ended = self._sorted_out(through(self.body, going))
@@ -117,8 +122,12 @@ class Loop(Step):
             seen = seen | fresh
         return going, joined(parts).merged(fully=True)
 
-    def _every_round(self, rounds: Branches) -> Branches:
-        """The operators of the whole loop, from those of one round."""
+    def _every_round(self, rounds: Branches, most: float) -> Branches | None:
+        """The operators of the whole loop, from those of one round.
+
+        None if a doubling would take more than `most` amplitudes, as noise or resets can make it.
+        """
+        n_starts = len(np.unique(rounds.memory >> rounds.context.width))
         spare = rounds.context.derivatives.bit_length() + 1 if rounds.context.derivatives else 0
         spent = UNDERFLOW if self.postselects else NEGLIGIBLE  # what survives may itself be tiny
         for _ in range(_DOUBLINGS):
@@ -127,6 +136,8 @@ class Loop(Step):
                 if spare == 0 or not goes_on.any():
                     return rounds.where(~goes_on)
                 spare -= 1  # a derivative takes a few times as many rounds to die away
+            if goes_on.sum() * (rounds.kets.size // n_starts) > most:
+                return None
             twice = joined([rounds.where(~goes_on), self._after(rounds.where(goes_on), rounds)])
             rounds = _trace_preserving(twice.ordered(rounds.held).merged(fully=True))
         memory = rounds.memory.copy()

@@ -36,6 +36,8 @@ class Matrices:
         given = angles + folded.others
         shapes = sorted({np.shape(value(x))[: -axes or None] for x, axes in given})
         self.batch = checks.batch_shape(**{f"angle {k}": shape for k, shape in enumerate(shapes)})
+        if 0 in self.batch:
+            raise ValueError(f"a batch needs at least one circuit, but has the shape {self.batch}")
         self.traced = [x for x, _ in given if traced(x)]
         copies, size = math.prod(self.batch), folded.singles.shape[1] + folded.pairs.shape[1]
         what = f"{size - 1} gates on a batch of {copies}"

@@ -24,7 +24,8 @@ _TINY = 2.0**-300  # postselection scales up a total below this, before it can u
 _MOST_FAINT = 2**21  # kets, which together have a probability below 1e-21
 _LISTING = "listing what can occur in this circuit"
 _MOST_SHOTS = 2**60
-_KETS_A_SHOT = 4  # where the branches cannot be more, shots are drawn from their probabilities
+_KETS_A_SHOT = 4  # listing this many costs about as much as following a shot
+_QUICKLY_MIXED = 6  # qubits: on more, merging the kets of a mixture costs more than the shots do
 
 
 class EndlessLoopError(ValueError):
@@ -109,9 +110,9 @@ class Execution:
             raise ValueError("sample takes one circuit, not a batch of angles; loop over the batch")
         if self._traced:
             raise ValueError("shots have no derivative; differentiate distribution or outcomes")
-        tries = shots
+        tries, follows = shots, not self._is_sooner_listed(shots)
         # Postselection rejects shots, so more are tried. Many can follow one ket.
-        while tries <= _MOST_SHOTS and 1 << self._schedule.width > _KETS_A_SHOT * shots:
+        while follows and tries <= _MOST_SHOTS:
             start = self._start(rng=rng)
             squares = start.probabilities()
             start.shots = rng.multinomial(tries, squares / squares.sum())
@@ -126,6 +127,15 @@ class Execution:
             tries = math.ceil(tries * (1.1 * shots + 16) / (kept + 0.1))
         memory, p = self.probabilities()  # which also says why no shot ends, if none can
         return memory, rng.choice(len(p), shots, p=p / p.sum())
+
+    def _is_sooner_listed(self, shots: int) -> bool:
+        """Whether it is less work to find every probability than to follow the shots."""
+        schedule = self._schedule
+        n_qubits = sum(isinstance(wire, int) for wire in schedule.masks)
+        mixes = self._kets.shape[-1] > 1 or any(step.mixes for step in schedule.steps)
+        if schedule.endless or (mixes and max(n_qubits, len(self._held)) > _QUICKLY_MIXED):
+            return False
+        return 1 << schedule.width <= _KETS_A_SHOT * shots
 
     def _start(self, pure: bool = False, rng: np.random.Generator | None = None) -> Branches:
         schedule, derivatives = self._schedule, derivative_order(*self._traced)
