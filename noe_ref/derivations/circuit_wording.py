@@ -1,13 +1,14 @@
 """A circuit's operations and conditions in words."""
 
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 from noe_ref.circuits.expressions import Expression, register_names
 from noe_ref.circuits.operations import Assign, Channel, Gate, Measure, Operation
-from noe_ref.circuits.operators import OPERATORS
+from noe_ref.circuits.operators import COMPARISONS, OPERATORS
 from noe_ref.derivations.circuit_working import Conditions
 from noe_ref.derivations.phrases import Phrase, listed, named, say, verbatim
 
@@ -20,6 +21,7 @@ _NOISE = {
     "pauli_noise": "Pauli noise",
     "phase_damp": "phase damping",
 }
+_SIGNS = {"==": "=", "^": "xor"}
 
 #: What each bit is called.
 BitNames = Mapping[str, Phrase]
@@ -28,9 +30,8 @@ BitNames = Mapping[str, Phrase]
 def action(op: Operation, names: BitNames) -> Phrase:
     """What an operation does, such as "CNOT on qubits 0, 1"."""
     if isinstance(op, Assign):
-        return say(
-            "set {} to {}", formula(Expression("bits", *op.bits), names), _term(op.value, names)
-        )
+        form = "set {} to ({})" if getattr(op.value, "kind", "") in OPERATORS else "set {} to {}"
+        return say(form, formula(Expression("bits", *op.bits), names), formula(op.value, names))
     if isinstance(op, Measure):
         what = "" if op.name == "measure" else f"{'-' * (op.sign < 0)}{op.letters or 'I'}"
         kept = "" if op.postselect is None else f", and keep {op.postselect}"
@@ -53,8 +54,8 @@ def action(op: Operation, names: BitNames) -> Phrase:
 def condition(tests: Conditions, names: BitNames) -> Phrase:
     """Tests that must hold or fail, such as "m0 = 1 and not (m1 = 1)"."""
     parts = []
-    for written, holds, round_ in tests:
-        test = plainest(written)
+    for given, holds, round_ in tests:
+        test = plainest(given)
         is_bit = isinstance(test, Expression) and test.kind == "bits" and len(test.bits) == 1
         words = formula(test == int(holds) if is_bit else test, names)
         form = "{}" if holds or is_bit else "not ({})"
@@ -95,23 +96,40 @@ def _leaves(x: Any) -> list[Expression]:
 
 def formula(x: Any, names: BitNames) -> Phrase:
     """An expression of bits. Several bits together are the number that they spell."""
-    if not isinstance(x, Expression):
-        return named(f"{x:.4g}" if isinstance(x, float) else f"{int(x)}")
-    if x.kind == "bits":
-        register = x.bits[0].partition("[")[0]
-        if len(x.bits) > 1 and x.bits == register_names(register, len(x.bits)):
+
+    def leaf(x: Any) -> Phrase:
+        if not isinstance(x, Expression):
+            return _angle(x) if isinstance(x, float) else named(f"{int(x)}")
+        register = register_of(x)
+        if register and f"{register}[{len(x.bits)}]" not in names:
             return named(register)
         terms = [say(f"{2**k} " * bool(k) + "{}", names[bit]) for k, bit in enumerate(x.bits)]
         return terms[0] if len(terms) == 1 else say("({})", listed(terms, " + "))
+
+    return written(x, leaf, lambda kind: f" {_SIGNS.get(kind, kind)} ")
+
+
+def written(x: Any, leaf: Callable[[Any], Phrase], sign: Callable[[str], str]) -> Phrase:
+    """An expression with its brackets. `leaf` writes numbers and bits, and `sign` operators."""
+    if not isinstance(x, Expression) or x.kind == "bits":
+        return leaf(x)
+    parts = [written(each, leaf, sign) for each in x.operands]
     if x.kind not in OPERATORS:
-        return say(x.kind + "({})", listed([formula(operand, names) for operand in x.operands]))
-    sign = verbatim({"==": "=", "^": "xor"}.get(x.kind, x.kind))
-    return listed([word for each in x.operands for word in (sign, _term(each, names))][1:], " ")
+        return say("{}({})", verbatim(x.kind), listed(parts))
+    words = []
+    for each, part in zip(x.operands, parts, strict=True):
+        if isinstance(each, Expression):
+            is_bare = each.kind not in OPERATORS
+        else:  # not so -2 in (-2)**c, or π/2 in c/(π/2)
+            is_bare = x.kind in COMPARISONS or bool(re.fullmatch("[0-9.]+|π", part.text))
+        words += [verbatim(sign(x.kind)), part if is_bare else say("({})", part)]
+    return listed(words[1:], "")
 
 
-def _term(x: Any, names: BitNames) -> Phrase:
-    """A formula, in brackets if it has an operator."""
-    return say("({})" if getattr(x, "kind", "") in OPERATORS else "{}", formula(x, names))
+def register_of(x: Expression) -> str | None:
+    """The name of a register, if the bits are two or more of its first ones, in turn."""
+    name = x.bits[0].partition("[")[0]
+    return name if len(x.bits) > 1 and x.bits == register_names(name, len(x.bits)) else None
 
 
 def _qubits(qubits: Sequence[int]) -> str:

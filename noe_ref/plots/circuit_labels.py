@@ -2,12 +2,12 @@
 
 import math
 
-from noe_ref.circuits.expressions import Expression, Operand, register_names
+from noe_ref.circuits.expressions import Expression, Operand
 from noe_ref.circuits.gates import WIDTHS
 from noe_ref.circuits.operations import Assign, Channel, For, If, Measure, Operation, While
-from noe_ref.circuits.operators import OPERATORS
 from noe_ref.core.autodiff import value
-from noe_ref.derivations.circuit_wording import multiple_of_pi, plainest
+from noe_ref.derivations.circuit_wording import multiple_of_pi, plainest, register_of, written
+from noe_ref.derivations.phrases import verbatim
 
 _LONGEST = 72  # characters of a formula
 _NAMES = {"sdg": "S†", "tdg": "T†", "sx": "√X", "sxdg": "√X†", "reset": "|0⟩", "unitary": "U"}
@@ -71,24 +71,22 @@ def headings(op: Operation) -> list[str]:
 
 def formula(x: Operand) -> str:
     """A multiple of π, a number to three digits, or an expression as one would write it by hand."""
-    return _cut(_written(x, outermost=True))
+    return _cut(written(x, lambda leaf: verbatim(_leaf(leaf)), _sign).text)
 
 
-def _written(x: Operand, outermost: bool = False) -> str:
+def _leaf(x: Operand) -> str:
+    if isinstance(x, int):
+        return str(x) if abs(x) < 10**20 else f"{'-' * (x < 0)}2^{math.log2(abs(x)):.4g}"
     if not isinstance(x, Expression):
-        if isinstance(x, int):
-            return str(x) if abs(x) < 10**20 else f"{'-' * (x < 0)}2^{math.log2(abs(x)):.4g}"
         return multiple_of_pi(float(value(x))) or f"{float(value(x)) + 0.0:.3g}"
-    if x.kind == "bits":
-        name = x.bits[0].partition("[")[0]
-        if len(x.bits) > 1 and x.bits == register_names(name, len(x.bits)):
-            return f"{name}[0:{len(x.bits) - 1}]"
-        return f"{{{', '.join(x.bits)}}}" if len(x.bits) > 1 else x.bits[0]
-    if x.kind not in OPERATORS:
-        return f"{x.kind}({', '.join(_written(each, True) for each in x.operands)})"
-    sign = _SIGNS.get(x.kind, x.kind)
-    text = (f" {sign} " if sign in "&|^+−" else sign).join(map(_written, x.operands))
-    return text if outermost else f"({text})"
+    if register := register_of(x):
+        return f"{register}[0:{len(x.bits) - 1}]"
+    return f"{{{', '.join(x.bits)}}}" if len(x.bits) > 1 else x.bits[0]
+
+
+def _sign(kind: str) -> str:
+    sign = _SIGNS.get(kind, kind)
+    return f" {sign} " if kind in ("&", "|", "^", "+", "-") else sign
 
 
 def _cut(text: str) -> str:

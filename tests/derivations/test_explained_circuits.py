@@ -6,6 +6,7 @@ import sympy
 from autograd import grad
 
 import noe_ref as noe
+from noe_ref.plots import circuit_labels
 from noe_ref.plots.derivations import branch_tree
 from tests.circuits.programs import Programs
 from tests.derivations.test_explain import squeezed
@@ -111,3 +112,22 @@ def test_bad_input(circuit, options, message):
 def test_a_gradient_is_refused():
     with pytest.raises(TypeError, match="no gradient"):
         grad(lambda t: noe.explain(noe.Circuit(1).rx(t, 0).measure(0)).outcomes["0"])(0.5)
+
+
+def test_a_formula_has_the_brackets_that_it_needs_in_words_and_in_a_picture():
+    c = noe.register("c", 2)
+    angle = (-2) ** c / (np.pi / 2)
+    assert "RX(((-2) ** c) / (π/2))" in str(
+        noe.explain(noe.Circuit(1).declare("c", 2).rx(angle, 0))
+    )
+    assert circuit_labels.formula(angle) == "((-2)**c[0:1])/(π/2)"
+
+
+def test_part_of_a_register_is_not_called_by_its_name():
+    circuit = noe.Circuit(1).declare("c", 3).rx(noe.register("c", 2), 0)
+    assert "RX((c[0] + 2 c[1]))" in str(noe.explain(circuit))
+
+
+def test_the_name_of_a_function_stays_text():
+    angle = noe.Expression("bits_to_float", noe.bit("a"))
+    assert r"bits\_to\_float" in noe.explain(noe.Circuit(1).declare("a").rx(angle, 0)).latex()
