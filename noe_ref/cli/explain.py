@@ -45,6 +45,7 @@ angles are in radians, and may hold symbols:  0.3  2pi/3  60deg  t  theta/2+pi/4
 
 states:
   0  1  +  -  r  l  a letter a qubit, as in 0+ (r and l have Y = +1 and -1)
+  V                 a name from --basis
   '|01> - |10>'     a sum of kets, in quotes, which is then normalised
   3,4i  1,0,0,1     amplitudes, which are then normalised
   angle=pi/3        the +1 state of the observable with that angle, or those two
@@ -172,8 +173,8 @@ def _explain_file(args: argparse.Namespace, exact: bool) -> _Case:
         raise ValueError("a circuit takes --answers once, for what 0 and 1 are called")
     (circuit,) = read_programs(args.observables, args.input)
     QUBITS.check(circuit.n_qubits, "explaining this circuit", TOO_LARGE)
-    reader, dim = parsing.Reader(exact, args.basis or ()), 2**circuit.n_qubits
-    state = reader.state(args.state or "0", dim)
+    basis, dim = args.basis if args.state else None, 2**circuit.n_qubits
+    state = parsing.Reader(exact, basis or ()).state(args.state or "0", dim)
     zero = np.array([1, 0] if state.ndim == 1 else [[1, 0], [0, 0]])
     while 2 * len(state) <= dim:
         state = np.kron(state, zero)

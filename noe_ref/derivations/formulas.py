@@ -9,6 +9,8 @@
 The text is read by this grammar alone. Neither Python nor SymPy evaluates it.
 """
 
+import itertools
+import math
 import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -26,7 +28,10 @@ from noe_ref.derivations.problem import index_of
 from noe_ref.extras import require
 
 LENGTH = Limit(500, "characters")
-BRACKETS = Limit(40, "opening brackets")
+BRACKETS = Limit(10, "levels of brackets")
+# These two bound the work of simplifying an exact formula.
+TERMS = Limit(64, "terms")
+DIGITS = Limit(100, "digits")
 
 #: The amplitudes, up to a factor, that each sign stands for in a ket of qubits.
 SIGNS = dict(
@@ -35,16 +40,16 @@ SIGNS = dict(
 
 _TOKEN = re.compile(
     r"\|[^|<>]+>(?:\s*<[^|<>]+\|)?"
-    r"|(?:[0-9]{1,20}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})(?:e[+-]?[0-9]{1,2})?j?"
-    r"|e\^|sqrt|i(?=[A-Z])|[A-Za-z]+(?:_?[0-9]|_[xyz])?|\S"
+    r"|(?:[0-9]{1,20}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})(?:e[+-]?[0-9]{1,2})?"
+    r"|e\^|sqrt|[ij](?=[A-Z])|[A-Za-z]+(?:_?[0-9]|_[xyz])?|\S"
 )
 _GREEK = re.compile(f"([{''.join(GREEK)}])(_?[0-9]|_[xyz])?")
 _SPELLED_OUT = str.maketrans(
     {"π": " pi ", "°": " deg ", "√": " sqrt ", "²": "^2"}
     | dict(zip("·−⟩⟨{}", "*-><()", strict=True))
 )
-# Not x, y, z or i, which are Paulis, nor e, which could be an exponent.
-_SYMBOL = re.compile(f"({'|'.join(GREEK.values())}|[a-df-hj-w])_?([0-9]?)")
+# Not x, y, z or i, which are Paulis, nor e, which could be an exponent, nor j, which is i.
+_SYMBOL = re.compile(f"({'|'.join(GREEK.values())}|[a-df-hk-w])_?([0-9]?)")
 _COMPONENT = re.compile(r"(S|J|sigma)_?([xyz])")
 _FUNCTIONS = {"sqrt": "sqrt", "sin": "sin", "cos": "cos", "exp": "exp", "e^": "exp"}
 _ENDS = ("", "+", "-", ",", ")", "]")  # of a product
@@ -82,6 +87,23 @@ class Numbers:
         """Whether a real number is below 0, whatever the values of its symbols."""
         return bool(x.is_negative if self.exact else x.real < 0)
 
+    def function(self, name: str, x: Any) -> Any:
+        """sqrt, sin, cos or exp. In floats too, sin(pi) is 0, and not the rounding error of pi."""
+        y = getattr(self.math, name)(x)
+        if self.exact or name == "sqrt":
+            return y
+        noise = 1e-15 * min(abs(x), 100)
+        return y.real * (abs(y.real) > noise) + 1j * y.imag * (abs(y.imag) > noise)
+
+    def check_size(self, x: Any) -> None:
+        """Refuses an exact number or array that would take long to simplify."""
+        for entry in np.ravel(x) if self.exact else ():
+            for number in entry.atoms(self.math.Rational):
+                digits = math.log10(max(abs(number.p), number.q))
+                DIGITS.check(math.ceil(digits), "a number in this formula", "use shorter ones")
+            terms = max(map(_n_terms, entry.as_numer_denom()))
+            TERMS.check(terms, "this formula, multiplied out,", "give some symbols a value")
+
     def components(self, kind: str) -> list[Array]:
         """The three components of spin 1 for J, of spin 1/2 for S, and otherwise X, Y and Z."""
         if kind != "J":
@@ -117,9 +139,8 @@ class Formula:
         self, text: str, numbers: Numbers, basis: Sequence[str] = (), most: Limit = DIMENSION
     ) -> None:
         LENGTH.check(len(text), "this formula", "call noe.explain in Python")
-        BRACKETS.check(
-            len(re.findall(r"[(\[]", text)), "this formula", "call noe.explain in Python"
-        )
+        depths = itertools.accumulate((sign in "([{") - (sign in ")]}") for sign in text)
+        BRACKETS.check(max(depths, default=0), "this formula", "call noe.explain in Python")
         self._text, self._numbers, self._most = text, numbers, most
         self._basis = [_spelled_out(name).strip() for name in basis]
         self._tokens = ["", *reversed(_TOKEN.findall(_spelled_out(text)))]  # the next one is last
@@ -151,7 +172,8 @@ class Formula:
             sign = self._take("+", "-")
         if len({np.shape(term) for term in terms}) > 1:
             raise self._error("its terms differ in size; write I for 1, as in I + Z or ZI + IZ")
-        return sum(terms[1:], terms[0])
+        self._numbers.check_size(total := sum(terms[1:], terms[0]))
+        return total
 
     def _product(self) -> Any:
         x, before = self._power(), ""
@@ -208,13 +230,14 @@ class Formula:
         if token in _FUNCTIONS:
             if self._tokens[-1] != "(" and not (token == "sqrt" and self._tokens[-1].isdigit()):
                 raise self._error(f"{token} needs brackets, as in {token}(...)")
+            if token in ("sin", "cos"):  # what stands between the brackets, if it is one number
+                check_unit("".join(reversed(self._tokens[:-1])).partition(")")[0])
             return self._function(_FUNCTIONS[token], self._atom())
         if token[:1] == "|" and token[1:]:
             ket, *bra = map(self._ket, re.findall("[|<]([^|<>]+)", token))
             return np.outer(ket, np.conj(bra[0])) if bra else ket
         if re.match(r"\.?[0-9]", token):
-            x = numbers.number(token.removesuffix("j"))
-            return x * numbers.i if token.endswith("j") else x
+            return numbers.number(token)
         return self._name(token)
 
     def _array(self, entries: list[Any], arranged: Callable[[Array], Array] = np.array) -> Array:
@@ -231,7 +254,7 @@ class Formula:
                 raise self._error("exp takes i times an angle, as in exp(i*pi/4)")
         elif not numbers.is_real(x) or (name == "sqrt" and numbers.is_negative(x)):
             raise self._error(f"{name} takes a real number{', not below 0' * (name == 'sqrt')}")
-        return getattr(numbers.math, name)(x)
+        return numbers.function(name, x)
 
     def _ket(self, label: str) -> Array:
         label = label.strip()
@@ -248,7 +271,8 @@ class Formula:
     def _name(self, name: str) -> Any:
         numbers = self._numbers
         pi, one = numbers.math.pi * numbers.number(1), numbers.number(1)
-        constants = {"pi": pi, "deg": pi / 180, "rad": one, "i": numbers.i * one}
+        constants = {"pi": pi, "deg": pi / 180, "rad": one}
+        constants |= dict.fromkeys("ij", numbers.i * one)
         if name in constants:
             return constants[name]
         if name == "H":
@@ -266,6 +290,21 @@ class Formula:
             + "; a formula is built from numbers, pi, deg, i, symbols such as t or theta, Pauli "
             "strings such as ZX, spins such as Sx or Jz, kets such as |0>, sqrt, sin, cos and exp"
         )
+
+
+def check_unit(angle: str) -> None:
+    """Refuses a bare number past a full turn, which was surely meant as degrees."""
+    if re.fullmatch(r"[-+−]?[0-9]+(\.[0-9]*)?", angle) and float(angle.lstrip("-+−")) > 6.3:
+        raise ValueError(f"the angle {angle} needs a unit: write {angle}deg, or {angle}rad")
+
+
+def _n_terms(x: Any) -> int:
+    """At most how many terms an expression has when multiplied out. A sine or a cosine has two."""
+    if x.is_Add or x.is_Mul:
+        return (sum if x.is_Add else math.prod)(map(_n_terms, x.args))
+    if x.is_Pow and x.exp.is_Integer:
+        return math.comb(_n_terms(x.base) + abs(x.exp) - 1, abs(x.exp))
+    return 2 if type(x).__name__ in ("sin", "cos") else 1
 
 
 def _spelled_out(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from noe_ref.core.autodiff import Array
-from noe_ref.derivations.formulas import SIGNS, Formula, Numbers, quoted
+from noe_ref.derivations.formulas import SIGNS, Formula, Numbers, check_unit, quoted
 from noe_ref.derivations.inputs import DIMENSION
 
 _PAULI = re.compile(r"[-+−]?[IXYZixyz]+")
@@ -55,7 +55,7 @@ class Reader:
         return np.array(self.angles(text)) if len(more) == 3 else self._along(text)
 
     def state(self, text: str, dim: int) -> Array:
-        """A sign for each qubit; a formula; amplitudes; angle=t,f; m=0; or mixed.
+        """A basis name; a sign for each qubit; a formula; amplitudes; angle=t,f; m=0; or mixed.
 
         A ket is normalised. `dim` is the dimension of the steps.
 
@@ -64,6 +64,8 @@ class Reader:
         """
         text, numbers = text.strip().replace("−", "-"), self._numbers
         most = DIMENSION._replace(most=max(DIMENSION.most, dim))
+        if text in self._basis:
+            return numbers.array(np.eye(len(self._basis))[self._basis.index(text)])
         if text == "mixed":
             return numbers.array(np.eye(dim)) / dim
         if text.startswith("m=") and (m := text[2:].removeprefix("+")) in _SPIN_STATES:
@@ -91,19 +93,15 @@ class Reader:
         return state if state.ndim == 2 else self._normalised(state)
 
     def angles(self, text: str) -> list[Any]:
-        """Angles with commas between them.
-
-        A whole number past a full turn was surely meant as degrees, and is refused.
-        """
+        """Angles with commas between them."""
         angles = Formula(text, self._numbers, self._basis).values
         if not all(map(self._numbers.is_real, angles)):
             raise ValueError(
                 "expected an observable such as ZX or Sx, or real angles such as pi/3, with spaces "
                 f"between steps and commas between angles; got {quoted(text)}"
             )
-        for part in map(str.strip, text.split(",")):
-            if re.fullmatch("[-+−]?[0-9]+", part) and int(part.lstrip("-+−")) > 2 * np.pi:
-                raise ValueError(f"the angle {part} needs a unit: write {part}deg, or {part}rad")
+        for part in text.split(","):
+            check_unit(part.strip())
         return angles if self._numbers.exact else [angle.real for angle in angles]
 
     def _direction(self, text: str) -> list[Any]:

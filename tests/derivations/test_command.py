@@ -112,7 +112,7 @@ def test_files_are_written_once(run, tmp_path):
         ("Z --state 00+11", "'|00> + |11>'"),
         ("Z --state up", "a state is one of"),
         ("1,0,0,0 --ancillas", "add --circuit"),
-        ("Jz --state 0", "--state m=0"),
+        ("Jz --state 1", "--state m=0"),
         ("Jz Z", "spin 1 is written as"),
         ("Rx:1,2", "one angle"),
         ("Z X --names a", "--names must have an entry for each of the 2"),
@@ -154,3 +154,9 @@ def test_only_exact_work_needs_sympy(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "sympy", None)
     assert run("pi/3 Z")[0] == 0
     assert "pip install" in run("t Z")[2]
+
+
+def test_a_name_in_the_basis_is_a_state_but_leaves_the_default_alone(run, tmp_path):
+    (tmp_path / "z.qasm").write_text("qubit q; bit c; c = measure q;")
+    assert "ψ = |1⟩" in run("z.qasm --basis 1,0")[1]
+    assert "ψ = |0⟩" in run("z.qasm --basis 1,0 --state 0")[1]

@@ -74,6 +74,7 @@ def test_steps_and_states(reader):
         "l": [HALF, -1j * HALF],
         "1+i,1-i": [0.5 + 0.5j, 0.5 - 0.5j],
         "angle=pi/2,pi/2": [HALF, 1j * HALF],
+        "1,j": [HALF, 1j * HALF],
         "mixed": np.eye(2) / 2,
         "m=-1/2": [0, 1],
         "1/sqrt(2) (|01⟩ − |1>|0>)": [0, HALF, -HALF, 0],
@@ -86,7 +87,26 @@ def test_steps_and_states(reader):
         assert_close(reader.state(text, 2).astype(complex), state)
 
 
+def test_rounding_error_is_not_normalised_into_a_state():
+    for text in ("sin(pi), cos(pi/2)", "|0> + e^(i pi)|0>"):
+        with pytest.raises(ValueError, match="not all 0"):
+            ROUNDED.state(text, 2)
+    assert_close(ROUNDED.state("sin(1e-30), 2e-30 cos(60deg)", 2), [HALF, HALF])
+
+
+def test_an_exact_formula_that_is_slow_to_simplify_is_refused():
+    for text, message in {
+        "(a + b + c + d + f)^4, 1": "70 terms",
+        "cos(a) cos(b) cos(c) cos(d)^4 sin(f), 1": "80 terms",
+        "sqrt(1e99*1e99 + 1), 1": "digits",
+        "(" * 11 + "t" + " + u) v" * 11: "levels of brackets",
+    }.items():
+        with pytest.raises(ValueError, match=message):
+            EXACT.state(text, 2)
+
+
 def test_kets_in_other_bases():
+    assert_close(parsing.Reader(False, ["-", "+"]).state("+", 2), [0, 1])
     assert_close(ROUNDED.state("3|2> + 4|0>", 3), [0.8, 0, 0.6])
     assert_close(parsing.Reader(False, parsing.SPIN_ONE).state("3|1> + 4|0>", 3), [0.6, 0.8, 0])
     assert_close(parsing.Reader(False, ["H", "φ"]).step("|φ><φ|"), np.diag([0, 1]))
@@ -98,11 +118,11 @@ def test_kets_in_other_bases():
     {
         "is not known": ["ZQ", "pie", "nan", "open('made', 'w')", "__import__"],
         "ends too soon": ["", "X +"],
-        "other than 0": ["pi/0", "1/X", "1/(1 - 1)"],
+        "other than 0": ["pi/0", "1/X", "1/(1 - 1)", "1/sin(pi)", "Z/(1 + e^(i pi))"],
         "needs a sign": ["1 2", "9" * 99, "1e999"],
         "one angle or two": ["1,2,3"],
-        "needs a unit": ["45", "S:-90", "Rx:180", "1, 7"],
-        "add brackets": ["pi/2pi", "1/2 sin(1)"],
+        "needs a unit": ["45", "S:-90", "Rx:180", "1, 7", "22.5", "45.0", "cos(30) Z"],
+        "add brackets": ["pi/2pi", "1/2 sin(1)", "Y/2j"],
         "needs brackets": ["sin 2pi", "e^i"],
         "do not match": ["(X", "X)", "[1, 2)"],
         "real angles": ["Z,X", "|0>", "2i"],
