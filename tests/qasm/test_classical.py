@@ -123,6 +123,12 @@ FACTS = [
         "def first(int x, int y) -> int { return x; } out = 10 * first(n[0], up(n)) + n[0];",
         12,
     ),
+    (
+        "def up(mutable array[int, 1] a) -> int { a[0] += 1; return 0; } array[int, 1] n = {one};"
+        "out = n[0] + up(n); out += 10 * mod(n[0], 7 + up(n));"
+        "qubit r; U(pi * n[0], up(n), 0) r; bit b = measure r; out += 100 * b;",
+        121,
+    ),
     ("out = 0x1F + 0b11 + 0o7 + 1_000 * one;", 1041),
 ]
 

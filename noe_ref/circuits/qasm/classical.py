@@ -245,14 +245,11 @@ class ClassicalStatements(QuantumStatements):
         if (name := node.name.name) not in self.subroutines:
             if name in self.gates or name in self.library:
                 raise ValueError(f"{name} is a gate; write its qubits after it, without brackets")
-            return values.built_in(name, [self.value(x) for x in node.arguments])
+            return values.built_in(name, self._arguments(node, [False] * len(node.arguments)))
         definition = self.subroutines[name]
         if len(node.arguments) != (n := len(definition.node.arguments)):
             raise ValueError(f"{name} takes {n} argument(s), but has {len(node.arguments)}")
-        arguments = [
-            self.thing(x) if _is_reference(parameter) else self.value(x)
-            for x, parameter in zip(node.arguments, definition.node.arguments, strict=True)
-        ]
+        arguments = self._arguments(node, [*map(_is_reference, definition.node.arguments)])
         with self.scope():
             with self.inside(self.origin):
                 returns = definition.node.return_type
@@ -260,6 +257,13 @@ class ClassicalStatements(QuantumStatements):
             result = None if kind is None else self.variable(name, kind)
             self.each_case(arguments, partial(self._run, definition, result))
             return None if result is None else self.machine.read(result)
+
+    def _arguments(self, node: ast.FunctionCall, by_reference: Sequence[bool]) -> list[Any]:
+        """They are evaluated from left to right."""
+        return [
+            self.kept(self.thing(x) if by_reference[k] else self.value(x), node.arguments[k + 1 :])
+            for k, x in enumerate(node.arguments)
+        ]
 
     def _run(self, definition: Definition, result: Variable | None, *arguments: Any) -> None:
         qubits = [q for x in arguments if isinstance(x, Qubits) for q in x.items]

@@ -16,6 +16,7 @@ from noe_ref.circuits.operators import DIGITS
 from noe_ref.circuits.qasm import arithmetic, references, values
 from noe_ref.circuits.qasm.arithmetic import calculate, is_known, negation, truth
 from noe_ref.circuits.qasm.machine import Content, Machine, Variable
+from noe_ref.circuits.qasm.parsing import descendants
 from noe_ref.circuits.qasm.references import Array, Choice, Qubits, Thing, mapped
 from noe_ref.circuits.qasm.source import Place
 from noe_ref.circuits.qasm.values import BOOL, COMPLEX, DURATION, FLOAT, INT, Type, Value
@@ -41,6 +42,7 @@ class Evaluator(ABC):
         self.scopes = [self.globals]  # in a gate or subroutine, without `globals`
         self.qubit_names: list[str] = []
         self.origin = self.place = Place("", 1)  # the top-level statement, and the one within it
+        self.changers: set[str] = set()  # the subroutines that take a mutable array
         self._literal = INT  # version 2's angles have no integers
         self._owned: list[Variable] = []
 
@@ -122,6 +124,14 @@ class Evaluator(ABC):
         self._literal = INT
         return x
 
+    def angles(self, nodes: Sequence[ast.Expression]) -> tuple[Any, ...]:
+        """The arguments of a gate, from left to right."""
+        if not self.changers:
+            return tuple([self.angle(x) for x in nodes])
+        return tuple(
+            self.kept(Value(FLOAT, self.angle(x)), nodes[k + 1 :]).x for k, x in enumerate(nodes)
+        )
+
     def test(self, node: ast.Expression) -> Any:
         """The condition of an `if` or a `while`."""
         return values.condition(self.value(node))
@@ -129,6 +139,15 @@ class Evaluator(ABC):
     def value(self, node: Any) -> Value:
         """The classical value of an expression."""
         return self.read(self.thing(node))
+
+    def kept(self, thing: Any, later: Any) -> Any:
+        """The same thing, whatever the subroutines in the expressions `later` then change."""
+        calls = descendants(later, ast.FunctionCall) if self.changers else ()
+        if not any(call.name.name in self.changers for call in calls):
+            return thing
+        if isinstance(thing, Value):
+            return self.machine.frozen(thing)
+        return references.frozen(self.machine, thing)
 
     def read(self, thing: Thing) -> Value:
         """The classical value of a thing."""
@@ -215,7 +234,8 @@ class Evaluator(ABC):
             if link.op.name in ("&&", "||"):
                 result = self._logical(link.op.name == "&&", result, link.rhs)
             else:
-                result = values.binary(link.op.name, result, self.value(link.rhs))
+                left = self.kept(result, link.rhs)
+                result = values.binary(link.op.name, left, self.value(link.rhs))
             # Bounds and copies take time in proportion to an expression's or a number's size.
             self.machine.spend(2 + arithmetic.weight(result.x))
         return result

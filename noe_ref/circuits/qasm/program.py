@@ -305,6 +305,8 @@ class Program(ClassicalStatements):
     def _define_subroutine(self, node: ast.SubroutineDefinition) -> None:
         self.require_new(node.name.name)
         self.subroutines[node.name.name] = Definition(node, self.origin)
+        if any(getattr(x, "access", None) == ast.AccessControl.mutable for x in node.arguments):
+            self.changers.add(node.name.name)
 
     def _extern(self, node: ast.ExternDeclaration) -> None:
         name = node.name.name

@@ -103,7 +103,7 @@ class QuantumStatements(Evaluator):
             width = max(len(node.qubits) - n_controls, 0)
             gate = LibraryGate(1, width, lambda _, x: [Gate("gphase", (), (x,))])
         else:
-            name, angles = node.name.name, tuple([self.angle(x) for x in node.arguments])
+            name, angles = node.name.name, self.angles(node.arguments)
             gate = self._callees.get(id(node)) or self.gate_named(name)
         if len(angles) != gate.n_angles:
             raise ValueError(f"{name} takes {gate.n_angles} argument(s), but has {len(angles)}")
