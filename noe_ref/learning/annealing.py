@@ -51,7 +51,7 @@ class Annealing:
     def run(self, rounds: int) -> Optima:
         """The optima of the restarts, and those found in up to `rounds` rounds."""
         optima = family = self._restarts
-        found_in = gained_in = 0  # the last rounds that improved on each
+        found_in = gained_in = 0  # the last rounds that improved on `optima`, and on `family`
         for done in range(rounds):
             is_confirmed = optima.times_found(self._margin) >= _ENOUGH * (1 + found_in)
             if is_confirmed or done - found_in >= self.patience(optima.losses[0]):

@@ -88,9 +88,9 @@ def fit(
     """The best of many descents: maximum likelihood for counts, and least Eq. 9 for exact tasks.
 
     All restarts descend together by L-BFGS, and the better ones go on. If too few agree on the best
-    optimum, the best ones are shaken and descend again, which is called annealing. The
-    best of all is then taken to convergence. The likelihood sums over missing answers, and uses any
-    survey weights, scaled to a mean of 1.
+    optimum, the best ones are shaken and descend again, which is called annealing. The best of all
+    is then taken to convergence. The likelihood sums over missing answers, and uses any survey
+    weights, scaled to a mean of 1.
 
     Parameters
     ----------
