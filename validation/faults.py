@@ -42,7 +42,8 @@ def publicly_reported(args):
                 continue
             if takes in fault.takes or takes == "circuits":
                 declares = way != "compiler" and takes not in fault.takes
-                count = caught(fault.rewrite, takes, way, args.seeds, declares)
+                operations = tuple(reported.EVERYTHING) if declares else None
+                count = caught(fault.rewrite, takes, way, args.seeds, operations)
                 counts[f"{name}: {takes}, {way}"] = count
                 print(f"{name}: {takes}, {way}: {count}", flush=True)
     for name, backend in reported.OTHERS.items():

@@ -67,7 +67,7 @@ class _Progress:
     check: Check
     judged: int = 0
     skips: Counter[str] = field(default_factory=Counter)
-    refused: int = 0  # of the skips, those that no declaration explains
+    refused: bool = False  # whether there is a skip that no declaration explains
     essential_judged: bool = False
     essential_refused: bool = False
     stopped: str = ""
@@ -180,7 +180,7 @@ class Checker:
             progress.skips[reason or "not implemented"] += 1
             if isinstance(error, Undeclared):
                 return None
-            progress.refused += 1
+            progress.refused = True
             progress.essential_refused |= essential
             return next(
                 filter(None, (self._first_failure(progress, x) for x in case.parts())), None
@@ -215,7 +215,7 @@ class Checker:
         reasons += [shortfall] * bool(shortfall and progress.judged)
         reasons += [f"was expected to fail: {excuse}"] * bool(excuse and status == "passed")
         reason = "; ".join(reasons) or "no cases to run" * (not progress.judged)
-        partial = bool(progress.refused or progress.stopped or shortfall) and not self.lenient
+        partial = (progress.refused or bool(progress.stopped or shortfall)) and not self.lenient
         return Result(check.name, status, progress.judged, skipped, reason, None, partial)
 
     def lacking(self, check: Check) -> str:

@@ -14,11 +14,12 @@ WAYS = ("exact", "sampled", "compiler")
 read = functools.cache(reported.parsed)
 
 
-def subject(rewrite, takes, way, everything=False):
-    declared = {"operations": reported.EVERYTHING} if everything else {}
+def subject(rewrite, takes, way, operations=None):
     if way == "compiler":
         return reported.compiler(rewrite, takes)
-    return reported.backend(reported.simulating(rewrite), takes, way == "sampled", **declared)
+    return reported.backend(
+        reported.simulating(rewrite), takes, way == "sampled", operations=operations or None
+    )
 
 
 def run_of(backend, seed, **options):
@@ -29,10 +30,10 @@ def run_of(backend, seed, **options):
 
 
 @functools.cache
-def default_cases(takes, way, everything=False, seed=None):
+def default_cases(takes, way, operations=None, seed=None):
     """The cases of every run, or the random ones of a seed, each with the circuit that it is."""
     options = {"examples": 0} if seed is None else {"fixed": False}
-    checker, cases = run_of(subject(lambda c: c, takes, way, everything), seed or 0, **options)
+    checker, cases = run_of(subject(lambda c: c, takes, way, operations), seed or 0, **options)
     sent = [case for case, _ in cases if case.features <= checker.trial.features and case.success]
     return [(c, c.sent if takes == "circuits" else read(*c.arguments(takes))) for c in sent]
 
@@ -44,17 +45,17 @@ def fails(trial, case, aspect="distribution"):
         return any(fails(trial, part, aspect) for part in case.parts())
 
 
-def caught(rewrite, takes, way, seeds=1, everything=False):
+def caught(rewrite, takes, way, seeds=1, operations=None):
     """Under how many of the seeds. A case that has caught it is tried first under the next."""
     count, known = 0, []
     for seed in range(seeds):
-        trial = Checker(subject(rewrite, takes, way, everything), seed, Options()).trial
+        trial = Checker(subject(rewrite, takes, way, operations), seed, Options()).trial
         trial.gives_mappings = True  # which a run learns from the first answer
-        listed = (x for k in (None, seed) for x in default_cases(takes, way, everything, k))
+        listed = (x for k in (None, seed) for x in default_cases(takes, way, operations, k))
         changed = (case for case, circuit in listed if rewrite(circuit) is not circuit)
         found = next((c for c in itertools.chain(known, changed) if fails(trial, c)), None)
         count += found is not None
-        if any(found is case for case, _ in default_cases(takes, way, everything, None)):
+        if any(found is case for case, _ in default_cases(takes, way, operations, None)):
             known = [found]
     return count
 

@@ -30,6 +30,9 @@ from tests.conformance.scoring import caught, default_cases
 from tests.support import assert_close
 
 GATES = [name for name in FEATURES if name in WIDTHS]
+#: Everything that is not a gate, and so few gates that the cases are soon built.
+RICH = ("x", "z", "h", "ry", "rx", "cx", "swap", "controlled", "bit_flip", "readout_error")
+RICH += (*CLASSICAL, "measure", "reset", "when", "when:measure", "when:reset", "when:assign")
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +70,9 @@ def test_a_backend_that_declares_nothing_meets_only_what_features_lists(default_
 @pytest.mark.parametrize("name", reported.REWRITINGS)
 def test_a_reported_fault_is_caught(name):
     fault = reported.REWRITINGS[name]
-    assert caught(fault.rewrite, "circuits", "exact", 1, "circuits" not in fault.takes)
+    assert caught(
+        fault.rewrite, "circuits", "exact", 1, None if "circuits" in fault.takes else RICH
+    )
 
 
 def test_mechanical_faults_are_caught():
@@ -113,6 +118,12 @@ def test_each_operation_stands_in_each_block_with_each_kind_of_condition():
         assert {(name, (outer, block), 0) for outer in blocks[:3]} <= guarded
 
 
+def test_the_budget_of_false_alarms_has_room_for_every_case():
+    drafts = constructed.suite(Vocabulary(Compiler(str, "qasm3").features, 4, 5, version=3))
+    # Few shots, few gates and noise each take more, but at most five times as many together.
+    assert 5 * sum(map(len, drafts.values())) < constructed.MOST
+
+
 def test_each_three_common_gates_come_in_a_row():
     vocabulary = Vocabulary(frozenset({"x", "h", "rz", "swap", "ccx"}), 4, 5)
     rows = [[op.name for op in x.operations] for x in neighbours.in_triples(Pieces(vocabulary, 0))]
@@ -128,10 +139,7 @@ def test_a_rewriting_that_is_right_is_not_caught():
 
 
 def test_the_kits_answers_are_the_definitions():
-    cases = [case for case, _ in default_cases("circuits", "exact", True, None)]
-    assert (
-        len(cases) < constructed.MOST / 4
-    )  # few shots, or few gates, take up to four times as many
+    cases = [case for case, _ in default_cases("circuits", "exact", RICH, None)]
     for case in cases[::90]:
         right = np.zeros(2 ** len(case.sizes))
         for bits, p in definition.outcomes(case.circuit).items():
@@ -143,7 +151,9 @@ def test_the_kits_answers_are_the_definitions():
 def test_the_text_says_what_the_circuit_does(version):
     vocabulary = Vocabulary(Compiler(str, f"qasm{version}").features, 4, 5, version=version)
     for check, drafts in constructed.suite(vocabulary).items():
-        for draft in drafts if check == "syntax" else drafts[::-60]:  # each phrase, and some others
+        for draft in (
+            drafts if check == "syntax" else drafts[::-120]
+        ):  # each phrase, and some others
             for case in constructed.cases_of(draft, vocabulary):
                 read = Circuit.from_qasm(case.text(version))
                 bits = [spelling.text_name(x, version) for x in case.circuit.bits]

@@ -1,22 +1,35 @@
 """The words and figures of a report, and the thresholds at which an answer is wrong."""
 
+import inspect
 import json
 import re
+import zlib
 
 import numpy as np
 import pytest
 
 from noe_ref import Circuit, bit
-from noe_ref.conformance import Backend, Coverage, Finding, Report, Result, statistics
+from noe_ref.conformance import (
+    Backend,
+    Coverage,
+    Finding,
+    Report,
+    Result,
+    check_backend,
+    statistics,
+)
 from noe_ref.conformance.answers import as_shots, from_mapping
 from noe_ref.conformance.calling import Failure
+from noe_ref.conformance.cases.base import Check, Essential
 from noe_ref.conformance.cases.circuit_case import CircuitCase
+from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.checker import Checker, Options
 from noe_ref.conformance.coverage import Tally
 from noe_ref.conformance.trial import Trial, Undeclared
 from tests.support import assert_close
 
 COIN = CircuitCase(Circuit(1).h(0).measure(0))
+SURE = CircuitCase(Circuit(1).measure(0))
 HALF = np.array([0.5, 0.5])
 
 
@@ -62,9 +75,9 @@ def test_arrays_of_other_shapes_are_listed():
 
 
 def test_a_compilers_finding_shows_the_programs_and_not_the_code():
-    shown = lines(finding([1, 0], [0, 1], before="x;\ny;\n", after="z;"))
+    shown = lines(finding([1, 0], [0, 1], before="x;\ny;\n", after=" z;"))
     assert shown[2].split() == ["outcome", "before", "after"]
-    assert shown[5:] == ["Before:", "    x;", "    y;", "After:", "    z;"]
+    assert shown[5:] == ["Before:", "    x;", "    y;", "After:", "     z;"]
     assert lines(finding(before="x;"))[2:] == ["Before:", "    x;"]
 
 
@@ -123,7 +136,7 @@ def test_the_first_line_is_the_verdict(results, refused, verdict):
 
 
 def test_a_report_that_failed_shows_each_fault_once_and_the_named_first():
-    found = [finding(name=None), finding([1j], [np.nan]), finding()]
+    found = [finding(name=None), finding([[1j, 2]], [np.nan]), finding()]
     results = tuple(Result(f"c{k}", "failed", finding=x) for k, x in enumerate(found))
     report = Report("f", 0, results, None, COVERED)
     titles = [line for line in lines(report) if line.endswith("why.") or "Covered" in line]
@@ -134,7 +147,7 @@ def test_a_report_that_failed_shows_each_fault_once_and_the_named_first():
     document = json.loads(report.json())
     assert (document["passed"], document["diagnosis"]) == (False, "a name")
     stored = document["results"][1]["finding"]
-    assert (stored["expected"], stored["got"]) == ([[0, 1]], [None])
+    assert (stored["expected"], stored["got"]) == ([[[0, 1], [2, 0]]], [None])
 
 
 def test_the_tally_counts_contexts_and_neighbours_on_a_qubit():
@@ -254,7 +267,63 @@ def test_a_case_is_run_once_under_a_seed_of_its_own():
     for case in (COIN, CircuitCase(COIN.circuit), CircuitCase(COIN.circuit.h(0))):
         judge.judge(case)
     assert len(seeds) == len(set(seeds)) == 2
-    assert max(seeds) < 2**30
+    assert seeds[0] == zlib.crc32(f"0 {COIN.code}".encode()) // 4  # so that a script repeats it
+
+
+def test_states_may_be_kets():
+    case = CircuitCase(Circuit(1).measure_pauli("Y"))
+    kets = np.array([[1, 1j], [1, -1j]]) / 2
+    assert trial(states=lambda circuit: kets).judge(case, "states") is None
+    assert trial(states=lambda circuit: kets.conj()).judge(case, "states").kind == "values"
+
+
+def test_an_error_at_rare_syntax_is_a_refusal_unless_that_is_declared():
+    case = TextCase(COIN.text(3), {"rare_syntax"})
+    with pytest.raises(NotImplementedError, match=r"^refused rare_syntax$"):
+        Trial(Backend(lambda text: 1 / 0, "qasm3"), 0, 1e-3).judge(case)
+    declared = Backend(lambda text: 1 / 0, "qasm3", operations=case.features)
+    assert Trial(declared, 0, 1e-3).judge(case).kind == "raised"
+
+
+@pytest.mark.parametrize(
+    ("essential", "refused", "status", "partial"),
+    [
+        (None, None, "passed", False),
+        (None, SURE, "passed", True),
+        (COIN, SURE, "passed", True),
+        (COIN, COIN, "skipped", True),
+        ("no case", None, "passed", True),
+        ("no case", SURE, "passed", True),
+    ],
+)
+def test_what_a_refusal_does_to_a_check(essential, refused, status, partial):
+    def backend(circuit):
+        if refused and circuit == refused.circuit:
+            raise NotImplementedError
+        return circuit.distribution()
+
+    needed = essential and Essential("it counts", lambda case: case is essential)
+    check = Check("both", lambda: {"sure": SURE, "coin": COIN}, None, essential=needed)
+    result = Checker(Backend(backend, "circuits"), 0, Options(constructed=False)).result(check)
+    assert (result.status, result.partial) == (status, partial)
+    assert (result.cases, result.skipped) == (2 - bool(refused), int(bool(refused)))
+    assert result.reason.startswith("not implemented") == bool(refused)
+
+
+def test_a_check_that_fails_has_not_been_interrupted():
+    checker = Checker(Backend(lambda circuit: [0, 1], "circuits"), 0, Options(constructed=False))
+    assert checker.result(Check("one", lambda: {"sure": SURE}, None)).summary().endswith("sure")
+
+
+def test_a_run_has_the_defaults_that_the_manual_gives():
+    given = inspect.signature(check_backend).parameters
+    assert Options(**{name: given[name].default for name in vars(Options())}) == Options()
+    assert vars(Options()) == vars(Options(50, True, True, None, None, False))
+    assert Options(seconds=10**6, timeout=1e-3).seconds == 10**6
+    with pytest.raises(ValueError, match="timeout must be None, or from above 0 to a million"):
+        Options(timeout=10**6 + 1)
+    drawn = np.random.default_rng(1).integers(10**6)
+    assert Checker(Backend(lambda *case: 0), np.random.default_rng(1), Options()).seed == drawn
 
 
 @pytest.mark.parametrize(
@@ -291,6 +360,8 @@ def test_the_budget_of_false_alarms_is_shared_among_all_the_cases():
         Checker(Backend(Circuit.outcomes, "circuits"), 0, Options(constructed=x)).trial.level
         for x in (True, False)
     )
+    none = Checker(Backend(Circuit.outcomes, "circuits"), 0, Options(0, constructed=False))
+    assert round(statistics.FALSE_ALARMS * (1 / quick - 1 / none.trial.level)) == 455
     assert round(statistics.FALSE_ALARMS * (1 / whole - 1 / quick)) == 20_000
 
 

@@ -11,6 +11,7 @@ from tests.support import assert_close
 def test_tails_worked_by_hand():
     assert_close(statistics.two_sided(np.array([0, 1, 4]), 4, 0.5), [2 / 16, 10 / 16, 2 / 16])
     assert_close(statistics.two_sided(2, 2, 0.25, slack=0.25), 0.5)
+    assert_close(statistics.two_sided(np.array([0, 2]), 2, np.array([0, 1]), slack=0.25), [2, 2])
 
 
 @pytest.mark.parametrize("p", [[0.25] * 4, [0.9, 0.099, 0.001, 0]])
@@ -29,6 +30,7 @@ def test_the_stated_bias_is_the_one_caught_99_times_in_100():
     bias = statistics.detectable_bias(shots, level)
     assert_close(binom.pmf(ones, shots, 0.5 + bias) @ caught, 0.99, 1e-9)
     assert statistics.detectable_bias(10, level) == 0.5
+    assert_close(statistics.detectable_bias(10, 0.04), 0.99**0.1 - 0.5, 1e-12)  # only 10 alike fail
 
 
 @pytest.mark.parametrize("ordered", [True, False])
