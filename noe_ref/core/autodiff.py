@@ -54,6 +54,13 @@ def dagger(matrix: Array) -> Array:
     return anp.conj(matrix.swapaxes(-1, -2))
 
 
+def summed_to(g: Array, shape: tuple[int, ...]) -> Array:
+    """The gradient by an array of `shape`, from that by what it was broadcast to."""
+    padded = (1,) * (g.ndim - len(shape)) + shape
+    axes = tuple(k for k, n in enumerate(g.shape) if n != padded[k])
+    return (g.sum(axis=axes) if axes else g).reshape(shape)
+
+
 @primitive
 def squared_norm(kets: Array, axis: int = -1) -> Array:
     """Σ |z|² over the axis -1 or -2, in one pass. Unlike `abs(z)**2`, it has a Hessian at zero."""

@@ -40,11 +40,21 @@ def minimise(
     return descent.params, descent.losses.reshape(batch)
 
 
-def differentiated(loss: ArrayFunction, params: Array) -> tuple[Array, Array]:
-    """A batch's losses, and their gradients in the shape of the parameters."""
-    with np.errstate(all="ignore"):  # a step may land where the loss is infinite
-        pull_back, losses = make_vjp(loss)(params)
-        return losses, pull_back(np.ones(np.shape(losses)))
+class Differentiated:
+    """A loss with its gradient, for a loop of steps.
+
+    Each step's tape is dropped only once the next has been recorded. Otherwise its memory goes back
+    to the system and is fetched again at every step, which can take as long as the arithmetic.
+    """
+
+    def __init__(self, loss: ArrayFunction) -> None:
+        self._record = make_vjp(loss)
+
+    def __call__(self, params: Array) -> tuple[Array, Array]:
+        """A batch's losses, and their gradients in the shape of the parameters."""
+        with np.errstate(all="ignore"):  # a step may land where the loss is infinite
+            self._pull_back, losses = self._record(params)
+            return losses, self._pull_back(np.ones(np.shape(losses)))
 
 
 class Descent:
@@ -59,7 +69,7 @@ class Descent:
     def __init__(
         self, loss: ArrayFunction, starts: Array, batch: Shape, free: Array | None = None
     ) -> None:
-        self._loss, self._batch = loss, batch
+        self._loss, self._batch = Differentiated(loss), batch
         self._shape = starts.shape[len(batch) :]
         self._starts = starts.reshape(math.prod(batch), -1)
         self._free = slice(None) if free is None or free.all() else np.flatnonzero(free)
@@ -104,7 +114,7 @@ class Descent:
     def keep_best(self, n: int, loss: ArrayFunction) -> Array:
         """Go on with the n lowest problems, and give their old rows. `loss` is for a batch of n."""
         rows = np.argsort(self.losses)[:n]
-        self._loss, self._batch = loss, (n,)
+        self._loss, self._batch = Differentiated(loss), (n,)
         self._starts, self._x = self._starts[rows], self._x[rows]
         self.losses, self.slopes = self.losses[rows], self.slopes[rows]
         self._scale, self._length = self._scale[rows], self._length[rows]
@@ -117,7 +127,7 @@ class Descent:
         return params.reshape(self._batch + self._shape)
 
     def _evaluate(self, x: Array) -> tuple[Array, Array]:
-        f, g = differentiated(self._loss, self._whole(x))
+        f, g = self._loss(self._whole(x))
         return np.where(np.isnan(f), np.inf, f).ravel(), g.reshape(len(x), -1)[:, self._free]
 
 

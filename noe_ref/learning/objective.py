@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from noe_ref.core.autodiff import Array, anp, value
+from noe_ref.core.autodiff import Array, anp, summed_to, value
 from noe_ref.core.outcomes import NEGLIGIBLE
 from noe_ref.data import tables
 from noe_ref.data.padding import table_width
 from noe_ref.data.tasks import CountedTasks, Tasks
 from noe_ref.learning.training import total_loss
-from noe_ref.models.adjoints import WithPullBack, by_hand, summed_to
+from noe_ref.models.adjoints import WithPullBack, by_hand
 from noe_ref.models.base import Model, Shape
 from noe_ref.models.chunking import ArrayFunction
 from noe_ref.models.gaps import has_gaps

@@ -7,7 +7,7 @@ import numpy as np
 from autograd import make_vjp
 
 from noe_ref.core.autodiff import Array
-from noe_ref.learning.descent import differentiated
+from noe_ref.learning.descent import Differentiated
 from noe_ref.models.base import Model
 from noe_ref.models.chunking import ArrayFunction
 
@@ -58,11 +58,11 @@ def heated(
 
     The noise moves the `free` parameters, and lifts the loss by a tenth to a third of `height`.
     """
-    momentum, shape = 0.97, params.shape
+    momentum, shape, differentiated = 0.97, params.shape, Differentiated(loss)
     temperature = 2 * np.geomspace(0.1, 0.3, len(params)) * height / np.count_nonzero(free)
 
     def slopes(x: Array) -> Array:
-        return (_finite(differentiated(loss, x)[1]) * free).reshape(len(x), -1)
+        return (_finite(differentiated(x)[1]) * free).reshape(len(x), -1)
 
     step = 1.4 / _greatest_curvature(slopes, params, rng)
     spread = np.sqrt(step * temperature)[:, None] * free.ravel()

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from noe_ref.core import checks, limits
-from noe_ref.core.autodiff import Array, Rng, squared_norm
+from noe_ref.core.autodiff import Array, Rng, squared_norm, summed_to
 from noe_ref.data.responses import sums
 from noe_ref.data.tasks import CountedTasks, Tasks
-from noe_ref.learning.descent import differentiated
+from noe_ref.learning.descent import Differentiated
 from noe_ref.learning.losses import Loss, as_loss, lms, mmd, nll, penalties
 from noe_ref.learning.shots import shot_gradient
-from noe_ref.models.adjoints import WithPullBack, by_hand, summed_to
+from noe_ref.models.adjoints import WithPullBack, by_hand
 from noe_ref.models.base import Model, Shape
 from noe_ref.models.chunking import ArrayFunction
 
@@ -121,6 +121,7 @@ def train(
     train_total = total_loss(model, tasks, batch, loss)
     test_total = None if test is None else total_loss(model, test, batch, loss)
     estimate = None if shots is None else shot_gradient(model, tasks, batch, loss, shots, rng)
+    differentiated = Differentiated(train_total)
     history = np.empty((2, *batch, epochs + 1))
 
     def record(epoch: int, theta: Array, total: Array) -> None:
@@ -138,12 +139,12 @@ def train(
     theta, adam = np.broadcast_to(params, batch + model.shape).copy(), _Adam(float(rate))
     for epoch in range(epochs):
         if estimate is None:
-            total, slope = differentiated(train_total, theta)
+            total, slope = differentiated(theta)
         else:
             total, slope = train_total(theta), estimate(theta)
         record(epoch, theta, total)
         if penalty is not None:
-            slope = slope + differentiated(lambda x: penalties(penalty, x, batch), theta)[1]
+            slope = slope + Differentiated(lambda x: penalties(penalty, x, batch))(theta)[1]
         theta = theta - adam.step(slope)
     record(epochs, theta, train_total(theta))
     return Run(theta, history[0], None if test is None else history[1])

@@ -45,13 +45,6 @@ def by_hand(
     return function
 
 
-def summed_to(g: Array, shape: tuple[int, ...]) -> Array:
-    """The pull-back of broadcasting from `shape`."""
-    padded = (1,) * (g.ndim - len(shape)) + shape
-    axes = tuple(k for k, n in enumerate(g.shape) if n != padded[k])
-    return (g.sum(axis=axes) if axes else g).reshape(shape)
-
-
 def real_pairs(z: Array) -> Array:
     """The real and imaginary part of each entry, side by side along the last axis."""
     if traced(z):

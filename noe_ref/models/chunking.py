@@ -1,7 +1,7 @@
 """Evaluating many orders or respondents a piece at a time, so that memory stays bounded."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -37,7 +37,6 @@ def in_pieces(groups: Sequence[Group], axis: int, model: object) -> ArrayFunctio
     >>> in_pieces([odd, even], axis=-1, model="signs")(np.array([1, 2, 3])).tolist()
     [1, -2, 3]
     """
-    _keep_freed_memory()
     total = sum(len(rows) * row_size for rows, row_size, _ in groups)
     pieces: list[ArrayFunction] = []
     largest = 0
@@ -61,17 +60,6 @@ def in_pieces(groups: Sequence[Group], axis: int, model: object) -> ArrayFunctio
         return take(joined.swapaxes(0, axis), places).swapaxes(0, axis)
 
     return evaluate
-
-
-@cache
-def _keep_freed_memory() -> None:
-    """Free one large block, which is never written to and so costs nothing.
-
-    glibc hands freed memory back to the system once it exceeds twice the largest block freed so far
-    (see M_MMAP_THRESHOLD in mallopt(3)). A loop of gradients would then fetch its pages anew at
-    every step, which can take as long as the arithmetic.
-    """
-    np.empty(PIECE // 2)
 
 
 def _afresh(prepare: Callable[[Array], ArrayFunction], rows: Array, x: Array) -> Array:

@@ -13,8 +13,8 @@ import numpy as np
 
 from noe_ref.circuits import gates
 from noe_ref.core import limits
-from noe_ref.core.autodiff import Array, anp
-from noe_ref.models.adjoints import WithPullBack, by_hand, summed_to
+from noe_ref.core.autodiff import Array, anp, summed_to
+from noe_ref.models.adjoints import WithPullBack, by_hand
 from noe_ref.models.templates import Step
 from noe_ref.models.transfer import Transfer
 

@@ -111,7 +111,7 @@ def test_residuals_compare_square_roots_with_each_orders_weight():
     assert_close(cells(params), (roots * np.sqrt([[0.5], [1.5]])).reshape(3, 8), 1e-14)
     exact = residuals(model, noe.Tasks(tasks.orders, tasks.distributions), (3,))
     assert_close(exact(params), roots.reshape(3, 8), 1e-14)
-    slope = shaking.differentiated(cells, params)[1]
+    slope = shaking.Differentiated(cells)(params)[1]
     assert_close(slope, finite_differences(lambda x: cells(x).sum(), params), 1e-7)
 
 

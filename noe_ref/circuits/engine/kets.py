@@ -12,7 +12,7 @@ import numpy as np
 from autograd.extend import defjvp, defjvp_argnums, defvjp, defvjp_argnums, primitive
 
 from noe_ref.circuits.operations import Qubits
-from noe_ref.core.autodiff import Array, anp, squared_norm, traced, value
+from noe_ref.core.autodiff import Array, anp, squared_norm, summed_to, traced, value
 
 #: Where each qubit of a new order stood in the old one.
 Places: TypeAlias = tuple[int, ...]
@@ -95,19 +95,12 @@ def _backwards(argnums: Sequence[int], after: Array, args: Any, _: Any) -> Calla
             undone = matrix.conj().swapaxes(-1, -2) @ rows
             if k + 2 in wanted:
                 slope = xp.conj(rows[1]) @ undone[0].swapaxes(-1, -2)
-                found[k + 2] = _summed_to(slope, matrix.shape)
+                found[k + 2] = summed_to(slope, matrix.shape)
             both = reorder(undone.reshape((*lead, -1, n)), _undoing(moves[k]))
         found[0] = xp.conj(both[1])
         return tuple(found[k] for k in argnums)
 
     return gradients
-
-
-def _summed_to(slope: Array, shape: tuple[int, ...]) -> Array:
-    """The gradient of a matrix that was broadcast along some of the leading axes."""
-    padded = (1,) * (slope.ndim - len(shape)) + shape
-    axes = tuple(k for k, size in enumerate(padded) if size < slope.shape[k])
-    return (slope.sum(axis=axes) if axes else slope).reshape(shape)
 
 
 def _forwards(argnums: Sequence[int], changes: Any, _: Array, args: Any, __: Any) -> Array:
