@@ -49,6 +49,9 @@ class Doubts(NamedTuple):
         How many people stopped partway and are left out, so that no weights can make up for them.
     codes
         Levels that may be codes for a break-off, such as 99, since no option explains them.
+    sway
+        About the most standard errors by which leaving out the dropouts can move a test, to judge
+        by how unlike the respondents they had answered. None if their answers are not known.
 
     >>> Doubts(codes=(("Trust", "99"),)).dropouts
     0
@@ -56,6 +59,7 @@ class Doubts(NamedTuple):
 
     dropouts: int = 0
     codes: Codes = ()
+    sway: float | None = None
 
 
 def distinct_orders(orders: Array, cut_short: Array) -> tuple[Array, Array, Array]:

@@ -1,9 +1,8 @@
 """Quantum models beside their classical rivals: by G², AIC and BIC, and on data held out."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from itertools import combinations
 from typing import TypeAlias
 
@@ -20,16 +19,15 @@ from noe_ref.models.base import Model
 from noe_ref.models.classical.common import TableModel
 from noe_ref.models.registry import MODELS, definition_of, name_of, named_model
 from noe_ref.survey import full_table, measures, refitting
-from noe_ref.survey.folds import MODERATE, effort, fit_and_validate, sample, splits
+from noe_ref.survey.folds import fit_and_validate, sample, splits
 from noe_ref.survey.measures import Estimate
+from noe_ref.survey.predictions import predictions
 from noe_ref.survey.significance import counted
 from noe_ref.survey.verdict import Contrast, Verdict, contrast, judge
 
 #: Models and names of registered models; or a name of your own for each model.
 Models: TypeAlias = Iterable[str | Model] | Mapping[str, Model]
 
-FEWEST_RESAMPLED = 30  # respondents, below which a bootstrap interval is far too narrow
-_RESAMPLES = 200  # by default, where that is quick
 _SAME_FIT = 0.01  # in G²
 
 
@@ -55,6 +53,9 @@ class Score:
         Whether no other restart of a quantum fit came near its G², if that is not 0.
     definition
         What the model is, in a sentence.
+    undetermined
+        Which of the rates and `zeta` the survey leaves open: fits as good give other values. The
+        `value` of such a one is that of the fit which the search happened to end at.
 
     >>> import noe_ref as noe
     >>> score = compare(noe.load("clinton-gore"), ["rotation"], resamples=0).scores["rotation"]
@@ -75,6 +76,7 @@ class Score:
     found_once: bool
     careless_rate: Estimate | None
     definition: str
+    undetermined: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -293,38 +295,17 @@ def _score(
     is_tested = df and full_table.is_dense(tasks) and not full_table.has_skips(tasks)
     pvalue = float(chdtrc(df, deviance)) if is_tested else None
     aic, bic = deviance + 2 * k, deviance + k * math.log(full_table.effective_size(tasks))
-    equals, zeta, once = refitting.equally_good(best, tasks, rng), None, False
-    if model.is_quantum:
-        zetas = model.noncommutativity(equals).round(9).tolist()
-        ends = (min(zetas), max(zetas)) if len(zetas) > 1 else (None, None)
-        zeta = Estimate(zetas[0], *ends)
-        once = len(refitting.tied(best, tasks)) == 1 and deviance > refitting.EQUALLY_GOOD
-    rates = _rates(best, tasks, equals, resamples, rng)
-    flip, r, e = (rates.get(name) for name in ("flip", "r", "e"))
+    predicted = predictions(best, tasks, resamples, rng)
+    is_lone = len(refitting.tied(best, tasks)) == 1 and deviance > refitting.EQUALLY_GOOD
     return Score(
-        best, k, df, pvalue, aic, bic, held_out, flip, r, zeta, once, e, definition_of(model)
+        best,
+        k,
+        df,
+        pvalue,
+        aic,
+        bic,
+        held_out,
+        found_once=model.is_quantum and is_lone,
+        definition=definition_of(model),
+        **predicted._asdict(),
     )
-
-
-def _rates(
-    best: Fit, tasks: CountedTasks, equals: Array, resamples: int | None, rng: np.random.Generator
-) -> dict[str, Estimate]:
-    """The flip rate, r and e, where the model has them, from one bootstrap."""
-    model = best.model
-    if not model.predicts_new_orders or model.n_questions < 2:
-        return {}
-    statistics: dict[str, Callable[[Array], Array]] = {
-        "flip": partial(measures.flip_rate, model, tasks=tasks)
-    }
-    statistics |= model.rates()
-    if resamples is None and tasks.totals.sum() >= FEWEST_RESAMPLED:
-        quick = not model.has_local_optima and effort(tasks) <= MODERATE and best.params.size <= 64
-        resamples = _RESAMPLES if quick or refitting.is_small(model, tasks, _RESAMPLES) else 0
-    if not resamples or not model.can_flip:
-        return {name: Estimate(float(f(best.params)), None, None) for name, f in statistics.items()}
-
-    def both(params: Array) -> Array:
-        return np.stack([f(params) for f in statistics.values()], axis=-1)
-
-    table = np.transpose(measures.bootstrap(best, tasks, both, resamples, rng, starts=equals))
-    return {name: Estimate(*row) for name, row in zip(statistics, table.tolist(), strict=True)}

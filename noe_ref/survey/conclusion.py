@@ -27,7 +27,7 @@ def conclude(found: Findings) -> list[str]:
             "shuffled (--questions), without the follow-ups."
         ]
     paragraphs = [
-        [_on_order(found), _on_questions(found), _on_missing(found)],
+        [_on_order(found), _on_questions(found), _on_dropouts(found), _on_missing(found)],
         [_on_qq(found), _on_reciprocity(found)],
         [_on_criteria(found), _on_held_out(found)],
         _on_fits(found),
@@ -56,18 +56,13 @@ def _on_order(found: Findings) -> str:
             f"does the share of {listed(codes, 5)}, which may mark people who broke off. List such "
             "a value in --missing if it means no answer, or in --answers if it is one."
         )
-    return (
-        f"Among those who finished, the answers differ by order ({p}). That need not be an order "
-        f"effect, as dropout alone can cause it: {found.dropouts:,} people who stopped are left "
-        "out, and they could account for it. If the file has their orders and first answers, read "
-        "it again with them kept."
-    )
+    return f"Among the people who are counted, there is a difference by order ({p})."
 
 
 def _on_questions(found: Findings) -> str:
-    """Where the effect lies; or else that a narrower test disagrees with the verdict."""
+    """Where the difference lies; or else that a narrower test disagrees with the verdict."""
     moved = _significant((effect.adjusted_pvalue, effect.question) for effect in found.effects)
-    if found.order_matters:
+    if found.order_matters or _is_doubted(found):
         by_question = zip(found.question_pvalues.tolist(), found.tasks.questions, strict=True)
         if moved := moved or _significant(by_question):
             return f"It is clearest in the answers to {listed(moved, 5)}."
@@ -75,6 +70,33 @@ def _on_questions(found: Findings) -> str:
     if not moved or is_significant(found.order_pvalue):
         return ""
     return f"Taken alone, the shift in {listed(moved, 5)} would count, so it is worth a new survey."
+
+
+def _is_doubted(found: Findings) -> bool:
+    """Whether the answers differ by order, and it may be because of the people who are left out."""
+    is_open = is_significant(found.order_pvalue) and not found.order_matters
+    return is_open and not found.shifting_codes
+
+
+def _on_dropouts(found: Findings) -> str:
+    """Why a difference may not be an order effect, and what would settle that."""
+    if not _is_doubted(found):
+        return ""
+    partway, _, sway = found.tasks.doubts
+    causes, remedy = [], ""
+    if at_once := found.dropouts - partway:
+        causes.append(
+            f"some first questions lost more people than others before any answer ({at_once:,} "
+            "more)"
+        )
+    if partway and sway != 0:
+        unlike = "" if sway is None else ", and their answers so far differ from the others'"
+        causes.append(f"{partway:,} people stopped and are left out{unlike}")
+        remedy = " If the file has their orders, read it again with them kept, which may settle it."
+    return (
+        "That may be an order effect, but dropout alone could cause a difference of this size: "
+        f"{'; and '.join(causes)}.{remedy}"
+    )
 
 
 def _significant(tests: Iterable[tuple[float, str]]) -> list[str]:
@@ -95,6 +117,7 @@ def _on_missing(found: Findings) -> str:
     missing, sentences = found.nonresponse, []
     absent = np.add(missing.partial, missing.left_out)
     gone = sum(missing.left_out) + found.tasks.left_out.get("no order recorded", 0)
+    are_many = gone > _MANY_LEFT_OUT * found.tasks.totals.sum()
     if is_significant(missing.test.pvalue):
         shares = absent / (absent + missing.complete)
         least, most = (
@@ -109,8 +132,10 @@ def _on_missing(found: Findings) -> str:
             f"{p_is(missing.test.pvalue)}). {that} can hide a shift in the answers, or pass for "
             "one."
         )
-    elif found.tests_of_order and gone > _MANY_LEFT_OUT * found.tasks.totals.sum():
-        sentences.append("This assumes that nobody was left out because of their answers.")
+    elif found.tests_of_order and are_many and not _is_doubted(found):
+        sentences.append(
+            "This assumes that the people who are left out are alike, whichever order they had."
+        )
     if found.unusable:
         sentences.append(
             f"{found.unusable:,} later answers were not compared: everybody who gave certain "

@@ -94,19 +94,14 @@ class Findings:
     @property
     def dropouts(self) -> int:
         """The people who are left out for stopping: partway, or at once if the order sways that."""
-        is_swayed = is_significant(self.nonresponse.test.pvalue)
-        at_once = self.tasks.left_out.get("no answers", 0) if is_swayed else 0
-        return self.tasks.doubts.dropouts + at_once
+        return self.tasks.doubts.dropouts + doubts.uneven_quitters(self.tasks)
 
     @cached_property
     def order_matters(self) -> bool:
         """Whether the answers differ by order, and neither routing nor dropout can explain that."""
         if self.is_routed or not is_significant(self.order_pvalue):
             return False
-        people = self.dropouts + sum(self.shifting_codes.values())
-        if doubts.are_negligible(people, self.tasks):
-            return True
-        return doubts.some_effect_withstands(people, self.effects, self.tasks)
+        return doubts.order_withstands(self.order_pvalue, self.effects, self.tasks)
 
     def fitted_counts(self, most: int) -> dict[str, Array]:
         """The observed table and each model's, as asked, with weights scaled to a mean of 1.

@@ -1,7 +1,7 @@
 """What a fit says beyond its G²: its true number of parameters, its predictions, their spread."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from noe_ref.data.padding import UNANSWERED, Rows
 from noe_ref.data.tasks import CountedTasks, Tasks
 from noe_ref.learning.fitting import Fit
 from noe_ref.models.base import Model
+from noe_ref.models.chunking import ArrayFunction
 from noe_ref.models.gaps import completions
 from noe_ref.survey.contexts import there_and_back
 from noe_ref.survey.full_table import is_answered
@@ -26,6 +27,7 @@ RESAMPLES = limits.Limit(2**14, "resamples")
 
 #: Of each end of a 95% interval. With 2.5%, simulated fits of quantum models covered only 93%.
 _TAIL = 0.02
+_LARGE_TABLE = 130  # parameters
 _MOST_RUNS = 64  # distinct runs A, B, A that a flip rate takes in
 
 
@@ -62,16 +64,51 @@ def identifiable(model: Model, orders: Rows | Tasks) -> int:
     >>> model.init(0).size, identifiable(model, noe.all_orders(2))
     (32, 5)
     """
+    orders, is_seen = _design(model, orders)
+    known = model.n_identifiable(orders)  # an upper bound if some answers are never seen
+    is_large = model.effective.sum() > RANKED.most
+    if known is not None and (is_seen[orders[orders >= 0]].all() or is_large):
+        return known
+    return _rank(_jacobian(model, orders, is_seen)[1])
+
+
+def undetermined(model: Model, tasks: Tasks, statistics: Mapping[str, ArrayFunction]) -> list[str]:
+    """The statistics that can change while the distributions of the tasks' orders stay the same.
+
+    The gradient of such a one adds to the rank of their Jacobian. A large model with a formula
+    for that rank keeps a table of shares, which are all seen, and is not examined.
+    """
+    orders, is_seen = _design(model, tasks)
+    if model.effective.sum() > _LARGE_TABLE and model.n_identifiable(orders) is not None:
+        return []
+    params, jacobian = _jacobian(model, orders, is_seen)
+    jacobian = np.linalg.qr(jacobian, mode="r")  # the same span, in fewer rows
+    rank = _rank(jacobian)
+    return [
+        name
+        for name, statistic in statistics.items()
+        if rank < jacobian.shape[1]
+        if _rank(np.vstack([jacobian, grad(statistic)(params)[model.effective]])) > rank
+    ]
+
+
+def _design(model: Model, orders: Rows | Tasks) -> tuple[Array, Array]:
+    """The distinct orders, padded; and for each question, whether its answers are seen."""
     is_seen = np.arange(model.n_questions + 1) < model.n_questions
     if isinstance(orders, CountedTasks):
         is_seen = is_answered(orders)
     rows = orders.orders if isinstance(orders, Tasks) else orders
     orders = padding.padded_orders(rows, model.n_questions)
-    orders = padding.distinct_padded(orders.reshape(-1, orders.shape[-1]))[0]
+    return padding.distinct_padded(orders.reshape(-1, orders.shape[-1]))[0], is_seen
+
+
+def _rank(jacobian: Array) -> int:
+    return int(np.linalg.matrix_rank(jacobian, rtol=1e-10))
+
+
+def _jacobian(model: Model, orders: Array, is_seen: Array) -> tuple[Array, Array]:
+    """Random parameters, and the gradients there of the log-probabilities of answers."""
     free, length, levels = model.effective, orders.shape[1], model.question_levels
-    known = model.n_identifiable(orders)  # an upper bound if some answers are never seen
-    if known is not None and (is_seen[orders[orders >= 0]].all() or free.sum() > RANKED.most):
-        return known
     RANKED.check(free.sum(), f"{model}", "use a smaller model")
     rng, enough = np.random.default_rng(0), 2 * int(free.sum()) + 200
     params = model.init(rng)  # the rank is the same almost everywhere
@@ -93,8 +130,7 @@ def identifiable(model: Model, orders: Rows | Tasks) -> int:
         return grad(lambda p: model.log_probability(p, asked, given).sum())(copies)[:, free]
 
     step = max(16 * limits.BLOCK // max(params.size, length * model.footprint().per_answer), 1)
-    jacobian = np.vstack([slopes(slice(k, k + step)) for k in range(0, len(orders), step)])
-    return int(np.linalg.matrix_rank(jacobian, rtol=1e-10))
+    return params, np.vstack([slopes(slice(k, k + step)) for k in range(0, len(orders), step)])
 
 
 def flip_rate(model: Model, params: ArrayLike, tasks: Tasks | None = None) -> Array:

@@ -3,10 +3,9 @@
 import itertools
 from collections import defaultdict
 
-from noe_ref.survey.comparison import FEWEST_RESAMPLED
 from noe_ref.survey.findings import Findings
 from noe_ref.survey.measures import Estimate
-from noe_ref.survey.refitting import EQUALLY_GOOD
+from noe_ref.survey.predictions import FEWEST_RESAMPLED
 from noe_ref.survey.sections import Section
 from noe_ref.survey.wording import listed, order_name, spell_p
 
@@ -20,11 +19,9 @@ _PREDICTED = {
     "repetition_rate": ("r (95%)", ".2f", "r: the chance of repeating the last answer."),
     "careless_rate": ("e (95%)", ".3f", "e: the chance of answering at random."),
     "zeta": (
-        "ζ (range)",
+        "ζ",
         ".2f",
-        "ζ: how far the questions are from commuting. It ranges over the fits found within "
-        f"{EQUALLY_GOOD} of the best G². Others may exist, so a quantum model's true ranges may "
-        "be wider.",
+        "ζ: how far the questions are from commuting, with its range over equally good fits.",
     ),
 }
 
@@ -81,7 +78,8 @@ def predictions(found: Findings) -> Section | None:
     for field, (heading, style, meaning) in _PREDICTED.items():
         estimates = [getattr(score, field) for score in scores.values()]
         if any(estimates) or (field == "flip_rate" and seen.runs):
-            columns.append([heading, *(_spell(estimate, style) for estimate in estimates)])
+            is_open = [field in score.undetermined for score in scores.values()]
+            columns.append([heading, *map(_spell, estimates, itertools.repeat(style), is_open)])
             notes.append(meaning)
     rows = [list(row) for row in zip(*columns, strict=True)]
     if seen.interval:
@@ -90,7 +88,13 @@ def predictions(found: Findings) -> Section | None:
         notes.insert(1, f"Observed: {seen.flips:,} of {seen.runs:,} runs of A, B, A flipped.")
         if found.binned is not found.tasks:
             notes.insert(2, "A slider flips when it moves to another of its ranges.")
-    rates = [s.flip_rate for s in scores.values() if s.flip_rate and s.flip_rate.value]
+    if any(score.undetermined for score in scores.values()):
+        notes.append(
+            "Open: these orders do not pin it down, as fits of the same G² give different values. "
+            "Any range is of the values that were found, and the true one may be wider."
+        )
+    settled = (s.flip_rate for s in scores.values() if "flip_rate" not in s.undetermined)
+    rates = [rate for rate in settled if rate and rate.value]
     if found.comparison.tasks.totals.sum() < FEWEST_RESAMPLED:
         notes.append("There are too few respondents for a bootstrap interval to be trusted.")
     elif any(rate.low is None for rate in rates):
@@ -132,8 +136,9 @@ def _by_value(mapping: dict[str, str]) -> list[tuple[str, list[str]]]:
     return list(keys.items())
 
 
-def _spell(estimate: Estimate | None, style: str) -> str:
+def _spell(estimate: Estimate | None, style: str, is_open: bool = False) -> str:
+    """An open value is an accident of the search, and is not shown. Nor is a range of no width."""
     if estimate is None:
         return "-"
-    value, low, high = estimate
-    return f"{value:{style}}" + ("" if low is None else f" ({low:{style}} to {high:{style}})")
+    value, low, high = (x if x is None else f"{x:{style}}" for x in estimate)
+    return ("open" if is_open else f"{value}") + ("" if low == high else f" ({low} to {high})")

@@ -2,6 +2,7 @@
 
 import itertools
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -86,34 +87,88 @@ def without_order(wide):
     return wide.assign(**{name: wide[name].where(wide.done) for name in ("order", "pA", "pB")})
 
 
-STOPPED, POSITIONS = with_dropout(), {"A": "pA", "B": "pB"}
-UNORDERED, SHORT = without_order(STOPPED), STOPPED.order.where(STOPPED.done, STOPPED.order.str[0])
-FINISHERS = {
-    "a filter": (STOPPED, {"where": {"done": True}}),
-    "a filter that takes others too": (
-        STOPPED.eval("ok = done & id % 8 < 6"),
-        {"where": {"ok": 1}},
-    ),
-    "weights": (STOPPED.assign(w=STOPPED.done * 1.5), {"weights": "w"}),
-    "complete": (STOPPED, {"complete": True}),
-    "orders that are kept": (STOPPED.assign(order=SHORT), {"keep_orders": ["A>B", "B>A"]}),
-    "no order": (UNORDERED, {}),
-    "no order, and a filter": (UNORDERED, {"where": {"done": True}}),
-    "no order, and a code": (UNORDERED.fillna({"A": 99, "B": 99}), {"yes": 1, "no": 0}),
-    "no form": (UNORDERED, {"forms": {"A>B": "A>B", "B>A": "B>A"}}),
-    "no positions": (UNORDERED, {"positions": POSITIONS}),
-    "no trials": (long(UNORDERED), {"position": "trial"}),
-}
+def ways_to_lose(wide):
+    """Each is a file, and the options under which those who stopped are left out of it."""
+    unordered, short = without_order(wide), wide.order.where(wide.done, wide.order.str[0])
+    return {
+        "a filter": (wide, {"where": {"done": True}}),
+        "a filter that takes others too": (
+            wide.eval("ok = done & id % 8 < 6"),
+            {"where": {"ok": 1}},
+        ),
+        "a filter on trials": (
+            long(wide).merge(wide[["id", "done"]]),
+            {"position": "trial", "where": {"done": True}},
+        ),
+        "weights": (wide.assign(w=wide.done * 1.5), {"weights": "w"}),
+        "complete": (wide, {"complete": True}),
+        "orders that are kept": (wide.assign(order=short), {"keep_orders": ["A>B", "B>A"]}),
+        "no order": (unordered, {}),
+        "no order, and a filter": (unordered, {"where": {"done": True}}),
+        "no order, and a code": (unordered.fillna({"A": 99, "B": 99}), {"yes": 1, "no": 0}),
+        "no form": (unordered, {"forms": {"A>B": "A>B", "B>A": "B>A"}}),
+        "no positions": (unordered, {"positions": {"A": "pA", "B": "pB"}}),
+        "no trials": (long(unordered), {"position": "trial"}),
+    }
+
+
+def with_effect():
+    """A fifth of each kind stop. After A, a quarter of those who would say no twice say yes."""
+    wide = people()
+    wide.loc[(wide.order == "A>B") & (wide.A + wide.B == 0) & (wide.id // 40 % 4 == 0), "B"] = 1
+    done = wide.id % 40 >= 8
+    return wide.assign(done=done, **{q: wide[q].where(done | (wide[f"p{q}"] == 1)) for q in "AB"})
+
+
+def analysed(frame, options):
+    read = noe.read_long_survey if "position" in options else noe.read_survey
+    return noe.analyse(read(frame, **options), [])
+
+
+STOPPED = with_dropout()
+FINISHERS, MOVED = ways_to_lose(STOPPED), ways_to_lose(with_effect())
 
 
 @pytest.mark.parametrize("way", FINISHERS)
 def test_no_effect_is_claimed_if_those_who_stopped_are_lost(way):
-    frame, options = FINISHERS[way]
-    read = noe.read_long_survey if "position" in options else noe.read_survey
-    found = noe.analyse(read(frame, **options), [])
+    found = analysed(*FINISHERS[way])
     assert (found.order_pvalue < 0.05, found.order_matters, found.dropouts) == (True, False, 360)
-    assert found.conclusion()[0].startswith("Among those who finished")
-    assert "clearest" not in found.conclusion()[0]
+    said = found.conclusion()[0]
+    assert said.startswith("Among the people who are counted, there is a difference by order")
+    assert "360 people stopped and are left out" in said
+    assert "This assumes" not in said
+
+
+@pytest.mark.parametrize("way", MOVED)
+def test_an_effect_stands_if_those_who_are_lost_had_answered_like_the_rest(way):
+    """Trials with no positions share one column, so there the worst must be assumed."""
+    found = analysed(*MOVED[way])
+    assert (found.order_matters, found.dropouts) == (way != "no trials", 288)
+    assert (found.tasks.doubts.sway is None) == (way == "no trials")
+
+
+@pytest.mark.parametrize("points", [1, 6])
+def test_the_sway_is_the_z_that_dropout_makes_at_worst(points):
+    """B is the opposite of A, and 400 of the 1,000 who first say no stop: z = 0.25 √3,200.
+
+    With 6 points to each side it is a slider, whose ranges blur the two sides.
+    """
+    order, a, k = np.indices((2, 2, 1000)).reshape(3, -1)
+    stops = (a == order) & (k < 400)
+    wide = pd.DataFrame({"order": np.array(["A>B", "B>A"])[order], "A": a, "B": 1 - a})
+    wide[["A", "B"]] = points * wide[["A", "B"]] + (k % points)[:, None]
+    wide = wide.assign(A=wide.A.mask(stops & (order == 1)), B=wide.B.mask(stops & (order == 0)))
+    survey = noe.read_survey(wide, scale=(0, 2 * points - 1), complete=True)
+    least = 0.99 if points == 1 else 0.8
+    assert least < survey.doubts.sway / (0.25 * 3200**0.5) < 1
+    assert not noe.analyse(survey, []).order_matters
+
+
+def test_dropout_after_just_one_question_is_no_order_effect():
+    wide = people()
+    stops = (wide.pA == 1) & (wide.A == 0) & (wide.id % 5 > 0)
+    found = analysed(wide.assign(B=wide.B.mask(stops)), {"complete": True})
+    assert (found.order_pvalue < 1e-20, found.order_matters) == (True, False)
 
 
 def test_a_filter_that_keeps_those_who_stopped_loses_none():

@@ -219,7 +219,7 @@ def test_over_a_twentieth_left_out_is_mentioned(unordered, is_said):
         *(noe.LeftOut("x", (k, 1 - k), 5) for k in (0, 1)),
         noe.LeftOut("no order recorded", None, unordered),
     )
-    assert ("This assumes that nobody" in noe.analyse(tasks, []).conclusion()[0]) == is_said
+    assert ("This assumes that the people" in noe.analyse(tasks, []).conclusion()[0]) == is_said
 
 
 def test_the_fitted_table_is_weighted_to_as_many_people():

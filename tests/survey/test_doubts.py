@@ -26,6 +26,15 @@ def test_an_effect_stands_until_the_dropouts_could_close_it(scale):
     assert not analysed(tasks, int(most) + 2).order_matters
 
 
+def test_the_sway_adds_to_what_unseen_people_could_do():
+    tasks = noe.Tasks.from_counts(BOTH, [[250] * 4, [300, 300, 700, 700]], "question")
+    tasks.left_out_by_order = (noe.LeftOut("no answers", (0, 1), 100),)
+    most = 0.1 / np.sqrt(0.25 / 1000 + 0.21 / 2000) - stats.norm.isf(0.05 / 4)
+    for sway in most - 0.05, most + 0.05:
+        tasks.doubts = Doubts(200, sway=sway)
+        assert noe.analyse(tasks, []).order_matters == (sway < most)
+
+
 def test_a_handful_of_dropouts_is_passed_over():
     tasks = noe.Tasks.from_counts(BOTH, [[60, 20, 20, 60], [40] * 4], "asked")  # no share moves
     assert [analysed(tasks, n).order_matters for n in (4, 5)] == [True, False]
@@ -33,12 +42,33 @@ def test_a_handful_of_dropouts_is_passed_over():
     assert are_negligible(np.array([19, 20]), large).tolist() == [True, False]
 
 
-def test_those_who_quit_at_once_count_if_the_order_sways_them():
+@pytest.mark.parametrize(
+    ("quit_at_once", "beyond", "matters"),
+    [
+        ((40, 40), 0, True),
+        ((40, 55), 0, True),  # p = 0.098
+        ((0, 80), 80, False),
+        ((149, 224), 60, False),  # a quarter of 656 is 164
+    ],
+)
+def test_those_who_quit_at_once_count_beyond_an_even_rate(quit_at_once, beyond, matters):
     poll = noe.load("clinton-gore")
-    for quit_at_once, dropouts in ((40, 40), 0), ((0, 80), 80):
-        poll.left_out_by_order = tuple(map(noe.LeftOut, ["no answers"] * 2, BOTH, quit_at_once))
-        found = noe.analyse(poll, [])
-        assert (found.dropouts, found.order_matters) == (dropouts, not dropouts)
+    poll.left_out_by_order = tuple(map(noe.LeftOut, ["no answers"] * 2, BOTH, quit_at_once))
+    found = noe.analyse(poll, [])
+    assert (found.dropouts, found.order_matters) == (beyond, matters)
+    said = found.conclusion()[0]
+    assert (f"before any answer ({beyond} more)" in said) != matters
+    assert "read it again" not in said
+
+
+@pytest.mark.parametrize(("sway", "matters"), [(5.70, True), (5.72, False)])
+def test_a_difference_stands_until_the_sway_could_have_made_it(sway, matters):
+    """The least p is 1.7e-14, whose z is 7.67."""
+    poll = noe.load("rose-jackson")
+    poll.doubts = Doubts(200, sway=sway)
+    found = noe.analyse(poll, [])
+    assert found.order_matters == matters
+    assert ("their answers so far differ" in found.conclusion()[0]) != matters
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import noe_ref as noe
-from noe_ref.survey import comparison, folds, refitting
+from noe_ref.survey import folds, predictions, refitting
 from tests.support import assert_close
 from tests.survey.test_measures import POLL, simulated
 
@@ -14,7 +14,7 @@ COINS = simulated(noe.OrderFreeModel(4), np.ones(16), 150)
 
 def pretend(monkeypatch, effort):
     """Let every survey seem this large."""
-    for module in folds, comparison:
+    for module in folds, predictions:
         monkeypatch.setattr(module, "effort", lambda tasks: effort)
 
 

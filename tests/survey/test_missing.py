@@ -143,6 +143,6 @@ def test_keeping_only_the_finishers_supports_no_claim():
     tasks = noe.load("rose-jackson")
     tasks.doubts = Doubts(dropouts=198)
     order, qq, _ = noe.analyse(tasks, []).conclusion()
-    assert "dropout alone can cause it" in order
+    assert "dropout alone could cause" in order
     assert "does not rule out a projective model" in qq
     assert "reciprocity" not in qq

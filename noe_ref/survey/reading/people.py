@@ -15,8 +15,6 @@ from noe_ref.survey.reading.order_cells import items_of
 from noe_ref.survey.reading.sheets import Table
 from noe_ref.survey.reading.spelling import as_list, bare, first_few, is_filled, number, quoted
 
-_LOPSIDED = 3  # times as many missing answers as usual show that people were picked for them
-
 
 class People:
     """Everybody in a tidy form whose questions and answers are numbered.
@@ -31,29 +29,29 @@ class People:
         How many people each stands for.
     removed
         The number, from 1, of the filter that took each one's rows; or else 0.
-    kept, left_out
-        Who still counts, and why the others do not.
+    kept, left_out, gone
+        Who still counts; why the others do not; and for each of those reasons, who went for it.
+    rows, owner
+        The rows of the `table` that belong to these people: where each stands, and whose it is.
     """
 
     def __init__(self, tidy: Any, table: Table, scales: dict[str, Scale]) -> None:
-        self.scales = scales
+        self.tidy, self.scales = tidy, scales
         by_person = TidyRows(tidy.respondent, tidy.position)
         self.known = ~by_person.spread(tidy.question < 0, False).any(axis=1)
         self.orders = by_person.spread(tidy.question, NOT_ASKED)
         self.orders[~self.known] = NOT_ASKED
         self.answers = by_person.answers(tidy.answer)
         self.due = np.array([bool(x.labels) for x in scales.values()] + [False])[self.orders]
-        self._answer_columns = tidy.column[(tidy.removed == 0) & (tidy.column >= 0)].unique()
-        # The table's rows that belong to these people: where each stands, and whose it is.
         own = tidy.drop_duplicates("row")
-        self._rows = table.frame.index.get_indexer(own.row)
-        _, first, self._owner = np.unique(own.respondent, return_index=True, return_inverse=True)
-        self._first_row, self.removed = self._rows[first], own.removed.to_numpy()[first]
+        self.rows = table.frame.index.get_indexer(own.row)
+        _, first, self.owner = np.unique(own.respondent, return_index=True, return_inverse=True)
+        self._first_row, self.removed = self.rows[first], own.removed.to_numpy()[first]
         self.table = replace(table, checked=table.frame.index.isin(own.row[own.removed == 0]))
         self.counts = np.ones(len(first), np.int64)
         if table.count is not None:
             self.counts = rows.counts(self.table, table.count)[self._first_row].clip(0)
-        self.kept, self.left_out, self._gone = self.counts > 0, list[LeftOut](), list[Array]()
+        self.kept, self.left_out, self.gone = self.counts > 0, list[LeftOut](), list[Array]()
 
     def leave_out(self, reason: str, which: Array) -> None:
         """Leave out these people, unless they have been already."""
@@ -62,7 +60,7 @@ class People:
             self.left_out += left_out_by_order(reason, self.orders[known], self.counts[known])
             self.left_out += [LeftOut(reason, None, unknown)] if unknown else []
             self.kept &= ~which
-            self._gone.append(which)
+            self.gone.append(which)
 
     def weights(self, place: int) -> Array:
         """Each one's survey weight. A blank is 0."""
@@ -70,7 +68,7 @@ class People:
         weights = table.map(place, lambda cell: number(cell) if is_filled(cell) else 0, float)
         table.refuse(~(weights >= 0), place, "is not a weight; expected a number such as 0.85")
         differs = np.zeros(len(table), bool)
-        differs[self._rows] = weights[self._rows] != weights[self._first_row][self._owner]
+        differs[self.rows] = weights[self.rows] != weights[self._first_row][self.owner]
         table.refuse(differs, place, "is not the weight in this person's other rows")
         return weights[self._first_row]
 
@@ -99,25 +97,3 @@ class People:
                 )
             found |= same
         return found
-
-    def dropouts(self, have_short_order: Array) -> int:
-        """How many were left out for having stopped partway, whatever the reason is called.
-
-        A reason counts if its people lack far more of their answers than those who are kept.
-        Somebody whose order is short or unknown should have given the usual number.
-        """
-        if not self._gone:
-            return 0
-        table = self.table.including(self._answer_columns)
-        in_row = np.sum([table.map(k, table.is_answer) for k in self._answer_columns], axis=0)
-        given = np.bincount(self._owner, in_row[self._rows])
-        usual = np.quantile(given[self.kept], 0.8, method="higher")
-        due = np.where(self.known & ~have_short_order, self.due.sum(axis=1), usual)
-        lacking, began = (due - given).clip(0), self.counts * (given > 0)
-        tallies = np.array([lacking, given, lacking > 0]) * began
-        usually_lacking, usually_given, _ = tallies @ self.kept
-        return sum(
-            int(unfinished)
-            for n_lacking, n_given, unfinished in (tallies @ gone for gone in self._gone)
-            if n_lacking * usually_given > _LOPSIDED * usually_lacking * n_given
-        )

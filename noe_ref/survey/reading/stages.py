@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from noe_ref.data.padding import step_sizes
-from noe_ref.data.responses import Codes, Doubts
+from noe_ref.data.responses import Codes
 from noe_ref.data.tasks import CountedTasks, Tasks
 from noe_ref.survey.reading import gaps, rows
 from noe_ref.survey.reading.coding import Coding, coded
@@ -19,6 +19,7 @@ from noe_ref.survey.reading.options import Options
 from noe_ref.survey.reading.people import People
 from noe_ref.survey.reading.sheets import Sheet, Table
 from noe_ref.survey.reading.spelling import first_few, key, keys, quoted
+from noe_ref.survey.reading.stoppers import doubts_of
 
 _WEIGHT = re.compile(
     r"(weights?|wgh?t|wt)\d*$|\b(weights?|wgh?t|wt|wtss\w*|peso|gewicht|poids|pond[eé]ra\w*)\b"
@@ -65,7 +66,7 @@ def tasks_of(sheet: Sheet, layout: Layout, coding: Coding, options: Options) -> 
         left_out=people.left_out,
         notes=sheet.notes,
     )
-    tasks.doubts = Doubts(people.dropouts(is_short), codes)
+    tasks.doubts = doubts_of(people, is_short)._replace(codes=codes)
     if layout.counts and people.table.count is None:
         _refuse_unnamed_counts(sheet, spare, tasks)
     return tasks

@@ -1,0 +1,44 @@
+"""No prediction is printed that the survey leaves open."""
+
+import json
+from functools import partial
+
+import pytest
+
+import noe_ref as noe
+from noe_ref.survey.measures import undetermined
+from tests.survey.test_measures import POLL
+
+
+def test_a_value_that_the_search_picks_is_not_printed():
+    """Two orders say nothing of P_A P_B P_A P_B P_A. `paper` ends at its edge, which fixes it."""
+    found = noe.analyse(POLL, ["projective:4", "paper", "repetition"], folds=0, resamples=0)
+    models = json.loads(found.to_json())["models"]
+    assert [x["undetermined"] for x in models.values()] == [["flip_rate", "zeta"], [], []]
+    lines = str(found).partition("Predictions")[2].splitlines()
+    assert [line.split()[1] for line in lines[2:5]] == ["open", "27.2%", "7.3%"]
+    zeta = found.comparison.scores["projective:4"].zeta
+    assert lines[2].endswith(f"open ({zeta.low:.2f} to {zeta.high:.2f})")
+    assert "Open: these orders do not pin it down" in str(found)
+
+
+@pytest.mark.parametrize(
+    ("model", "orders", "is_open"),
+    [
+        (noe.ProjectiveModel(2, 4), [[0, 1], [1, 0]], True),
+        (noe.ProjectiveModel(2, 4), [[0, 1, 0], [1, 0, 1]], False),
+        (noe.QubitModel(2), [[0, 1]], False),
+        (noe.MarkovModel(2), [[0, 1]], True),
+        (noe.MarkovModel(2), [[0, 1], [1, 0]], False),
+        (noe.RepetitionModel(2), [[0, 1]], True),
+        (noe.RepetitionModel(2), [[0, 1], [1, 0]], False),
+    ],
+)
+def test_the_flip_rate_is_open_unless_the_orders_fix_it(model, orders, is_open):
+    tasks = noe.Tasks.from_counts(orders, [[9] * 2 ** len(order) for order in orders], "asked")
+    assert undetermined(model, tasks, {"flip": partial(noe.flip_rate, model)}) == ["flip"] * is_open
+
+
+def test_a_fit_that_has_no_equals_to_show_it_is_still_open():
+    score = noe.compare(POLL, ["hidden-markov:2"], folds=0, resamples=0).scores["hidden-markov:2"]
+    assert score.undetermined == ("flip_rate",)
