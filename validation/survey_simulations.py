@@ -26,6 +26,7 @@ class Design:
     stop: float = 0  # the chance of stopping after an answer in the lower half of the scale
     skip: float = 0  # of skipping the next question, after such an answer
     refuse: float = 0  # of leaving such an answer itself blank, wherever it stands
+    leave: float = 0  # of stopping after any answer
     order_known: bool = True  # of those who stop
     shift: float = 0  # of the attitude, at every question but the first
 
@@ -34,6 +35,7 @@ class Design:
             {2: "yes/no"}.get(self.levels, "slider" if self.levels > 20 else f"1 to {self.levels}"),
             "weights" * self.weighted,
             f"{self.stop:.0%} stop" * bool(self.stop),
+            f"{self.leave:.0%} stop at random" * bool(self.leave),
             "order then unknown" * (not self.order_known),
             f"{self.skip:.0%} skip" * bool(self.skip),
             f"{self.refuse:.0%} refuse" * bool(self.refuse),
@@ -65,7 +67,7 @@ class Design:
         blank, gone = is_low & (refuses < self.refuse), np.zeros(orders.shape, bool)
         for k in range(1, self.questions):
             said_low = is_low[:, k - 1] & ~blank[:, k - 1]
-            gone[:, k] = gone[:, k - 1] | (said_low & (stops[:, k] < self.stop))
+            gone[:, k] = gone[:, k - 1] | (stops[:, k] < self.leave + said_low * self.stop)
             blank[:, k] |= gone[:, k] | (said_low & (skips[:, k] < self.skip))
         answers = np.where(blank, noe.UNANSWERED, answers)
         if self.order_known:
@@ -172,7 +174,9 @@ def files(rng, runs):
     """
     yield "Questions, people", "Shift", "Order only for finishers", "99 for a break-off"
     designs = Design(2, 100, stop=0.2), Design(2, 2000, stop=0.02), Design(3, 2000, stop=0.3)
-    for design in *designs, Design(2, 2000, stop=0.02, shift=0.3):
+    losses = {"stop": 0.02}, {"stop": 0.2}, {"leave": 0.05}, {"leave": 0.2}
+    shifted = (Design(2, 2000, shift=0.3, **loss) for loss in losses)
+    for design in *designs, Design(2, 2000, leave=0.2), *shifted:
         alarms = []
         for _ in range(runs // 4):
             frame = exported(design.draw(rng)[0])

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from noe_ref.core.autodiff import Array
+from noe_ref.models.classical.hidden import HiddenStateModel
 from noe_ref.survey.comparison import Score
 from noe_ref.survey.doubts import are_negligible, withstands
 from noe_ref.survey.estimates import LEVEL, is_significant
@@ -216,11 +217,24 @@ def _on_criteria(found: Findings) -> str:
             sentences.append(
                 f"With {n:,} respondents for {k:,} parameters, AIC and BIC are unreliable."
             )
-    if rejected := [
-        x for x, s in scores.items() if s.pvalue is not None and is_significant(s.pvalue)
-    ]:
+    low = [x for x, s in scores.items() if s.pvalue is not None and is_significant(s.pvalue)]
+    if rejected := [name for name in low if _is_plainly_rejected(scores[name])]:
         sentences.append(f"The data reject {listed(rejected)} as a full account.")
+    if unsure := [name for name in low if name not in rejected]:
+        sentences.append(
+            f"The small p of {listed(unsure)} is not enough to go by, as with hidden states p is "
+            "often too small."
+        )
     return " ".join(sentences)
+
+
+def _is_plainly_rejected(score: Score) -> bool:
+    """A fit with hidden states often ends with chances of 0, and then uses fewer parameters than
+    it is charged for. Its G² must be significant even if it used none."""
+    from scipy.special import chdtrc
+
+    deviance, df = score.aic - 2 * score.parameters, score.df + score.parameters
+    return not isinstance(score.fit.model, HiddenStateModel) or is_significant(chdtrc(df, deviance))
 
 
 def _on_held_out(found: Findings) -> str:

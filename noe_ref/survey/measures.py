@@ -82,7 +82,7 @@ def undetermined(model: Model, tasks: Tasks, statistics: Mapping[str, ArrayFunct
     if model.effective.sum() > _LARGE_TABLE and model.n_identifiable(orders) is not None:
         return []
     params, jacobian = _jacobian(model, orders, is_seen)
-    jacobian = np.linalg.qr(jacobian, mode="r")  # the same span, in fewer rows
+    jacobian = np.asarray(np.linalg.qr(jacobian, mode="r"))  # the same span, in fewer rows
     rank = _rank(jacobian)
     return [
         name

@@ -45,7 +45,7 @@ def models(found: Findings) -> Section | None:
     ]
     notes = [
         "Only parameters that the data can pin down count. Lower G², AIC and BIC are better. A "
-        "small p rejects the model, and is given only if the table is dense."
+        "small p counts against the model. It is given only if the cells hold enough people."
     ]
     if found.tasks.is_weighted:
         effect = comparison.design_effect

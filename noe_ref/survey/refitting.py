@@ -76,7 +76,7 @@ def equally_good(best: Fit, tasks: CountedTasks, rng: Rng) -> Array:
     found = tied(best, tasks)
     if not model.is_quantum or cost(model, tasks) > 2 * limits.BLOCK:
         return found
-    # A hard push travels far along a flat valley. The last one cannot cost more than its force.
+    # A hard push travels far along a flat valley. A soft one then costs at most its force.
     first = np.array(_FORCES if is_small(model, tasks, len(_FORCES)) else _FORCES[:2])
     pushed = _nudged(np.resize(found.repeat(2, axis=0), (len(first), *model.shape)), rng)
     loss = objective(model, tasks, first.shape)
@@ -84,9 +84,9 @@ def equally_good(best: Fit, tasks: CountedTasks, rng: Rng) -> Array:
     def pushed_deviance(force: Array, params: Array) -> Array:
         return n * loss(params) + force * model.noncommutativity(params, scaled=True)
 
-    for force in (first, first / 10, np.sign(first) * EQUALLY_GOOD):
+    for force, steps in (first, 40), (np.sign(first) * EQUALLY_GOOD, 25):
         settled = _SETTLED * max(abs(force).max(), 1)
-        pushed, _ = minimise(partial(pushed_deviance, force), pushed, force.shape, 40, settled)
+        pushed, _ = minimise(partial(pushed_deviance, force), pushed, force.shape, steps, settled)
     return np.concatenate([found, pushed[(loss(pushed) - best.loss) * n <= EQUALLY_GOOD]])
 
 

@@ -103,6 +103,17 @@ def test_few_gaps_and_many_give_one_likelihood():
     )
 
 
+@each_model
+def test_the_gradient_of_whole_tables_equals_finite_differences(model):
+    params, orders = model.init(1, 2), [(0, 2, 0), (2, 0, 2), (1, 1, 0)]
+    weights = np.random.default_rng(0).normal(size=(2, 3, 27))
+
+    def score(x):
+        return (model.distributions(x, orders) * weights).sum()
+
+    assert_close(grad(score)(params), finite_differences(score, params), 1e-7)
+
+
 def test_an_impossible_answer_leaves_the_others_their_gradient():
     model, params = noe.LatentClassModel(2, 1), np.array([1.0, 1, 0, 1, 1])
     rows = [[1, 0], [0, 0]]

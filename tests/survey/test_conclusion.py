@@ -240,3 +240,13 @@ def test_a_persons_runs_count_as_one_in_the_interval_of_the_flips():
 def test_two_swaps_are_corrected_for():
     tasks = noe.Tasks.from_counts([*BOTH, [0, 2], [2, 0]], [[9] * 4] * 4, "asked")
     assert "least corrected" in noe.analyse(tasks, []).conclusion()[1]
+
+
+@pytest.mark.parametrize(("deviance", "is_rejected"), [(12.5, False), (12.7, True)])
+def test_hidden_states_are_rejected_only_on_all_the_degrees_of_freedom(deviance, is_rejected):
+    """The table has 6, whose 5% point is 12.59."""
+    found = noe.analyse(noe.load("clinton-gore"), ["latent:2"], folds=0, resamples=0)
+    score = found.comparison.scores["latent:2"]
+    found.comparison.scores["latent:2"] = dataclasses.replace(score, aic=deviance + 6)
+    said = found.conclusion()[2]
+    assert said.startswith("The data reject latent:2" if is_rejected else "The small p of latent:2")

@@ -21,7 +21,7 @@ from noe_ref.models.classical.common import (
     shares_and_back,
     with_repeats,
 )
-from noe_ref.models.classical.passes import forward_and_back
+from noe_ref.models.classical.passes import every_outcome, forward_and_back
 from noe_ref.models.defaults import question_rows, trial_rows
 from noe_ref.models.gaps import compatible, forward
 
@@ -167,24 +167,23 @@ class HiddenStateModel(Model):
 
     def prepare_distributions(self, orders: Array, batch: Shape) -> ArrayFunction:
         asked, sizes = question_rows(orders, batch, self.n_questions), self.sizes(orders)
-        s, shape = self.n_states, asked.shape[:-1]
+        s, k = self.n_states, self.most_levels
 
-        def distributions(encoded: Array) -> Array:
+        @by_hand
+        def distributions(encoded: Array) -> WithPullBack:
             prior, table, r = self._chances(encoded)
             table = table if self.moves else table * np.eye(s)
-            # For each trial's every question, a matrix from a state to an answer and a state.
-            matrices = table.swapaxes(2, 3).reshape(-1, s, self.most_levels * s)
-            p = prior.reshape((*batch, 1, 1, s))  # by the answers so far, and the state
-            for k, size in enumerate(sizes):
-                own = matrices if size == self.most_levels else matrices[..., : size * s]
-                before, p = p, p @ take(own, asked[..., k])
-                if self.repeats and k and size == sizes[k - 1]:
-                    same = np.tile(np.eye(size), (math.prod(sizes[: k - 1]), 1))[..., None]
-                    repeated = (before[..., None, :] * same).reshape(p.shape)
-                    rate = r.reshape((*batch, 1, 1, 1))
-                    p = (1 - rate) * p + rate * repeated
-                p = p.reshape((*shape, -1, s))
-            return p @ np.ones(s)
+            matrices = table.swapaxes(2, 3).reshape(-1, s, k * s)
+            rate = r.reshape((*batch, 1, 1, 1)) if self.repeats else None
+            p, back = every_outcome(prior.reshape((*batch, 1, 1, s)), matrices, rate, asked, sizes)
+
+            def pull_back(g: Array) -> Array:
+                by_prior, by_matrices, by_r = back(g)
+                by_table = by_matrices.reshape(-1, s, k, s).swapaxes(1, 2)
+                by_table = by_table if self.moves else by_table.diagonal(0, 2, 3)
+                return np.hstack([x.reshape(len(r), -1) for x in (by_prior, by_table, by_r)])
+
+            return p, pull_back
 
         return distributions
 

@@ -1,9 +1,13 @@
 """The forward pass over a hidden state gives a likelihood, and the backward pass its gradient."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
-from noe_ref.core.autodiff import Array, anp, traced, value
+from noe_ref.core.autodiff import Array, anp, sum_by_index, summed_to, take, traced, value
 from noe_ref.models.adjoints import WithPullBack
+from noe_ref.models.base import Shape
 
 
 def forward_and_back(factors: Array, steps: Array) -> WithPullBack:
@@ -39,3 +43,46 @@ def forward_and_back(factors: Array, steps: Array) -> WithPullBack:
 
     log_scale[impossible] = -np.inf
     return anp.log(state.sum(axis=0) + impossible) + log_scale, pull_back
+
+
+def every_outcome(
+    prior: Array, matrices: Array, r: Array | None, asked: Array, sizes: Shape
+) -> tuple[Array, Callable[[Array], tuple[Array, Array, Array]]]:
+    """The whole distribution of each order, and its pull-back to the first three arguments.
+
+    `prior` has shape (..., 1, 1, S). `matrices` lead from a state to an answer and a state, with
+    shape (n, S, K · S), and `asked` says which one each order has at each place. `r` has shape
+    (..., 1, 1, 1), and is the chance of repeating the last answer, if the model has one.
+
+    >>> coin = np.array([[[0.25, 0.75]]])
+    >>> every_outcome(np.ones((1, 1, 1)), coin, None, np.zeros((1, 2), int), (2, 2))[0].tolist()
+    [[0.0625, 0.1875, 0.1875, 0.5625]]
+    """
+    s, shape = prior.shape[-1], asked.shape[:-1]
+    p, tape = prior, []  # by the answers so far, and the state
+    for k, size in enumerate(sizes):
+        matrix, repeat = take(matrices[..., : size * s], asked[..., k]), None
+        before, p = p, p @ matrix
+        if r is not None and k and size == sizes[k - 1]:
+            same = np.tile(np.eye(size), (math.prod(sizes[: k - 1]), 1))[..., None]
+            change = (before[..., None, :] * same).reshape(p.shape) - p
+            p, repeat = p + r * change, (r, same, change)
+        tape.append((before, matrix, repeat))
+        p = p.reshape((*shape, -1, s))
+
+    def pull_back(g: Array) -> tuple[Array, Array, Array]:
+        g, by_matrices = g.repeat(s, axis=-1), np.zeros(matrices.shape)
+        by_r = np.zeros((*prior.shape[:-1], 1))
+        for k, (before, matrix, repeat) in reversed(list(enumerate(tape))):
+            g, kept = g.reshape((*shape, -1, matrix.shape[-1])), 0.0
+            if repeat:
+                rate, same, change = repeat
+                by_r += summed_to(g * change, by_r.shape)
+                kept = rate * (g.reshape((*g.shape[:-1], -1, s)) * same).sum(axis=-2)
+                g = (1 - rate) * g
+            slopes = sum_by_index(before.mT @ g, asked[..., k], len(matrices))
+            by_matrices[..., : g.shape[-1]] += slopes
+            g = g @ matrix.mT + kept
+        return summed_to(g, prior.shape), by_matrices, by_r
+
+    return p @ np.ones(s), pull_back

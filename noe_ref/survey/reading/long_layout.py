@@ -113,6 +113,6 @@ def _with_skipped(tidy: Any, cells: Array, n_questions: int, notes: list[str]) -
         if len(person):
             added = tidy.drop_duplicates("respondent").set_index("respondent").loc[person]
             added["position"], added["question"] = position, np.where(item < n_questions, item, -1)
-            added.loc[:, "answer"] = None
+            added.loc[:, "answer"], added["column"] = None, -1
             return pandas().concat([tidy, added.reset_index()], ignore_index=True)
     return tidy

@@ -65,7 +65,7 @@ def _answers(people: People, table: Table, place: int, stopped: Array) -> Any:
     if asked.question.nunique() == 1:
         question = asked.question.iloc[0]
     else:
-        by_row = asked.drop_duplicates("row", keep=False).set_index("row").question
+        by_row = asked.drop_duplicates("row").set_index("row").question
         question = by_row.reindex(table.frame.index[people.rows], fill_value=-1).to_numpy()
     values, codes = table.cells(place)
     counts = people.counts[people.owner] * table.map(place, table.is_answer)[people.rows]
