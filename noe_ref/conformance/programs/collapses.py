@@ -24,7 +24,7 @@ def collapses(p: Pieces, qubit: int) -> list[Operation]:
 
 
 def prepared(p: Pieces, n: int, *operations: Operation) -> list[Operation]:
-    """Gates that entangle the qubits of the operations, and at least two of the n.
+    """Gates that entangle the operations' qubits, and at least two of the n, and turn the rest.
 
     A collapse then neither meets a qubit that the last one has left in a basis state, nor erases
     the trace of an earlier fault.
@@ -32,7 +32,8 @@ def prepared(p: Pieces, n: int, *operations: Operation) -> list[Operation]:
     qubits = list(dict.fromkeys(q for op in operations for q in op.qubits if q < n))
     qubits += p.shuffled(q for q in range(n) if q not in qubits)[: max(2 - len(qubits), 0)]
     qubits = list(range(n)) if p.vocabulary.sampled else p.shuffled(qubits)
-    return [moved(op, qubits) for op in p.entangle(len(qubits))]
+    others = [op for q in range(n) if q not in qubits for op in p.tilt(q, 1.1)]
+    return [*others, *(moved(op, qubits) for op in p.entangle(len(qubits)))]
 
 
 def linked(p: Pieces, n: int, body: Sequence[Operation], path: enclosures.Path = ()) -> Link:
