@@ -80,10 +80,12 @@ def _is_doubted(found: Findings) -> bool:
 
 
 def _on_dropouts(found: Findings) -> str:
-    """Why a difference may not be an order effect, and what would settle that."""
-    if not _is_doubted(found):
-        return ""
+    """Who was left out for stopping, whether they explain a difference, and what would tell."""
     partway, _, sway = found.tasks.doubts
+    if not _is_doubted(found):
+        harmless = ", and their loss does not account for it" * found.order_matters
+        is_few = are_negligible(partway, found.tasks)
+        return "" if is_few else f"The {partway:,} who stopped partway are left out{harmless}."
     causes, remedy = [], ""
     if at_once := found.dropouts - partway:
         causes.append(
@@ -92,7 +94,7 @@ def _on_dropouts(found: Findings) -> str:
         )
     if partway and sway != 0:
         unlike = "" if sway is None else ", and their answers so far differ from the others'"
-        causes.append(f"{partway:,} people stopped and are left out{unlike}")
+        causes.append(f"{partway:,} people stopped partway and are left out{unlike}")
         remedy = " If the file has their orders, read it again with them kept, which may settle it."
     return (
         "That may be an order effect, but dropout alone could cause a difference of this size: "

@@ -135,7 +135,7 @@ def test_no_effect_is_claimed_if_those_who_stopped_are_lost(way):
     assert (found.order_pvalue < 0.05, found.order_matters, found.dropouts) == (True, False, 360)
     said = found.conclusion()[0]
     assert said.startswith("Among the people who are counted, there is a difference by order")
-    assert "360 people stopped and are left out" in said
+    assert "360 people stopped partway and are left out" in said
     assert "This assumes" not in said
 
 
@@ -144,6 +144,8 @@ def test_an_effect_stands_if_those_who_are_lost_had_answered_like_the_rest(way):
     """Trials with no positions share one column, so there the worst must be assumed."""
     found = analysed(*MOVED[way])
     assert (found.order_matters, found.dropouts) == (way != "no trials", 288)
+    said = "The 288 who stopped partway are left out, and their loss does not account for it."
+    assert (said in found.conclusion()[0]) == found.order_matters
     assert (found.tasks.doubts.sway is None) == (way == "no trials")
 
 

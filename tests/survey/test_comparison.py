@@ -238,3 +238,12 @@ def test_models_share_a_row_if_they_have_one_size_and_fit_and_are_of_one_kind():
     scores |= {"worse": like(chain, 4, 9.02), "larger": like(chain, 5, 9)}
     scores |= {"full": like(chain, 6, 12), "any": like(qubit, 6, 12)}
     assert comparison._same_fits(scores) == {"b": "a", "any": "full"}
+
+
+def test_models_may_be_given_names_of_ones_own():
+    poll = noe.load("clinton-gore")
+    found = noe.compare(poll, {"fixed": noe.OrderFreeModel(2)}, folds=0, resamples=0)
+    assert repr(found) == "<Comparison on 879 respondents: fixed G² 10.16>"
+    assert repr(noe.compare(poll, [])) == "<Comparison on 879 respondents: no models>"
+    with pytest.raises(ValueError, match="tasks"):
+        noe.compare(poll, {"small": noe.OrderFreeModel(1)})

@@ -42,3 +42,18 @@ def test_the_flip_rate_is_open_unless_the_orders_fix_it(model, orders, is_open):
 def test_a_fit_that_has_no_equals_to_show_it_is_still_open():
     score = noe.compare(POLL, ["hidden-markov:2"], folds=0, resamples=0).scores["hidden-markov:2"]
     assert score.undetermined == ("flip_rate",)
+
+
+@pytest.mark.parametrize(("questions", "expected"), [(7, ["flip"]), (8, [])])
+def test_a_large_table_is_not_examined(questions, expected):
+    """One order cannot tell r from the opinions. Eight questions make 257 parameters."""
+    tasks = noe.Tasks.from_counts([range(questions)], [[1] * 2**questions], "asked")
+    model = noe.RepetitionModel(questions)
+    assert undetermined(model, tasks, {"flip": model.rate}) == expected
+
+
+def test_one_question_predicts_no_flip():
+    tasks = noe.Tasks.from_counts([[0]], [[40, 60]], "asked")
+    assert noe.compare(tasks, ["markov"], folds=0).scores["markov"].flip_rate is None
+    with pytest.raises(ValueError, match="needs two questions"):
+        noe.flip_rate(noe.MarkovModel(1), noe.MarkovModel(1).init(0))
