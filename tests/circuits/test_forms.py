@@ -1,5 +1,8 @@
 """Gates given by a matrix, conditions, and a circuit's other forms."""
 
+import copy
+import itertools
+
 import numpy as np
 import pytest
 from autograd import grad
@@ -235,3 +238,21 @@ def test_a_control_reaches_into_a_loop():
 def test_a_mistake_is_named(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call(Circuit(2).measure(0))
+
+
+def test_circuits_that_are_written_otherwise_are_not_equal():
+    start, x = Circuit(2).measure(0, "a").measure(1, "b"), lambda c: c.x(0)
+    circuits = [
+        *(start, start.x(0), start.x(1), start.y(0), start.reset(0), start.controlled(1, x)),
+        *(start.x(0, when=test) for test in ("a", "b", ("a", 0), ("a", 1), noe.bit("a") > 0)),
+        *(start.rx(angle, 0) for angle in (1, 2, [1, 2], [[1, 2]], noe.bit("a"))),
+        *(start.unitary(X, 0), start.unitary(Y, 0), start.bit_flip(0.1, 0), start.bit_flip(1, 0)),
+        *(start.measure(0, "a", **more) for more in ({}, {"postselect": 0}, {"error": 0.1})),
+        *(start.assign("a", 0), start.assign("a", 1), start.assign("b", 1)),
+        *(start.if_("a", x), start.if_("b", x), start.if_("a", x, x), start.while_("a", x)),
+        *(start.for_(1, x), start.for_(2, x), start.for_(2, lambda c: c.x(1))),
+    ]
+    for a, b in itertools.product(circuits, repeat=2):
+        assert (a == copy.deepcopy(b)) is (a is b)
+    assert len({*circuits, *map(copy.deepcopy, circuits)}) == len(circuits)
+    assert start.operations[0] != "measure"

@@ -223,3 +223,20 @@ def test_the_shots_of_a_loop_or_a_wide_mixture_are_followed(monkeypatch):
     for q in range(6):
         noisy = noisy.cx(q, q + 1)
     assert_drawn_from(noisy.measure(6).sample(999, rng=0), [0.75, 0.25])
+
+
+def test_an_endless_part_that_is_rounding_error_leaves_the_gradient_alone():
+    def ends(t):
+        trapped = Circuit(2).ry(t * 1e-11, 0).measure(0, "stuck").while_("stuck", Circuit(1))
+        return trapped.ry(t, 1).measure(1).distribution()[1]
+
+    assert_close(grad(ends)(1.0), np.sin(1) / 2)
+
+
+def test_a_rare_end_is_summed_on_several_qubits():
+    def body(c):
+        return c.cx(1, 2).cx(2, 3).cx(3, 4).reset(0).ry(2e-4, 0).measure(0, "ok")
+
+    # A round's gates have order 4, and leave qubit 2 at 1 after an odd number of rounds.
+    circuit = Circuit(5).declare("ok").x(1).while_(~OK, body).measure(2, "odd")
+    assert_close(circuit.outcomes("odd")["1"], 1 / (2 - np.sin(1e-4) ** 2), 1e-12)

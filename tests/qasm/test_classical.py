@@ -129,6 +129,8 @@ FACTS = [
         "qubit r; U(pi * n[0], up(n), 0) r; bit b = measure r; out += 100 * b;",
         121,
     ),
+    ("bit[1] a = one; bit[1] b = ~a; out = (~b)[0];", 1),
+    ("bit[2] a = 2 * one; bit[2] b = 1; out = (a | b) << 1;", 2),
     ("out = 0x1F + 0b11 + 0o7 + 1_000 * one;", 1041),
 ]
 

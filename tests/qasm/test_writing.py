@@ -86,6 +86,7 @@ def test_random_programs_read_back_the_same(seed):
         Expression("floor", 10 * Expression("sin", C % 1.5) + C // 0.7 + 4 * 2 ** (A - 1)),
         Expression("bits", "c[1]", "a"),
         (WIDE + C << 3) >> 68,
+        Expression("abs", C - WIDE) % 4,
     ],
     ids=repr,
 )
@@ -93,6 +94,12 @@ def test_expressions_keep_their_values(x):
     start = COINS.declare("w", 70, hidden=True).assign("w", 2**69 + 2**66)
     circuit = start.declare("out", 8).assign("out", x).assign(["c[1]", "a"], x).assign("odd", x)
     assert again(circuit).outcomes().keys() == circuit.outcomes().keys()
+
+
+def test_the_text_is_no_longer_than_it_need_be():
+    assert len(again(Circuit(2).unitary(np.eye(4), 0, 1)).operations) == 1
+    assert "if (w == 0) x q[0];" in COINS.declare("w", 70).x(0, when=WIDE == 0).qasm(3)
+    assert "a = bit(!bool(a));" in COINS.assign("a", ~A).qasm(3)
 
 
 def test_a_matrix_may_have_any_number_of_controls():
@@ -139,6 +146,7 @@ def test_any_names_read_back_in_version_3_and_load_in_version_2():
     [
         lambda c: c.x(0, when=C == 2).reset(1, when=A).measure(2, "a", when=C == 1),
         lambda c: c.x(0, when=C > 0).h(1, when=noe.bit("c[1]")).x(2, when=C == 7),
+        lambda c: c.if_(True, lambda c: c.h(0), lambda c: c.h(1)),
         lambda c: c.ry(0.4 * C, 0).cry(0.3, 0, 1, when=~A),
         lambda c: c.if_(C == 1, lambda c: c.h(0).measure(0, "c[1]")),
         lambda c: c.if_(

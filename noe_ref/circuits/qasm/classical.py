@@ -311,4 +311,4 @@ def _is_reference(parameter: Any) -> bool:
 def _shape(thing: Any) -> Sequence[int]:
     if not isinstance(thing, Array):
         return []
-    return [len(thing.items), *(_shape(thing.items[0]) if thing.items else [])]
+    return [len(thing.items), *_shape(thing.items[0])]
