@@ -254,3 +254,9 @@ def test_reused_ids_are_named_as_the_cause():
     survey = noe.read_long_survey(rows.assign(id=rows.id.clip(1)))
     assert survey.left_out == {"no order recorded": 1}
     assert survey.notes[0].startswith("1 of the respondents have two rows")
+
+
+def test_those_who_never_began_are_not_counted_among_those_who_stopped():
+    never = STOPPED.head(50).assign(A=None, B=None, done=False).astype(STOPPED.dtypes)
+    survey = noe.read_survey(pd.concat([STOPPED, never], ignore_index=True), where={"done": True})
+    assert survey.doubts.dropouts == 360

@@ -8,6 +8,7 @@ from scipy import stats
 
 import noe_ref as noe
 from noe_ref.survey import comparison, folds, full_table
+from noe_ref.survey.full_table import is_dense
 from tests.support import assert_close
 from tests.survey.test_measures import POLL, simulated
 
@@ -247,3 +248,18 @@ def test_models_may_be_given_names_of_ones_own():
     assert repr(noe.compare(poll, [])) == "<Comparison on 879 respondents: no models>"
     with pytest.raises(ValueError, match="tasks"):
         noe.compare(poll, {"small": noe.OrderFreeModel(1)})
+
+
+def test_no_bar_is_shown_unless_asked_for(monkeypatch):
+    shown = []
+    bar = comparison.progress_bar
+    monkeypatch.setattr(comparison, "progress_bar", lambda *x: shown.append(x[2]) or bar(*x))
+    noe.compare(noe.load("clinton-gore"), [])
+    assert shown == [False]
+
+
+def test_orders_that_were_all_cut_short_form_no_dense_table():
+    answers = noe.all_answers([2, 2])
+    for cut_short in True, False:
+        tasks = noe.Tasks.from_answers([0, 1], answers, counts=[50] * 4, cut_short=[cut_short] * 4)
+        assert is_dense(tasks) != cut_short

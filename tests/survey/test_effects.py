@@ -202,3 +202,20 @@ def test_every_answer_that_is_on_no_scale_gets_a_share_unless_it_is_one_of_two(s
     a = np.arange(48) // 2 % scale.n_levels
     effects = noe.effect_sizes(two_questions(np.arange(48) % 2, a, a, scale))
     assert [x.measure for x in effects if x.question == "A"] == measures
+
+
+def test_a_lead_in_whose_answers_cannot_be_used_hides_no_other():
+    """After L2, everybody who said no stopped."""
+    orders = np.repeat([[0, 3], [1, 3], [2, 3]], 2, axis=0)
+    answers = [[1, 1], [0, 0], [1, 1], [0, None], [1, 1], [0, 1]]
+    tasks = noe.Tasks.from_answers(orders, answers, ["L1", "L2", "L3", "T"], [20] * 6)
+    assert [(x.contrast, x.difference) for x in noe.effect_sizes(tasks)] == [
+        ("after L3 - after L1", 0.5)
+    ]
+
+
+@pytest.mark.parametrize("values", [[-3, -2, -1], [1, 2, 3]])
+def test_a_rating_that_never_varies_has_no_test_of_its_mean(values):
+    scales = [noe.Scale.rating(values)] * 2
+    tasks = noe.Tasks.from_answers([[0, 1], [1, 0]], [[1, 1]] * 2, counts=[9, 9], scales=scales)
+    assert noe.effect_sizes(tasks) == []

@@ -132,3 +132,9 @@ def test_a_bootstrap_too_large_for_memory_is_refused():
     best = noe.Fit(model, np.ones(model.shape), 0, 0, 0, True, np.ones(0), np.ones(0))
     with pytest.raises(ValueError, match=r"the bootstrap.*limit"):
         noe.bootstrap(best, tasks, np.sum, 2**14)
+
+
+def test_an_estimate_in_the_middle_of_the_refits_has_even_tails():
+    """2% of 150 is 3, so the least shift would move an end."""
+    low, high = _interval(np.array(75), np.arange(1, 150))[1:]
+    assert (low + high, low in (2, 3)) == (150, True)

@@ -146,3 +146,10 @@ def test_keeping_only_the_finishers_supports_no_claim():
     assert "dropout alone could cause" in order
     assert "does not rule out a projective model" in qq
     assert "reciprocity" not in qq
+
+
+@pytest.mark.parametrize(("n_orders", "n_groups"), [(24, 24), (25, 2)])
+def test_many_orders_are_compared_by_their_first_question(n_orders, n_groups):
+    orders = sorted(noe.all_orders(5).tolist())[:n_orders]
+    tasks = noe.Tasks.from_answers(orders, np.zeros((n_orders, 5), int))
+    assert len(noe.nonresponse(tasks).orders) == n_groups

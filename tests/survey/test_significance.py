@@ -224,3 +224,20 @@ def test_a_repeat_that_every_order_has_is_compared_and_one_more_is_not():
 
 def test_carry_over_needs_somebody_who_answered_everything():
     assert noe.carry_over_test(noe.Tasks.from_answers([0, 1, 2], [[1, 1, None]])) is None
+
+
+@pytest.mark.parametrize("orders", [[[0, 1, 2], [0, 1, 0]], [[0, 1, 2], [1, 1, 2]]])
+def test_carry_over_needs_every_order_to_ask_each_question_once(orders):
+    counts = [range(1, 9)] * 2
+    assert noe.carry_over_test(noe.Tasks.from_counts(orders, counts, "asked")) is None
+
+
+def test_carry_over_scores_each_scale_from_minus_one_to_one():
+    """Answers at the ends of unlike scales are then as good as yes and no."""
+    rng = np.random.default_rng(0)
+    orders, answers = noe.all_orders(3)[rng.integers(6, size=90)], rng.integers(2, size=(90, 3))
+    scales = [noe.Scale.rating(x) for x in ([1, 2, 3], [2, 3, 4, 5, 6], [0, 10])]
+    rated = noe.Tasks.from_answers(orders, answers * np.array([2, 4, 1])[orders], scales=scales)
+    plain, test = map(noe.carry_over_test, (noe.Tasks.from_answers(orders, answers), rated))
+    expected = [plain.excess, plain.z, 2 * stats.norm.sf(abs(plain.z))]
+    assert_close([test.excess, test.z, test.pvalue], expected, 1e-12)
