@@ -15,15 +15,15 @@ import sys
 from noe_ref.circuits.operations import Gate
 from noe_ref.conformance import Backend, Compiler
 from noe_ref.conformance.checker import Checker, Options
-from tests.conformance import blind_neighbours, blind_reports_a
+from tests.conformance import blind_histories, blind_neighbours, blind_reports_a, blind_reports_b
 from tests.conformance.blind_reports import InText
 from tests.conformance.blind_sites import rewritten
 from tests.conformance.blind_witnesses import QASM, sample
 from tests.conformance.reported import drawn, reading
 from tests.conformance.scoring import WAYS, caught, default_cases, fails
 
-FAMILIES = {"A": blind_neighbours.FAMILY}
-REPORTS = {"A": blind_reports_a.REPORTS}
+FAMILIES = {"A": blind_neighbours.FAMILY, "B": blind_histories.FAMILY}
+REPORTS = {"A": blind_reports_a.REPORTS, "B": blind_reports_b.REPORTS}
 TAKES = ("circuits", "qasm3", "qasm2")
 
 
@@ -57,11 +57,12 @@ def seeds_that_catch_in_text(rewrite, takes, way, seeds):
 
     @functools.cache
     def changed(seed):
-        texts = ((c, *c.arguments(takes)) for c, _ in default_cases(takes, way, False, seed))
+        texts = ((c, *c.arguments(takes)) for c, _ in default_cases(takes, way, None, seed))
         return [case for case, text in texts if rewrite(text) != text]
 
     def catches(seed):
         trial = Checker(subject, seed, Options()).trial
+        trial.gives_mappings = True  # which a run learns from the first answer
         return any(fails(trial, case) for k in (None, seed) for case in changed(k))
 
     return sum(map(catches, range(seeds)))

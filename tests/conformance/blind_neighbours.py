@@ -158,7 +158,9 @@ ERRORS = {
     "done twice": lambda s: [s.op, s.op],
     "inverted": lambda s: is_gate(s.op) and [*inverse([s.op])],
     "taken for a similar gate": confused,
-    "operands reversed": lambda s: not s.op.blocks and [s.op.replace(qubits=s.op.qubits[::-1])],
+    "operands reversed": lambda s: (
+        s.op.qubits and not s.op.blocks and [s.op.replace(qubits=s.op.qubits[::-1])]
+    ),
     "on the next qubit": on_the_next_qubit,
     "angle halved": lambda s: s.op.angles and scaled(0.5)(s),
     "angle doubled": lambda s: s.op.angles and scaled(2)(s),

@@ -5,10 +5,10 @@ import hashlib
 import pytest
 
 from noe_ref.circuits.features import FEATURES, requirements, with_implied
-from tests.conformance import blind_neighbours, blind_reports_a, blind_witnesses
+from tests.conformance import blind_neighbours, blind_reports_a, blind_reports_b, blind_witnesses
 from tests.conformance.blind_witnesses import PLAIN, distance, struck, witness
 
-REPORTS = {"A": blind_reports_a.REPORTS}
+REPORTS = {"A": blind_reports_a.REPORTS, "B": blind_reports_b.REPORTS}
 
 
 @pytest.fixture(autouse=True)
