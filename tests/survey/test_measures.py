@@ -135,6 +135,5 @@ def test_a_bootstrap_too_large_for_memory_is_refused():
 
 
 def test_an_estimate_in_the_middle_of_the_refits_has_even_tails():
-    """2% of 150 is 3, so the least shift would move an end."""
-    low, high = _interval(np.array(75), np.arange(1, 150))[1:]
-    assert (low + high, low in (2, 3)) == (150, True)
+    """2% of 152 is just over 3, so the least shift would move an end."""
+    assert _interval(np.array(76), np.arange(1, 152)) == (76, 3, 149)

@@ -6,6 +6,8 @@ No library reads orders or fits these models, so most jobs stand beside a floor.
 import contextlib
 import io
 import json
+import subprocess
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -153,6 +155,9 @@ def fitting(folder):
     }
     for name, survey in surveys.items():
         yield Job(f"noe-ref fit {name}", partial(command, survey), seconds=10, warm_up=False)
+    words = [sys.executable, "-m", "noe_ref", "fit", export(folder, 3, 2000)]
+    process = partial(subprocess.run, words, check=True, capture_output=True)
+    yield Job("noe-ref fit on 2,000 people and 3 questions, as a process", process, seconds=3)
 
 
 def jobs():
