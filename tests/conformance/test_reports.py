@@ -175,6 +175,12 @@ def test_the_tally_counts_contexts_and_neighbours_on_a_qubit():
     )
 
 
+def test_a_known_pair_does_not_end_the_count_of_neighbours():
+    tally = Tally()
+    tally.add(Circuit(1).x(0).x(0).x(0).y(0).operations)
+    assert tally.coverage((), ()).neighbours == 2
+
+
 # Thresholds
 
 
@@ -268,6 +274,19 @@ def test_a_case_is_run_once_under_a_seed_of_its_own():
         judge.judge(case)
     assert len(seeds) == len(set(seeds)) == 2
     assert seeds[0] == zlib.crc32(f"0 {COIN.code}".encode()) // 4  # so that a script repeats it
+
+
+def test_counts_are_shown_as_frequencies_and_tell_the_number_of_shots():
+    counting = trial(lambda circuit: {"0": 100})
+    assert (counting.judge(COIN).got.tolist(), counting.shots) == ([1, 0], 100)
+    exact = trial(lambda circuit: {"0": 1.5})
+    assert (exact.judge(COIN).got.tolist(), exact.shots) == ([1.5, 0], None)
+
+
+def test_counts_that_are_too_alike_are_sought_under_distinct_seeds():
+    seeds = []
+    statistics.dependence(lambda s: seeds.append(s) or (np.arange(400) % 2, False), 3, HALF, 1e-9)
+    assert seeds == list(range(3, 35))
 
 
 def test_states_may_be_kets():

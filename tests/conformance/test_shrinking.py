@@ -1,6 +1,7 @@
 """What shrinking keeps, how much it may send, and which cases a diagnosis may ask about."""
 
 import math
+import re
 
 import pytest
 
@@ -68,7 +69,8 @@ def test_which_failures_are_alike(first, second, alike):
 
 
 @pytest.mark.parametrize(
-    ("limit", "value", "calls"), [("_SHRINK_CALLS", 4, 3), ("_SHRINK_OPERATIONS", 12, 3)]
+    ("limit", "value", "calls"),
+    [("_SHRINK_CALLS", 4, 3), ("_SHRINK_OPERATIONS", 5, 2), ("_MOST_HANGS", 0, 0)],
 )
 def test_shrinking_sends_only_so_much(monkeypatch, limit, value, calls):
     seen = []
@@ -82,6 +84,16 @@ def test_there_is_no_shrinking_after_the_deadline_or_of_what_is_impossible():
     assert repr(LONG) in found(wrong_at_y, deadline=0).code
     impossible = Circuit(1).z(0).measure(0, postselect=1)
     assert repr(impossible) in found(lambda c: [1, 0], impossible).code
+
+
+@pytest.mark.parametrize(("needed", "left"), [("y", "y"), ("t", "ty"), ("reset", "y")])
+def test_the_smallest_case_gives_way_to_the_smallest_that_has_a_name(monkeypatch, needed, left):
+    monkeypatch.setattr(
+        findings, "diagnose", lambda e: ("name", "") if needed in e.case.features else None
+    )
+    finding = found(wrong_at_y)
+    assert "".join(sorted(re.findall(r"\.(\w)\(", finding.code))) == left
+    assert finding.diagnosis == (None if needed == "reset" else "name")
 
 
 def test_a_diagnosis_asks_about_the_checks_of_what_the_case_uses(monkeypatch):

@@ -151,6 +151,8 @@ def test_a_time_budget_is_shared_among_the_checks(monkeypatch):
     assert "with gaps in measurement" in str(report)
     assert report.results[0].reason == "out of time"
     assert statuses(report)["depth"] == "passed"
+    clock.now = 0  # each check's share is one call, but the first may wait for its essential case
+    assert check_backend(slow, "circuits", seconds=7, operations=FEATURES[:-1], **QUICK).passed
     clock.now = 0
     assert not check_backend(slow, "circuits", seconds=1, **QUICK).passed
 
