@@ -155,8 +155,24 @@ def repeated(p: Pieces) -> Iterator[Link]:
             runs += [[op, op.replace(angles=(k * math.pi - op.angle,))] for k in (1, 2)]
         for tests, second in itertools.product(pairs * p.vocabulary.conditions(g), p.twins(op)):
             runs.append([op.replace(condition=tests[0]), second.replace(condition=tests[1])])
+        turn = p.stir(op.qubits[0])[:1]
+        runs += [[*turn, x, *turn] for x in p.guarded(op)[2:]]
         # Between two such runs, an error that is its own inverse must not cancel.
         yield from (Link(n, [*run, *p.stir(op.qubits[-1])[:1]]) for run in runs)
 
 
-FAMILIES = (in_pairs, conditioned_pairs, enclosed_pairs, in_triples, repeated)
+def in_parallel(p: Pieces) -> Iterator[Link]:
+    """Each gate beside its like on other qubits, and then again, with each kind of condition."""
+    for g in p.vocabulary.gates:
+        width = len(g.qubits)
+        for kind in p.guarded(g) if 2 * width <= p.vocabulary.max_qubits else ():
+            n = max(p.room_for(width), 2 * width)
+            order = p.shuffled(range(n))
+            places = order[:width], order[width : 2 * width], order[:width]
+            first, *others = (p.on(g, *x).replace(condition=kind.condition) for x in places)
+            turns = [op for q in order[: 2 * width : width] for op in p.stir(q)[:1]]
+            yield Link(n, [first, others[0], *turns, others[1], p.on(g, *places[1]), *turns])
+            yield Link(n, [p.on(g, *places[0]), p.on(g, *places[1]), first, *turns])
+
+
+FAMILIES = (in_pairs, in_parallel, conditioned_pairs, enclosed_pairs, in_triples, repeated)

@@ -16,7 +16,7 @@ from noe_ref.conformance.programs.spelling import Phrase
 from noe_ref.conformance.programs.vocabulary import Pieces
 
 #: The working names of bits that are tossed before anything reads them.
-COINS = ("a", "b", "d", "r[0]", "r[1]", "r[2]", "s[0]")
+COINS = ("a", "b", "d", "r[0]", "r[1]", "r[2]")
 
 _LENGTH = 120  # operations in one circuit
 _MOST_BITS = 8  # in one circuit, apart from its readout

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from noe_ref.circuits.operations import For, Gate, If, Operation, Reset, While
 from noe_ref.conformance.programs.drafts import Draft
-from noe_ref.conformance.programs.vocabulary import Pieces, has_value, placements, when
+from noe_ref.conformance.programs.packing import coins
+from noe_ref.conformance.programs.vocabulary import ON_REGISTER, Pieces, has_value, placements, when
 
 _CLIFFORD = frozenset(
     {"x", "y", "z", "h", "s", "sdg", "sx", "sxdg", "id", "cx", "cy", "cz", "swap"}
@@ -47,11 +48,18 @@ def far_from_events(p: Pieces) -> Iterator[Draft]:
             chain, size = [*p.entangle(n), *p.shuffled(gates)], max(n, qubit + 1)
             yield Draft(f"long-after-{name}-{qubit}", size, [*event, *chain], shown=n)
             if qubit:
+                if name == "condition":  # elsewhere, a circuit with conditions measures first
+                    again = (p.anywhere(g, n) for g in p.shuffled(kinds))
+                    chain += [x for g in again for x in (g, g, *p.stir(*g.qubits)[::2], g)]
                 yield Draft(f"long-before-{name}", size, [*chain, *event], shown=n)
             elif any(op.writes and op.postselect is None for op in event):
                 guarded = [when(x, "a", p.choice((0, 1))) for x in gates if v.conditions(x)]
                 body = [*event, *p.entangle(n), *p.shuffled(guarded)]
                 yield Draft(f"conditioned-long-after-{name}", n, body)
+            if not qubit and "registers" in v and name in ("repeat", "reset", "loop"):
+                guarded = [x.replace(condition=ON_REGISTER) for x in gates if v.conditions(x)]
+                body = [*coins(p, guarded, n - 1), *event, *p.entangle(n), *p.shuffled(guarded)]
+                yield Draft(f"on-register-long-after-{name}", n, body)
 
 
 def clifford_only(p: Pieces) -> Iterator[Draft]:

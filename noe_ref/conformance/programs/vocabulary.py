@@ -39,8 +39,8 @@ _RATES = {"pauli_noise": (0.1, 0.2, 0.45), "depolarize": (0.8,), "phase_damp": (
 _CONTROLLED = (("z", (1, 1)), ("x", (0,)), ("ry", (1,)), ("s", (1,)), ("h", (0, 1)))
 #: The gates that optimisers have the most rules for.
 _COMMON = frozenset({"x", "y", "z", "h", "s", "t", "rx", "ry", "rz", "cx", "cz", "swap"})
-#: A test of a register that takes one coin. Its higher bit stays 0.
-ON_REGISTER = register("s", 2) == 1
+#: A test that goes wrong if either bit of the register is overlooked, or the two are exchanged.
+ON_REGISTER = register("r", 2) == 1
 _STIRRING = ("h", "s", "sx", "t", "ry", "rx", "u", "x")
 
 
