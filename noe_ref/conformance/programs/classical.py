@@ -100,6 +100,7 @@ def assignments(p: Pieces) -> Iterator[Draft]:
     if not {"assign", "registers", "x", "when:x"} <= p.vocabulary.features:
         return
     sets: dict[str, Operand] = {"set": 1, "clear": 0, "negate": _NOT_A, "copy": bit("b")}
+    sets |= {x: getattr(operator, x)(bit("a"), bit("b")) for x in ("xor", "and_", "or_")}
     beside = {
         "measure": p.measure(0, "a"),
         "test": when(Gate("x", (0,))),

@@ -142,6 +142,9 @@ def around_a_change(p: Pieces) -> Iterator[Link]:
         guarded = op.replace(condition=test)
         changes = [p.measure(qubit, "a"), *[Assign(("a",), has_value("a", 0))] * ("assign" in v)]
         bodies = [[guarded, change, p.undone(guarded)] for change in changes]
+        for far in [q for q in range(n) if q not in op.qubits][:1]:  # only the bit orders them
+            turns = (x.replace(condition=test) for x in enclosures.turn(p, (), qubit))
+            bodies.append([guarded, p.measure(far, "a"), *filter(v.conditions, turns)])
         change = p.deal("change", changes)
         if "if_" in v and v.conditions(change):
             bodies.append([If(test, (op, change, p.undone(op)))])

@@ -61,6 +61,11 @@ _ONLY_3 = {
     "sets-measured": ("{q 3} [c 3] x q[0]; c[{2, 0}] = measure q[{0, 1}];", "001"),
     "last-bit-measured": ("x q[0]; c[-1] = measure q[0];", "01"),
     "alias-measured": ("{a 1} {b 1} [c 2] let r = b ++ a; x a; c = measure r;", "01"),
+    "controls-side-by-side": ("{a 2} {b 2} [c 2] x a[0]; ctrl @ x a, b; c = measure b;", "10"),
+    "modifiers-on-registers": (
+        "{a 1} {b 2} [c 2] x b[0]; negctrl @ x a[0], b; pow(2) @ sx b; inv @ y b; c = measure b;",
+        "01",
+    ),
     "slice-reset": ("{q 3} [c 3] x q; reset q[1:2]; c = measure q;", "100"),
     "slices-side-by-side": ("{q 4} [c 4] x q[0]; cx q[0:1], q[2:3]; c = measure q;", "1010"),
     "slice-tested": (
