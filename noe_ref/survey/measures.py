@@ -28,6 +28,7 @@ RESAMPLES = limits.Limit(2**14, "resamples")
 #: Of each end of a 95% interval. With 2.5%, simulated fits of quantum models covered only 93%.
 _TAIL = 0.02
 _LARGE_TABLE = 130  # parameters
+_SAMPLED_SETS = 8
 _MOST_RUNS = 64  # distinct runs A, B, A that a flip rate takes in
 
 
@@ -120,7 +121,9 @@ def _jacobian(model: Model, orders: Array, is_seen: Array) -> tuple[Array, Array
         orders, answers = orders[possible], answers[possible]
     else:
         orders = np.resize(rng.permutation(orders), (enough, length))
-        answers = model.sample(params, orders, enough, rng)
+        # Any one set of parameters makes some answer so rare that a sample would miss it.
+        parts = np.array_split(orders, _SAMPLED_SETS)
+        answers = np.vstack([model.sample(model.init(rng), x, len(x), rng) for x in parts])
     answers = np.where(is_seen[orders], answers, UNANSWERED)
 
     def slopes(rows: slice) -> Array:

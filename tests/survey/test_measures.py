@@ -137,3 +137,10 @@ def test_a_bootstrap_too_large_for_memory_is_refused():
 def test_an_estimate_in_the_middle_of_the_refits_has_even_tails():
     """2% of 152 is just over 3, so the least shift would move an end."""
     assert _interval(np.array(76), np.arange(1, 152)) == (76, 3, 149)
+
+
+@pytest.mark.parametrize(("questions", "levels"), [(4, 7), (3, 11)])
+def test_the_rare_levels_of_long_scales_count_as_parameters(questions, levels):
+    """Three classes have two free shares, and each a table for each question; and there is r."""
+    model = noe.LatentRepetitionModel(questions, 3, levels=levels)
+    assert noe.identifiable(model, noe.all_orders(questions)) == 3 * questions * (levels - 1) + 3
