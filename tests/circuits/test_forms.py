@@ -259,6 +259,6 @@ def test_circuits_that_are_written_otherwise_are_not_equal():
 
 
 def test_a_batch_may_have_angles_that_all_its_members_share():
-    turns = np.array([[0.1], [0.2]]) + [0, 1, 2]
+    turns = np.array([[0.1], [0.2]]) + np.arange(3)
     circuit = Circuit(1).ry(turns[:, :1], 0).ry(0.5, 0).ry([0, 1, 2], 0).measure(0)
     assert_close(circuit.distribution()[..., 1], np.sin((turns + 0.5) / 2) ** 2)
