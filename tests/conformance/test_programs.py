@@ -153,7 +153,7 @@ def test_a_refused_phrase_does_not_hide_a_misread_one():
     def careless(text):
         if "q[1:1]" in text:
             raise NotImplementedError("a slice of one")
-        return read(text.replace("q[0:1];", "q[0];"))
+        return read(text.replace(") q[0:1];", ") q[0];"))
 
     backend = Backend(careless, "qasm3", operations=FEW_GATES | {"rare_syntax", "broadcast"})
     finding = constructed_result(backend, "syntax").finding
