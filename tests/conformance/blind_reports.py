@@ -5,6 +5,7 @@ the report's example and their neighbours. The threads were read as excerpts, an
 and witnesses are ours. The last byte of the SHA-256 of a report's URL gives its batch: A if even.
 """
 
+import contextlib
 import functools
 from collections.abc import Callable
 from typing import NamedTuple
@@ -43,12 +44,14 @@ class InCircuits(NamedTuple):
             return []
         is_plain = requirements(circuit) <= with_implied(frozenset(FEATURES))
         found = [("circuits", way) for way in self.ways if is_plain or way == "compiler"]
-        try:
-            in_version_2 = self.shows_in(parsed(circuit.qasm(2)))
-        except ValueError:
-            in_version_2 = False
-        texts = ("qasm3", "qasm2") if in_version_2 else ("qasm3",)
-        return found + [(takes, way) for takes in texts for way in self.ways]
+        found += [("qasm3", way) for way in self.ways]
+        with contextlib.suppress(ValueError):  # of version 2, at what it cannot say
+            circuit = parsed(circuit.qasm(2))
+            if self.shows_in(circuit):
+                found += [("qasm2", way) for way in self.ways if way != "compiler"]
+                self.rewrite(circuit).qasm(2)  # a compiler must also write its wrong program
+                found += [("qasm2", way) for way in self.ways if way == "compiler"]
+        return found
 
 
 class InText(NamedTuple):
