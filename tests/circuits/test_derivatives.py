@@ -116,3 +116,11 @@ def test_what_has_no_derivative_is_refused():
         grad(lambda p: Circuit(1).amplitude_damp(p, 0).distribution()[0])(1.0)
     with pytest.raises(ValueError, match="shots have no derivative"):
         grad(lambda t: Circuit(1).ry(t, 0).measure(0).sample(9).mean())(1.0)
+
+
+def test_a_batch_of_rates_that_starts_at_zero():
+    def flipped(rates):  # r/2 + r/2 - r²/2, as each of two channels flips with chance r/2
+        return Circuit(1).depolarize(rates, 0).depolarize(rates, 0).measure(0).distribution()[:, 1]
+
+    rates = np.array([0.0, 0.25, 0.5])
+    assert_close(grad(lambda r: flipped(r).sum())(rates), 1 - rates)

@@ -184,3 +184,9 @@ def test_a_models_circuit_is_counted_before_it_is_built(ancillas):
         return model.circuit(model.init(0, trials=2), (2, 0, 1, 0), ancillas)
 
     assert_needs(len(build().operations), "OPERATIONS", build, circuits)
+
+
+def test_shots_are_independent(each_way):
+    coin = Circuit(1).h(0).measure(0)
+    heads = [coin.sample(2, rng=seed)[:, 0] for seed in range(400)]
+    assert_drawn_from(np.array(heads), np.full(4, 1 / 4))

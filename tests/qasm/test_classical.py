@@ -131,6 +131,13 @@ FACTS = [
     ),
     ("bit[1] a = one; bit[1] b = ~a; out = (~b)[0];", 1),
     ("bit[2] a = 2 * one; bit[2] b = 1; out = (a | b) << 1;", 2),
+    ("bit[2] a = one; out = ~a;", 2),
+    ("out = (true || one == 0) + 2 * (one == 0 || true) + 4 * (false || one == 1);", 7),
+    (
+        "for int k in [0:7] { angle[3] a = k * pi / 4 * one; out += int(bit[1](angle[1](a))) << k; }",
+        56,
+    ),
+    ("uint a = 1; int b = one; out = (a << 70) + b > 2 ** 69;", 1),
     ("out = 0x1F + 0b11 + 0o7 + 1_000 * one;", 1041),
 ]
 

@@ -234,3 +234,12 @@ def test_mutated_programs_give_a_result_or_one_clear_line():
 def test_writing_loads_no_parser():
     code = "import sys, noe_ref; noe_ref.Circuit(1).qasm(3); assert 'antlr4' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_includes_go_sixteen_deep(tmp_path):
+    for k in range(17):
+        (tmp_path / f"{k}.qasm").write_text(f'include "{k + 1}.qasm";')
+    (tmp_path / "17.qasm").write_text("qubit q; bit b;")
+    assert noe.read_qasm(tmp_path / "1.qasm").bits == ("b",)
+    with pytest.raises(QasmError, match="the limit is 16"):
+        noe.read_qasm(tmp_path / "0.qasm")

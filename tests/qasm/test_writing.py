@@ -177,6 +177,7 @@ def test_version_2_takes_what_depends_on_one_register(more):
         (COINS.measure(0, "c[0]", when=C < 2), (2,), "register that its measurement writes"),
         (COINS.measure(0, postselect=1), (2, 3), "which measurement 0 uses"),
         (COINS.measure(0, "a", postselect=1), (2, 3), "which measurement a uses"),
+        (COINS.for_(1, lambda c: c.ry([1, 2], 0, when=A)), (2, 3), "batch"),
         (COINS.unitary([np.eye(2)] * 2, 0), (3,), "batch"),
         (Circuit(7).unitary(np.eye(128), *range(7)), (3,), "over 6 qubits"),
         (Circuit(1, bits=["r[0]"], hidden_bits=["r[1]"]), (3,), "partly hidden"),
