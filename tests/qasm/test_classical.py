@@ -134,7 +134,8 @@ FACTS = [
     ("bit[2] a = one; out = ~a;", 2),
     ("out = (true || one == 0) + 2 * (one == 0 || true) + 4 * (false || one == 1);", 7),
     (
-        "for int k in [0:7] { angle[3] a = k * pi / 4 * one; out += int(bit[1](angle[1](a))) << k; }",
+        "for int k in [0:7] { angle[3] a = k * pi / 4 * one;"
+        "out += int(bit[1](angle[1](a))) << k; }",
         56,
     ),
     ("uint a = 1; int b = one; out = (a << 70) + b > 2 ** 69;", 1),
