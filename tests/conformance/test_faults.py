@@ -45,6 +45,7 @@ def test_another_fault_is_caught_and_not_named(name, monkeypatch):
         (UNLISTED["angles to six decimals"], Circuit(1).ry(2e-7, 0).measure(0)),
         (UNLISTED["angles to six decimals"], Circuit(1, [SLIGHT_TURN] * 100).h(0).measure(0)),
         (UNLISTED["Y is read as X"], Circuit(1).measure_pauli("Y").measure_pauli("X")),
+        (UNLISTED["reset postselects"], Circuit(1).x(0).measure(0).reset(0)),
         (BROKEN["corrupt state"][1], Circuit(1).x(0).measure(0).measure(0, postselect=1)),
     ],
 )

@@ -132,6 +132,8 @@ def _empty_block(e: Evidence) -> Diagnosis | None:
 def _afterwards(e: Evidence) -> Diagnosis | None:
     if e.failure.kind != "values" or not isinstance(e.case, CircuitCase):
         return None
+    if not e.trial.shots and e.trial.result(e.case).sum() < 0.999:
+        return None  # probability that is lost has another cause, such as a reset that postselects
     operations = e.case.operations
     end = 1 + max(
         (k for k, op in enumerate(operations) if any(x.writes for x in walk([op]))), default=0
