@@ -154,7 +154,8 @@ class Measure(Operation):
     @property
     def is_plain(self) -> bool:
         """Whether it measures one qubit's Z, with no condition, postselection or readout error."""
-        return self.name == "measure" and self.condition is self.postselect is self.error is None
+        options = self.condition, self.postselect, self.error
+        return self.name == "measure" and all(option is None for option in options)
 
     def pauli_string(self, n_qubits: int) -> str:
         """What it measures, with a letter for every qubit of the circuit."""

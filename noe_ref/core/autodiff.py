@@ -64,7 +64,8 @@ def summed_to(g: Array, shape: tuple[int, ...]) -> Array:
 @primitive
 def squared_norm(kets: Array, axis: int = -1) -> Array:
     """Σ |z|² over the axis -1 or -2, in one pass. Unlike `abs(z)**2`, it has a Hessian at zero."""
-    if kets.size < 64 * kets.shape[-1] if axis == -1 else kets.shape[-1] <= 16:
+    are_few = kets.size < 64 * kets.shape[-1] if axis == -1 else kets.shape[-1] <= 16
+    if are_few:
         return np.vecdot(kets, kets, axis=axis).real  # type: ignore[call-overload]
     parts = np.ascontiguousarray(kets).view(float)  # on many short kets this is far faster
     if axis == -1:

@@ -57,6 +57,11 @@ class Differentiated:
             return losses, self._pull_back(np.ones(np.shape(losses)))
 
 
+def finite(slopes: Array) -> Array:
+    """The slopes, with 0 for any that is NaN or infinite."""
+    return np.where(np.isfinite(slopes), slopes, 0)
+
+
 class Descent:
     """The minimisations of `minimise`, which can be paused and thinned out.
 
@@ -75,7 +80,7 @@ class Descent:
         self._free = slice(None) if free is None or free.all() else np.flatnonzero(free)
         self._x = self._starts[:, self._free]
         self.losses, g = self._evaluate(self._x)
-        self.slopes = np.where(np.isfinite(g), g, 0)
+        self.slopes = finite(g)
         self._curvature = _Curvature(*self._x.shape)
         self._scale = 1 / np.maximum(np.linalg.norm(self.slopes, axis=1), 1e-8)
         self._length = np.ones(len(g))

@@ -7,7 +7,7 @@ import numpy as np
 from autograd import make_vjp
 
 from noe_ref.core.autodiff import Array
-from noe_ref.learning.descent import Differentiated
+from noe_ref.learning.descent import Differentiated, finite
 from noe_ref.models.base import Model
 from noe_ref.models.chunking import ArrayFunction
 
@@ -31,7 +31,7 @@ def pressed(
 
     def slopes(x: Array) -> Array:
         pull_back, r = record(x)
-        return _finite(pull_back(r))
+        return finite(pull_back(r))
 
     step, r = 2.2 / _greatest_curvature(slopes, params, rng), residuals(params)
     pressure = gain * r * rng.standard_normal(r.shape)
@@ -39,7 +39,7 @@ def pressed(
     for k in range(steps):
         pull_back, r = record(params)
         pressure += creep * (r - pressure / gain)
-        slope = _finite(pull_back(r + pressure))
+        slope = finite(pull_back(r + pressure))
         velocity = momentum * velocity - step * (slope + foresight * (slope - last_slope))
         params, last_slope = _moved(model, params, velocity, k), slope
     return params
@@ -62,7 +62,7 @@ def heated(
     temperature = 2 * np.geomspace(0.1, 0.3, len(params)) * height / np.count_nonzero(free)
 
     def slopes(x: Array) -> Array:
-        return (_finite(differentiated(x)[1]) * free).reshape(len(x), -1)
+        return (finite(differentiated(x)[1]) * free).reshape(len(x), -1)
 
     step = 1.4 / _greatest_curvature(slopes, params, rng)
     spread = np.sqrt(step * temperature)[:, None] * free.ravel()
@@ -81,10 +81,6 @@ def _moved(model: Model, params: Array, velocity: Array, k: int) -> Array:
     """Where the parameters' scale does not matter it would grow, and the steps would shrink."""
     moved = params + velocity
     return moved if (k + 1) % _STEPS_TO_A_RESCALING else model.normalised(moved)
-
-
-def _finite(slopes: Array) -> Array:
-    return np.where(np.isfinite(slopes), slopes, 0)
 
 
 def _greatest_curvature(slopes: ArrayFunction, params: Array, rng: np.random.Generator) -> float:

@@ -16,7 +16,10 @@ MOST_QUBITS = 11
 
 
 def deferred(operations: Block, bits: Sequence[str], n_qubits: int) -> tuple[Block, Qubits] | None:
-    """Gates alone, and the qubit that holds each of the bits after them. None if there are none."""
+    """Gates alone, and the qubit that holds each of the bits after them.
+
+    None if the circuit is too large, or has anything but plain gates and measurements.
+    """
     if n_qubits > MOST_QUBITS or not bits:
         return None
     last_use = {q: k for k, op in enumerate(operations) for q in op.qubits}
