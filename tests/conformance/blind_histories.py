@@ -241,7 +241,7 @@ def condition_leaks(s):
 
 def condition_inherited(s):
     conditioned = [op for op in s.earlier if op.condition is not None]
-    return conditioned and not s.op.blocks and guarded_like(conditioned[-1], s.op)
+    return bool(conditioned) and not s.op.blocks and guarded_like(conditioned[-1], s.op)
 
 
 def comparison(change):

@@ -96,7 +96,7 @@ def only_the_first_bit_guarded(s):
     if not (named(op, "assign") and isinstance(op.value, int) and op.condition is not None):
         return None
     rest = [Assign(op.bits[1:], op.value >> 1)] if op.bits[1:] else []
-    return rest and [op.replace(bits=op.bits[:1]), *rest]
+    return bool(rest) and [op.replace(bits=op.bits[:1]), *rest]
 
 
 def reset_conjugated_backwards(s):
@@ -109,7 +109,7 @@ def reset_conjugated_backwards(s):
         return None
     wire = (op for op in reversed(s.block[: s.index]) if share_a_qubit(op, s.op))
     run = list(itertools.takewhile(is_clifford, wire))[::-1]
-    return run and [*inverse(run + run), s.op, *run, *run]
+    return bool(run) and [*inverse(run + run), s.op, *run, *run]
 
 
 def part_taken_for_the_register(s):

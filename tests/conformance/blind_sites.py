@@ -177,9 +177,10 @@ class Mutant(NamedTuple):
     edit: Callable[[Site], object]
 
     def __call__(self, circuit):
-        return rewritten(
-            circuit, lambda s: kind_of(s.op) == self.kind and self.holds(s) and self.edit(s)
-        )
+        def rule(s):  # a context may be an empty list, which as an edit would drop the operation
+            return self.edit(s) if kind_of(s.op) == self.kind and self.holds(s) else None
+
+        return rewritten(circuit, rule)
 
     def __str__(self):
         return f"{self.kind} | {self.context} | {self.error}"
