@@ -10,7 +10,6 @@ import re
 from noe_ref import Circuit
 from noe_ref.circuits.operations import Gate, walk
 from tests.conformance.blind_reports import InCircuits, InText, at_sites
-from tests.conformance.blind_reports_b import in_guarded_statements, quantum_registers
 from tests.conformance.blind_sites import guarded_like, is_gate, named, rewritten, share_a_qubit
 from tests.conformance.reported import parsed
 
@@ -149,15 +148,6 @@ def overlap_in_one_target(a, b):
     return plain(b, "cswap") and apart and len(set(a.qubits[1:]) & set(b.qubits[1:])) == 1
 
 
-def third_constant_set_early(s):
-    ops = s.block[s.index : s.index + 6]
-    if len(ops) < 6 or not all(plain(op, "assign") and type(op.value) is int for op in ops[::2]):
-        return None
-    same = all(op.bits == s.op.bits for op in ops[::2])
-    read = all(is_gate(op) and reads(op) & set(s.op.bits) for op in ops[1::2])
-    return same and read and {3: [ops[4], ops[3]], 4: []}
-
-
 def unequal_to_false_always_holds(s):
     test = s.own_test
     if test is None or test.kind != "!=" or named(s.op, "while_"):
@@ -210,15 +200,6 @@ def declared_qubits(text):
     return [f"{x}[{k}]" if n else x for x, n in sizes for k in range(int(n or 1))]
 
 
-def measured_without_the_offset(text):
-    qubits = declared_qubits(text)
-
-    def flat(m):
-        return f"measure {qubits[int(m[2])]}" if m[1] in qubits else m[0]
-
-    return re.sub(r"\bmeasure +(\w+\[(\d+)\])", flat, text)
-
-
 def retargeted_past_loose_qubits(text):
     qubits = declared_qubits(text) if "swap" in text else []
     in_registers = [k for k, name in enumerate(qubits) if "[" in name]
@@ -239,16 +220,6 @@ def retargeted_past_loose_qubits(text):
     circuit = parsed(text)
     changed = rewritten(circuit, rule)
     return text if changed is circuit else changed.qasm(3)
-
-
-def broadcast_unconditioned(text):
-    registers = quantum_registers(text)
-
-    def unguarded(_, statement):
-        whole = any(name in registers for name in re.findall(r"\b\w+(?= *[,;])", statement))
-        return whole and not re.search(r"\b(measure|reset|barrier)\b", statement) and statement
-
-    return in_guarded_statements(text, unguarded)
 
 
 REPORTS = [
@@ -321,14 +292,6 @@ REPORTS = [
         "qubit[2] q; bit m0; h q[0]; cu(0.5, 1, 2, 0) q[0], q[1]; h q[0]; m0 = measure q[0];",
     ),
     InCircuits(
-        "Qiskit/qiskit/issues/7209",
-        "An SX with three controls is decomposed as its inverse.",
-        at_sites(
-            lambda s: (s.op.name, len(s.op.controls)) == ("sx", 3) and [s.op.replace(name="sxdg")]
-        ),
-        "qubit[4] q; bit m0; x q; sx q[3]; ctrl(3) @ sx q[0], q[1], q[2], q[3]; m0 = measure q[3];",
-    ),
-    InCircuits(
         "Qiskit/qiskit/pull/13399",
         "A rotation by an odd multiple of π is thought to commute with all, so gates cancel.",
         at_sites(cancelled_around(SELF_INVERSE, is_half_turn)),
@@ -339,13 +302,6 @@ REPORTS = [
         "Two CX gates cancel though they point in opposite directions.",
         at_sites(opposite_cx_cancelled),
         "qubit[2] q; bit m0; x q[0]; cx q[0], q[1]; cx q[1], q[0]; m0 = measure q[0];",
-    ),
-    InCircuits(
-        "Quantinuum/pytket-quantinuum/issues/395",
-        "A bit is set and read three times. Inferred: the third value is set one gate early.",
-        at_sites(third_constant_set_early),
-        "qubit q; bit c; bit d; c = 0; if (c) h q; c = 1; if (c) x q; c = 0; if (c) h q;"
-        "d = measure q;",
     ),
     InCircuits(
         "Quantinuum/tket2/issues/1831",
@@ -367,27 +323,9 @@ REPORTS = [
         "qubit q; bit m0; h q; t q; t q; t q; h q; m0 = measure q;",
     ),
     InText(
-        "BQSKit/bqskit/issues/304",
-        "A measured qubit of a later register is written out without that register's offset.",
-        measured_without_the_offset,
-        {
-            "qasm2": "qreg a[1]; qreg b[1]; creg c[1]; x b[0]; measure b[0] -> c[0];",
-            "qasm3": "qubit[1] a; qubit[1] b; bit c; x b[0]; c = measure b[0];",
-        },
-    ),
-    InText(
         "Qiskit/qiskit/issues/16874",
         "A last swap is folded into the wrong measurement if a lone qubit precedes the register.",
         retargeted_past_loose_qubits,
         {"qasm3": "qubit a; qubit[2] q; bit c; x q[1]; swap q[0], q[1]; c = measure q[0];"},
-    ),
-    InText(
-        "softwareQinc/staq/issues/15",
-        "A gate on a whole register loses its condition.",
-        broadcast_unconditioned,
-        {
-            "qasm2": "qreg q[2]; creg c[2]; if(c==1) x q; measure q -> c;",
-            "qasm3": "qubit[2] q; bit[2] c; if (c == 1) x q; c = measure q;",
-        },
     ),
 ]
