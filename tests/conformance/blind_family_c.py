@@ -20,6 +20,7 @@ from tests.conformance.blind_histories import (
     is_clifford_angle,
     measurements,
     with_angles,
+    y_negated,
 )
 from tests.conformance.blind_neighbours import MEASUREMENTS, has_control, numbers
 from tests.conformance.blind_sites import (
@@ -85,12 +86,6 @@ def last_writes(program):
 
 
 @of_the_program
-def last_uses(program):
-    """For each qubit, the position of the last operation on it."""
-    return {q: s.position for s in program for q in s.op.qubits}
-
-
-@of_the_program
 def measures_only_at_the_end(program):
     """So one state can be sampled for all shots."""
     measured = set()
@@ -151,7 +146,8 @@ def steered_by_an_unwritten_bit(s):
 def first_to_entangle(s):
     """It joins qubits, of which none has met another so far."""
     wide = (op for op in s.earlier if len(op.qubits) > 1)
-    return len(s.op.qubits) > 1 and not any(share_a_qubit(op, s.op) for op in wide)
+    joins = len(s.op.qubits) > 1 and not s.op.blocks
+    return joins and not any(share_a_qubit(op, s.op) for op in wide)
 
 
 def partner_was_measured(s):
@@ -173,7 +169,7 @@ CONTEXTS = {
     "in a program with more measurements than qubits": more_answers_than_qubits,
     "in a program of one qubit": lambda s: s.n_qubits == 1,
     "last on its qubits": lambda s: (
-        s.op.qubits and all(last_uses(s)[q] == s.position for q in s.op.qubits)
+        s.op.qubits and not any(share_a_qubit(op, s.op) for op in s.later)
     ),
     "after twelve or more operations": lambda s: s.position >= 12,
     "after a postselection": lambda s: any(op.postselect is not None for op in s.earlier),
@@ -186,7 +182,8 @@ CONTEXTS = {
     "steered by the operation just before": steered_at_once,
     "steered by a bit that is not yet written": steered_by_an_unwritten_bit,
     "steered by a bit that is written again later": lambda s: any(
-        last_writes(s).get(name, -1) > s.position for name in guard_bits(s)
+        last_writes(s).get(name, -1) > s.position and any(name in op.writes for op in s.earlier)
+        for name in guard_bits(s)
     ),
     "alone in a block": lambda s: s.parent and len(s.block) == 1,
     "in an if that has an else": lambda s: s.branch == "then" and s.parent.op.otherwise,
@@ -206,8 +203,8 @@ def conjugated(s):
         return [op.replace(unitary=op.unitary.conj())]
     if op.name in ("u", "cu"):
         return [op.replace(angles=(op.angles[0], *(-x for x in op.angles[1:])))]
-    if op.name == "cy" and not op.controls:
-        return [op, *guarded_like(op, Gate("z", op.qubits[:1]))]
+    if op.name in ("y", "cy"):
+        return y_negated(op)
     return [*inverse([op])]
 
 
@@ -238,6 +235,8 @@ def routing_not_undone(s):
     if s.op.blocks or len(s.op.qubits) < 2:
         return None
     first, last = s.op.qubits[0], s.op.qubits[-1]
+    if first - 1 in s.op.qubits or first + 1 in s.op.qubits:  # it needs no routing
+        return None
     return [s.op, Gate("swap", (first, first + (1 if last > first else -1)))]
 
 

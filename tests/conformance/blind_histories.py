@@ -39,9 +39,23 @@ def writers_of_its_guard(s):
 
 
 def reused(s):
-    """Its qubit has been measured, and has had a gate since."""
-    past = on_its_qubits(s, s.earlier)
-    return bool(measurements(past)) and is_gate(past[-1])
+    """One of its qubits has been measured, and has had a gate since."""
+    pasts = ([op for op in s.earlier if q in op.qubits] for q in s.op.qubits)
+    return any(measurements(past) and is_gate(past[-1]) for past in pasts)
+
+
+def leaves_a_gap(op):
+    """Whether a qubit that it does not act on lies between two that it does."""
+    return not op.blocks and bool(op.qubits) and max(op.qubits) - min(op.qubits) >= len(op.qubits)
+
+
+def loops_around(s):
+    return sum(branch in ("for_", "while_") for branch in s.branches)
+
+
+def after_a_loop(s):
+    begun = sum(named(other.op, "for_", "while_") for other in s.program[: s.position])
+    return begun > loops_around(s)
 
 
 def steered_by_an_older_answer(s):
@@ -64,7 +78,7 @@ def shares_its_condition(s):
 
 def in_a_layer(s):
     others = [op for op in (s.sibling(-1), s.sibling(1)) if op is not None]
-    return any(not share_a_qubit(op, s.op) for op in its_like(s, others))
+    return s.op.qubits and any(not share_a_qubit(op, s.op) for op in its_like(s, others))
 
 
 def sandwiched(s):
@@ -97,12 +111,10 @@ CONTEXTS = {
     "before any measurement, in a program with conditions": lambda s: (
         not measurements(s.earlier) and any(other.own_test is not None for other in s.program)
     ),
-    "not the first of its kind": lambda s: its_like(s, s.earlier),
+    "not the first of its kind": lambda s: its_like(s, (x.op for x in s.program[: s.position])),
     "beside its like on other qubits": in_a_layer,
     "between two gates of one kind": sandwiched,
-    "on qubits that are not neighbours": lambda s: (
-        not s.op.blocks and max(s.op.qubits, default=0) - min(s.op.qubits, default=0) > 1
-    ),
+    "on qubits that are not neighbours": lambda s: leaves_a_gap(s.op),
     "in a program with an idle qubit": lambda s: (
         len({q for other in s.program for q in other.op.qubits}) < s.n_qubits
     ),
@@ -113,9 +125,7 @@ CONTEXTS = {
     "with a bit that has been overwritten": bit_written_twice,
     "in a block within a block": lambda s: len(s.branches) > 1,
     "first of several in a block": lambda s: s.parent and s.index == 0 and s.sibling(1),
-    "somewhere after a loop": lambda s: any(
-        named(op, "for_", "while_") for op in s.block[: s.index]
-    ),
+    "somewhere after a loop": after_a_loop,
     "with an angle beyond π": lambda s: any(abs(x) > math.pi + 1e-9 for x in numbers(s.op)),
     "with a multiple of π/2": lambda s: any(x and is_clifford_angle(x) for x in numbers(s.op)),
 }
@@ -177,6 +187,12 @@ def dephases(s):
     return [s.op, *guarded_like(s.op, Gate("cx", (s.op.qubits[-1], spare))), Reset((spare,))]
 
 
+def y_negated(op):
+    """A controlled Y with -Y for Y, which is both its transpose and its conjugate."""
+    flip = Gate("x", op.qubits[-1:])
+    return has_control(op) and [flip, op, flip]
+
+
 def transposed(s):
     op = s.op
     if not is_gate(op) or not op.qubits or op.angles != numbers(op):
@@ -184,8 +200,8 @@ def transposed(s):
     if op.name in ("u", "cu"):
         theta, phi, lam, *rest = op.angles
         return [op.replace(angles=(-theta, lam, phi, *rest))]
-    if op.name == "cy":
-        return [op, *guarded_like(op, Gate("z", op.qubits[:1]))]
+    if op.name in ("y", "cy"):
+        return y_negated(op)
     return op.name in ("ry", "cry") and [*inverse([op])]
 
 
@@ -259,7 +275,9 @@ def comparison(change):
 
 def answer_ored_in(s):
     """The bit is set if the answer is 1, and never cleared."""
-    if not named(s.op, "measure") or not any(s.op.bit in op.writes for op in s.earlier):
+    if not named(s.op, "measure"):
+        return None
+    if not loops_around(s) and not any(s.op.bit in op.writes for op in s.earlier):
         return None
     spare = (s.n_qubits,)
     copy = [Gate("cx", (*s.op.qubits, *spare)), Reset(spare)]
@@ -282,7 +300,7 @@ def collapses_too_much(s):
 
 def reset_as_a_flip(s):
     """It is lowered to an X on the qubit's last answer, however old that is."""
-    last = measurements(on_its_qubits(s, s.earlier))[-1:]
+    last = [op for op in on_its_qubits(s, s.earlier) if named(op, "measure")][-1:]
     if not (named(s.op, "reset") and s.op.condition is None and last):
         return None
     return [Gate("x", s.op.qubits, condition=noe.bit(last[0].bit) == 1)]

@@ -29,6 +29,13 @@ def fires_on_zeros(s):
     return s.guard is not None and s.guard.evaluate(dict.fromkeys(s.guard.bits, 0))
 
 
+def reads_a_register(test):
+    """Whether it reads several bits as one number, and not only one bit at a time."""
+    if not isinstance(test, noe.Expression):
+        return False
+    return len(test.bits) > 1 if test.kind == "bits" else any(map(reads_a_register, test.operands))
+
+
 def repeats(s):
     other = s.on_wire(-1)
     return other is not None and kind_of(other) == kind_of(s.op) and other.qubits == s.op.qubits
@@ -47,12 +54,14 @@ CONTEXTS = {
     "anywhere": lambda s: True,
     "conditioned": lambda s: s.guard is not None,
     "conditioned on reading 0": fires_on_zeros,
-    "conditioned on a register": lambda s: s.guard is not None and len(s.guard.bits) > 1,
+    "conditioned on a register": lambda s: reads_a_register(s.guard),
     "in an else": lambda s: s.branch == "else",
     "in a for": lambda s: "for_" in s.branches,
     "in a while": lambda s: "while_" in s.branches,
     "last in a block": lambda s: s.parent and s.sibling(1) is None,
-    "first on its qubits": lambda s: not any(share_a_qubit(s.op, op) for op in s.earlier),
+    "first on its qubits": lambda s: (
+        s.op.qubits and not any(share_a_qubit(s.op, op) for op in s.earlier)
+    ),
     "just after its qubit is measured": lambda s: named(s.on_wire(-1), *MEASUREMENTS),
     "just before its qubit is measured": lambda s: named(s.on_wire(1), *MEASUREMENTS),
     "just after its qubit is reset": lambda s: named(s.on_wire(-1), "reset"),
@@ -107,17 +116,20 @@ def control_negated(s):
 
 def condition_reads_the_bit_before(s):
     test = s.own_test
-    if test is None or len(test.bits) > 1 or test.bits[0] not in s.bits:
+    if test is None or len(test.bits) > 1 or test.bits[0] not in s.bits[1:]:
         return None
     other = s.bits[s.bits.index(test.bits[0]) - 1]
     return [s.with_test(test.renamed({test.bits[0]: other}))]
 
 
 def register_read_backwards(s):
-    test = s.own_test
-    return test is not None and [
-        s.with_test(test.renamed(dict(zip(test.bits, test.bits[::-1], strict=True))))
-    ]
+    def backwards(x):
+        if not reads_a_register(x):
+            return x
+        parts = x.bits[::-1] if x.kind == "bits" else map(backwards, x.operands)
+        return noe.Expression(x.kind, *parts)
+
+    return reads_a_register(s.own_test) and [s.with_test(backwards(s.own_test))]
 
 
 def answer_inverted(s):

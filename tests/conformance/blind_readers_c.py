@@ -71,7 +71,8 @@ def each_from_its_own_run(gates, last, circuit):
     if len({op.qubits for op in last}) < 2 or all(len(op.qubits) < 2 for op in gates):
         return [*gates, *last]
     resets = [Reset((q,)) for q in range(circuit.n_qubits)]
-    return [x for op in last for x in (*gates, op, *resets)]
+    runs = ([op for op in last if op.qubits == q] for q in dict.fromkeys(op.qubits for op in last))
+    return [x for run in runs for x in (*gates, *run, *resets)]
 
 
 def quarter_turns(op):
@@ -299,7 +300,7 @@ REPORTS = [
     ),
     InCircuits(
         "Qbricks/qbricks.github.io/issues/4",
-        "A test of a register against a number looks only at the bits that should be 1.",
+        "A gate's test of a register for a number above 0 looks only at the bits that should be 1.",
         at_sites(zeros_not_tested),
         "qubit q; bit[2] c; bit d; x q; c[0] = measure q; c[1] = measure q; if (c == 2) x q;"
         "d = measure q;",

@@ -78,7 +78,8 @@ def offsets_lost(is_meant):
 
 
 def is_a_gate_call(statement):
-    return not re.search(r"\b(qreg|qubit|let|measure|reset|include)\b", statement)
+    """What ends in a parenthesis calls a subroutine, or is the head of a block."""
+    return not re.search(r"\b(qreg|qubit|let|measure|reset|include)\b|\)\s*[;{]", statement)
 
 
 @in_the_code

@@ -7,6 +7,7 @@ from openqasm3 import ast
 from openqasm3.visitor import QASMTransformer
 
 import noe_ref as noe
+from noe_ref.circuits.operations import walk
 from tests.conformance.blind_reports import (
     InCircuits,
     InText,
@@ -22,17 +23,23 @@ from tests.conformance.reported import bare
 
 def read_after_the_reset(s):
     step = s.step_on_wire(1)
-    fits = bare(s.op, "measure") and named(s.sibling(step), "reset")
-    return fits and {0: [], step: [s.sibling(step), s.op]}
+    fits = bare(s.op, "measure") and (reset := s.sibling(step)) and bare(reset, "reset")
+    return fits and {0: [], step: [reset, s.op]}
 
 
 def wide_register_never_matches(s):
-    return len(equality(s.op.condition)[0]) > 64 and []
+    return len(equality(s.own_test)[0]) > 64 and list(getattr(s.op, "otherwise", ()))
 
 
 def open_control_taken_as_closed(s):
     zeros = [q for q, value in zip(s.op.qubits, s.op.controls, strict=False) if value == 0]
     touched = {q for op in s.earlier for q in op.qubits}
+    inner = s
+    while inner.parent is not None:  # in a loop, what is written later has also come before
+        if inner.branch in ("for_", "while_"):
+            others = (op for op in walk(inner.block) if not op.blocks and op is not s.op)
+            touched.update(q for op in others for q in op.qubits)
+        inner = inner.parent
     return not touched.issuperset(zeros) and []
 
 
@@ -76,7 +83,10 @@ def inner_condition_overwritten(s):
 def bits_in_the_order_measured(s):
     if not (named(s.op, "measure") and measures_only_at_the_end(s)):
         return None
-    written = {other.op.bit for other in s.program if other.op.writes}
+    writers = [other.op for other in s.program if other.op.writes]
+    if not all(named(op, "measure") and op.bit in s.bits for op in writers):
+        return None
+    written = {op.bit for op in writers}
     place = sum(bool(op.writes) for op in s.earlier)
     return [s.op.replace(bit=[name for name in s.bits if name in written][place])]
 

@@ -47,7 +47,7 @@ def second_nested_if_skipped(s):
 
 def lone_gate_unconditioned(s):
     alone = not is_gate(s.on_wire(-1)) and not is_gate(s.on_wire(1))
-    return named(s.op, "h") and s.op.condition is not None and alone and [s.with_test(None)]
+    return named(s.op, "h") and is_conditioned_gate(s.op, 1) and alone and [s.with_test(None)]
 
 
 def unconditioned_after_a_block(s):
@@ -135,6 +135,8 @@ def writes_exchanged(is_meant):
             other = s.sibling(step)
             if bare(other, "measure") and other.bit == s.op.bit:
                 return is_meant(s, other) and {0: [], step: [other, s.op]}
+            if any(s.op.bit in x.bits for op in walk([other]) for x in op.expressions()):
+                break  # to pass a reader of its bit would be another fault
         return None
 
     return rule
