@@ -2,8 +2,11 @@
 
 A statement's shape is its text with names and numbers replaced by their positions: `h q[7];` has
 the shape `_1 _2[3];`. Long programs have few shapes, and copying a tree is far quicker than
-parsing. It also lets version 2 use as names the words that version 3 reserves. The gates and
-measurements in a block are parsed apart from it, so that blocks have few shapes too.
+parsing. It also lets version 2 use as names the words that version 3 reserves. The statements in
+a block are parsed apart from its outline, so that blocks have few shapes too.
+
+Trees share their parts, and are never changed. In place of a span each statement has a `line`,
+counted from the first of the top-level statement.
 """
 
 import re
@@ -20,7 +23,8 @@ from openqasm3 import ast
 from openqasm3.parser import QASM3ParsingError, QASMNodeVisitor, qasm3Lexer, qasm3Parser
 
 from noe_ref.circuits.qasm.library import KEYWORDS
-from noe_ref.circuits.qasm.source import Piece, Place
+from noe_ref.circuits.qasm.outlines import HOLE, filled, outline
+from noe_ref.circuits.qasm.source import Extent, Piece, Place, extents
 
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _NUMBER = rf"(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?{_DIGITS})?"
@@ -30,14 +34,8 @@ _WORD = re.compile(
     r""""[^"\n]*"|'[^'\n]*'|[$#]\w+|0[xXbBo]\w+"""
     rf"|(?>{_NUMBER})[ \t]*(?:im|dt|[nuµm]?s)\b"
     rf"|(?P<number>(?:{_SIGN})?{_NUMBER})(?![\w.])"
-    r"|(?P<name>[^\W\d]\w*)|(?P<fault>[0-9][\w.]*)|(?P<stretch>\0)"
+    rf"|(?P<name>[^\W\d]\w*|{HOLE})|(?P<fault>[0-9][\w.]*)"
 )
-_RESERVED = "|".join(sorted(KEYWORDS[3] - {"ctrl", "negctrl", "inv", "pow", "gphase", "barrier"}))
-_CALL = rf"(?!(?:{_RESERVED}|opaque)\b)[^\W\d][^;{{}}=>\n]*;"
-_READING = r"(?:reset|(?:\w+(?:\[\d+\])? *= *)?measure)\b[^;{}\n]*;"
-#: Statements of one line each that follow one another in a block; and in the body of a gate.
-_STRETCH = re.compile(rf"(?<=[{{;])(?:\s*+(?:{_CALL}|{_READING}))+")
-_STRETCH_IN_GATE = re.compile(rf"(?<=[{{;])(?:\s*+{_CALL})+")
 _ASSIGNMENT = re.compile(r"[^=!<>]=(?!=)")
 _COMPOUND_MEASURE = re.compile(r"([-+*/&|^%~]|<<|>>)=\s*measure\b|~=")
 _PULSES = re.compile(r"\b(defcalgrammar|defcal|cal)\b")
@@ -52,15 +50,16 @@ _DECLARING = {
     ast.QuantumGateDefinition: ["name", "arguments", "qubits"],
 }
 
-#: Makes a tree from a span, or None, and then the names, numbers and stretches of a statement.
+#: Makes a tree from the names and numbers of a statement, which count from 1.
 Template = Callable[[list[Any]], Any]
 
 #: By shape, which holds no names or numbers, so that they serve later programs too.
 _TEMPLATES: dict[str, Template] = {}
 _MOST_KEPT = 2**17  # characters of shapes
-#: By version and text. Small programs are mostly made of the same short statements.
-_TREES: dict[tuple[int, str], ast.Statement] = {}
-_MOST_TREES, _SHORT = 2**12, 200  # statements, and the characters of each
+#: Short statements by version and text, and operands such as `q[0]` by template and words.
+_TREES: dict[tuple[Any, Any], Any] = {}
+_MOST_TREES, _SHORT = 2**14, 200  # trees, and the characters of a statement
+_OPERANDS = ast.Identifier, ast.IndexedIdentifier, ast.FloatLiteral
 
 
 @dataclass
@@ -68,6 +67,7 @@ class Opaque(ast.Statement):
     """Version 2's declaration of a gate without a body."""
 
     gate: ast.QuantumGateDefinition
+    line: int = 1
 
 
 class Parser:
@@ -76,45 +76,59 @@ class Parser:
     def __init__(self, version: int) -> None:
         self._version, self._keywords = version, set(KEYWORDS[version])
         self._keywords.add("sizeof" if version == 3 else "gphase")  # PennyLane writes gphase
-        self._trees: dict[tuple[int, str], ast.Statement] = {}
-        if sum(map(len, list(_TEMPLATES))) > _MOST_KEPT:
-            _TEMPLATES.clear()
+        self._trees: dict[tuple[Any, Any], Any] = {}
 
     def parse(self, piece: Piece) -> ast.Statement:
-        """A statement's tree. Its spans count lines from the statement's own first line."""
-        text, key = piece.text, (self._version, piece.text)
+        """The tree of a top-level statement."""
+        text, place, _ = piece
+        if (tree := _TREES.get((self._version, text))) is not None:
+            return tree
+        if self._version == 2 and re.match(r"gate\s+gphase\b", text):
+            self._keywords.discard("gphase")
+        parts: list[Extent] = []
+        if "{" in text and not _PULSES.search(text):
+            parts = next(extents(text, 0, place.file, self._version))[2]
+        try:
+            return self._statement(text, (0, len(text), parts), place, 1)
+        except RecursionError:
+            raise place.error("this statement is nested too deeply; split it") from None
+
+    def _statement(self, code: str, extent: Extent, origin: Place, line: int) -> Any:
+        """The tree of the statement that begins on a `line` of the one at `origin`."""
+        text, lines, stretches = outline(code, extent, line)
+        trees = [[self._statement(code, x, origin, k) for x, k in each] for each in stretches]
+        try:
+            tree = self._remembered(text)
+        except _SyntaxFault as fault:
+            raise origin.below(lines[fault.args[0] - 1] - 1).error(fault.args[1]) from None
+        return filled(tree, lines, iter(trees)) if trees or line > 1 or extent[0] else tree
+
+    def _remembered(self, text: str) -> Any:
         # Whether gphase is a keyword depends on the program so far.
         trees = _TREES if len(text) <= _SHORT and "gphase" not in text else self._trees
-        if (tree := trees.get(key)) is None:
+        if (tree := trees.get(key := (self._version, text))) is None:
             if len(_TREES) >= _MOST_TREES:
                 _TREES.clear()
-            try:
-                tree = trees[key] = self._tree(text, piece.place)
-            except RecursionError:
-                raise piece.place.error("this statement is nested too deeply; split it") from None
+            tree = trees[key] = self._tree(text)
         return tree
 
-    def _tree(self, text: str, place: Place, span: ast.Span | None = None) -> Any:
-        """The tree of a statement. One that stands in a block gives its `span` to every node."""
+    def _tree(self, text: str) -> Any:
         if self._version == 2:
             if re.match(r"opaque\b[^{]*;$", text):
-                return Opaque(self._tree(f"gate{text[6:-1]} {{}}", place))
-            if re.match(r"gate\s+gphase\b", text):
-                self._keywords.discard("gphase")
+                return Opaque(self._tree(f"gate{text[6:-1]} {{}}"))
             if "^" in text and not _ASSIGNMENT.search(text):  # pytket assigns exclusive ors
                 text = text.replace("^", "**")
-        text, stretches = self._without_stretches(text, place)
-        words: list[Any] = [span]
+        words: list[Any] = [None]
 
         def position(found: re.Match[str]) -> str:
             word, kind = found[0], found.lastgroup
             if kind is None or word in self._keywords:
                 return word
             if kind == "fault" or len(word) > 4000:
-                line = place.below(text.count("\n", 0, found.start()))
-                raise line.error(f"{word!r:.40} is not a number or a name that can be read")
-            if kind != "number":
-                words.append(word if kind == "name" else next(stretches))
+                line = text.count("\n", 0, found.start()) + 1
+                raise _SyntaxFault(line, f"{word!r:.40} is not a number or a name that can be read")
+            if kind == "name":
+                words.append(word)
                 return f"_{len(words) - 1}"
             whole = word.replace("_", "").isdigit()
             words.append(int(word) if whole else float(word))
@@ -122,27 +136,10 @@ class Parser:
 
         shape = _WORD.sub(position, text).replace("@", "@ ")
         if (template := _TEMPLATES.get(shape)) is None:
-            template = _TEMPLATES[shape] = _template(_parsed(shape, words, place))
+            if sum(map(len, list(_TEMPLATES))) > _MOST_KEPT:
+                _TEMPLATES.clear()
+            template = _TEMPLATES[shape] = _template(_parsed(shape, words))
         return template(words)
-
-    def _without_stretches(self, text: str, place: Place) -> tuple[str, Iterator[list[Any]]]:
-        """The text with a NUL for each stretch of simple statements in a block, and their trees."""
-        if "{" not in text or _PULSES.search(text):
-            return text, iter(())
-        stretches, line, counted = [], 1, 0
-
-        def parsed(found: re.Match[str]) -> str:
-            nonlocal line, counted
-            line, counted, trees = line + text.count("\n", counted, found.start()), found.end(), []
-            for statement in found[0].split(";")[:-1]:
-                line += statement.count("\n")
-                span = ast.Span(line, 0, line, 0)
-                trees.append(self._tree(f"{statement.strip()};", place.below(line - 1), span))
-            stretches.append(trees)
-            return "\n" * found[0].count("\n") + "\0;"
-
-        pattern = _STRETCH_IN_GATE if re.match(r"gate\b", text) else _STRETCH
-        return pattern.sub(parsed, text), iter(stretches)
 
 
 def descendants(node: Any, kind: Any) -> Iterator[Any]:
@@ -156,44 +153,51 @@ def descendants(node: Any, kind: Any) -> Iterator[Any]:
             pending += reversed(part)
 
 
-def declared_in(statement: Any) -> set[str]:
+def declared_in(statement: Any) -> Iterator[str]:
     """The names that a statement declares, in any of its scopes."""
-    names = set()
     for node in descendants(statement, tuple(_DECLARING)):
         for part in (getattr(node, field) for field in _DECLARING[type(node)]):
-            names |= {x.name for x in descendants(part, ast.Identifier)}
-    return names
+            yield from (x.name for x in descendants(part, ast.Identifier))
 
 
 def _template(node: Any) -> Template:
     if isinstance(node, list | tuple):
         items = [_template(item) for item in node]
-        if any(isinstance(item, ast.ExpressionStatement) for item in node):
-            return lambda words: [x for item in items for x in _statements(item(words))]
         return lambda words: [item(words) for item in items]
     if not isinstance(node, ast.QASMNode):
         return lambda words: node
-    fields = vars(node).items()
-    parts = [(name, _template(x)) for name, x in fields if x and isinstance(x, ast.QASMNode | list)]
-    if isinstance(node, ast.Identifier) and node.name[0] == "_":
-        parts = [("name", itemgetter(int(node.name[1:])))]
-    elif hasattr(node, "position"):
-        parts = [("value", itemgetter(node.position))]
+    kind, fields = type(node), vars(node) | {"span": None}
+    if isinstance(node, ast.Statement):
+        fields["line"] = node.span.start_line if node.span else 1
+    parts = [
+        (k, _template(x)) for k, x in fields.items() if x and isinstance(x, ast.QASMNode | list)
+    ]
+    if position := _position(node):
+        parts = [("name" if kind is ast.Identifier else "value", itemgetter(position))]
 
     def copy(words: list[Any]) -> Any:
-        twin = object.__new__(type(node))
-        twin.__dict__.update(fields, span=words[0] or node.span)
+        twin = object.__new__(kind)
+        twin.__dict__ = own = fields.copy()
         for name, part in parts:
-            twin.__dict__[name] = part(words)
+            own[name] = part(words)
         return twin
 
-    return copy
+    if kind not in _OPERANDS:
+        return copy
+    own_words = itemgetter(0, *map(_position, descendants(node, ast.QASMNode)))
+
+    def shared(words: list[Any]) -> Any:
+        key = copy, own_words(words)
+        return _TREES.get(key) or _TREES.setdefault(key, copy(words))
+
+    return shared
 
 
-def _statements(node: ast.Statement) -> list[ast.Statement]:
-    """The stretch that a statement stands for, or else itself."""
-    name = getattr(getattr(node, "expression", None), "name", None)
-    return name if isinstance(name, list) else [node]
+def _position(node: ast.QASMNode) -> int:
+    """Which word a node of a shape's tree stands for, or 0."""
+    if isinstance(node, ast.Identifier) and node.name[0] == "_":
+        return int(node.name[1:])
+    return getattr(node, "position", 0)
 
 
 class _Visitor(QASMNodeVisitor):
@@ -214,22 +218,20 @@ class _SyntaxFault(Exception):
     """Its arguments are the line within the statement, and the cause."""
 
 
-def _parsed(shape: str, words: list[Any], place: Place) -> ast.Statement:
+def _parsed(shape: str, words: list[Any]) -> ast.Statement:
+    for pattern, cause in (
+        (_PULSES, "pulses ({}) have no exact meaning; use gates"),
+        (_COMPOUND_MEASURE, "{!r} cannot be read; measure into a bit, and assign with ="),
+    ):
+        if found := pattern.search(shape):
+            raise _SyntaxFault(shape.count("\n", 0, found.start()) + 1, cause.format(found[0]))
     try:
-        for pattern, cause in (
-            (_PULSES, "pulses ({}) have no exact meaning; use gates"),
-            (_COMPOUND_MEASURE, "{!r} cannot be read; measure into a bit, and assign with ="),
-        ):
-            if found := pattern.search(shape):
-                raise _SyntaxFault(shape.count("\n", 0, found.start()) + 1, cause.format(found[0]))
         program = _Visitor().visitProgram(_recognised(shape, words))
-    except _SyntaxFault as fault:
-        raise place.below(fault.args[0] - 1).error(fault.args[1]) from None
     except QASM3ParsingError as error:
         line, cause = re.match(r"(?:L(\d+)\S* )?([^[\n]*)", str(error)).groups()  # type: ignore[union-attr]
-        raise place.below(int(line or 1) - 1).error(cause.removesuffix(", but received ")) from None
+        raise _SyntaxFault(int(line or 1), cause.removesuffix(", but received ")) from None
     if program.version is not None:
-        raise place.error("OPENQASM must be the first statement, and stand only once")
+        raise _SyntaxFault(1, "OPENQASM must be the first statement, and stand only once")
     return program.statements[0]
 
 
@@ -252,7 +254,7 @@ def _recognised(shape: str, words: list[Any]) -> Any:
         raise _SyntaxFault(line, "the text ends within a statement; is a ; or a bracket missing?")
     position = re.fullmatch(r"_?(\d+)(\.0)?", token.text)
     word = words[int(position[1])] if position and int(position[1]) < len(words) else token.text
-    if isinstance(word, list):  # a stretch
-        raise _SyntaxFault(word[0].span.start_line, "a statement cannot stand here")
+    if word == HOLE:
+        raise _SyntaxFault(token.line, "a statement cannot stand here")
     hint = "; is a ; missing on the line before?" if line < token.line else ""
     raise _SyntaxFault(token.line, f"{str(word)!r:.40} cannot stand here{hint}")

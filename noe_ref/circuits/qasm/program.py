@@ -17,6 +17,7 @@ from noe_ref.circuits.qasm import library, references, source, values
 from noe_ref.circuits.qasm.arithmetic import is_known
 from noe_ref.circuits.qasm.classical import ClassicalStatements
 from noe_ref.circuits.qasm.machine import STEPS_A_CHARACTER, Action, Content, Variable
+from noe_ref.circuits.qasm.outlines import WITH_BLOCKS
 from noe_ref.circuits.qasm.parsing import Opaque, Parser, declared_in, descendants
 from noe_ref.circuits.qasm.quantum import Definition
 from noe_ref.circuits.qasm.references import Array, Qubits, Thing
@@ -27,10 +28,7 @@ from noe_ref.core.autodiff import traced, value
 
 ELEMENTS = limits.Limit(2**16, "elements")
 INCLUDES = limits.Limit(16, "levels of includes")
-_WITH_BLOCKS = (
-    *(ast.BranchingStatement, ast.SwitchStatement, ast.ForInLoop, ast.WhileLoop, ast.Box),
-    *(ast.CompoundStatement, ast.SubroutineDefinition, ast.QuantumGateDefinition),
-)
+_NAME = re.compile(r"(?<![\w$#])[^\W\d]\w*")
 
 Names = tuple[str, ...]
 
@@ -104,7 +102,7 @@ class Program(ClassicalStatements):
 
     def execute(self, node: Any) -> None:
         """Carry out a statement."""
-        self.place = self.origin.below(node.span.start_line - 1) if node.span else self.origin
+        self.place = self.origin.below(node.line - 1) if node.line > 1 else self.origin
         self.machine.spend(2)
         # The only other statement is `nop`, which older parsers lack.
         self._handlers.get(type(node), lambda nop: self.wait(nop.operands))(node)
@@ -114,7 +112,7 @@ class Program(ClassicalStatements):
         if file not in self._files:
             self._files.add(file)
             self.machine.steps_left += STEPS_A_CHARACTER * len(text)
-            self.machine.reserved.update(re.findall(r"\b_\w+", text))
+            self.machine.reserved.update(re.findall(r"_(?<!\w_)\w+", text))
         for piece in source.pieces(text, file, self.version):
             node = self._parser.parse(piece)
             if not isinstance(node, ast.Include) or library.library(node.filename, self.version):
@@ -133,10 +131,10 @@ class Program(ClassicalStatements):
             self.origin, self._annotations = piece.place, piece.annotations
             before = len(self.machine.operations)
             self.execute(node)
-            if isinstance(node, _WITH_BLOCKS) and not (
+            if type(node) in WITH_BLOCKS and not (
                 _is_short_if(node) and len(self.machine.operations) > before
             ):
-                self._require_declared(node)
+                self._require_declared(piece, node)
 
         pending: Iterator[Action] = (partial(run, *each) for each in self._statements)
 
@@ -154,14 +152,17 @@ class Program(ClassicalStatements):
             for variable, content in results:
                 variable.content = content
 
-    def _require_declared(self, node: ast.Statement) -> None:
+    def _require_declared(self, piece: Piece, node: ast.Statement) -> None:
         """Find misspelt names in what has not run, such as a subroutine that is never called."""
-        known = declared_in(node), self.globals, self.gates, self.library, self.subroutines
-        for use in descendants(node, ast.Identifier):
-            if use.name[0] != "$" and all(use.name not in x for x in (*known, BUILT_IN_NAMES)):
-                raise self.origin.below(use.span.start_line - 1).error(
-                    f"{use.name!r} is not declared"
-                )
+        words = set(_NAME.findall(piece.text)) - library.KEYWORDS[self.version] - BUILT_IN_NAMES
+        for known in (self.globals, self.library, self.gates, self.subroutines):
+            words = words.difference(known)
+        declared = declared_in(node)
+        while words and (name := next(declared, None)):
+            words.discard(name)
+        for use in descendants(node, ast.Identifier) if words else ():
+            if use.name in words:
+                raise piece.place_of(rf"{use.name}\b").error(f"{use.name!r} is not declared")
 
     def _measurement(self, node: ast.QuantumMeasurementStatement) -> None:
         if node.target is None:
@@ -314,7 +315,7 @@ class Program(ClassicalStatements):
             self.machine.spend(len(piece.text))
             for call in descendants(statement, ast.FunctionCall):
                 if call.name.name == name:
-                    line = piece.place.line + call.span.start_line - 1
+                    line = piece.place_of(rf"{name}\s*\(").line
                     raise ValueError(
                         f"the extern {name}, called on line {line}, has no exact meaning; "
                         "write it as a def"
@@ -327,4 +328,4 @@ class Program(ClassicalStatements):
 def _is_short_if(node: Any) -> bool:
     """Whether it is an `if` of one plain statement, as long programs have by the thousand."""
     body = getattr(node, "if_block", [])
-    return len(body) == 1 and not node.else_block and not isinstance(body[0], _WITH_BLOCKS)
+    return len(body) == 1 and not node.else_block and type(body[0]) not in WITH_BLOCKS

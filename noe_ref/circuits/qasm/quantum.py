@@ -60,7 +60,7 @@ class QuantumStatements(Evaluator):
         if len(set(names)) < len(names):
             raise ValueError(f"the gate {node.name.name} has two arguments of one name")
         for call in descendants(node.body, ast.QuantumGate):
-            self.place = self.origin.below(call.span.start_line - 1)
+            self.place = self.origin.below(call.line - 1)
             self._callees[id(call)] = self.gate_named(call.name.name)
         self.gates[node.name.name] = gate
 

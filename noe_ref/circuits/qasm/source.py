@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from noe_ref.core import limits
 
@@ -15,11 +15,15 @@ _STRING = r""""[^"\n]*"|'[^'\n]*'"""
 _COMMENT = rf"(?P<string>{_STRING})|//[^\n]*|/\*(?s:.*?)\*/|(?P<unclosed>/\*)"
 _DIRECTIVE = r"|(?P<pragma>(?:#|\b)pragma\b[^\n]*)|(?:^|(?<=[;{}]))[ \t]*@(?!noe_)[^\W\d][^\n]*"
 _IGNORED = {2: re.compile(_COMMENT), 3: re.compile(_COMMENT + _DIRECTIVE, re.MULTILINE)}
+_MAY_IGNORE = re.compile(r"/[/*]|pragma|@[^\W\d]")  # far quicker to search for
 _SHORT = r"""(?<=[;{])[^;{}"']{0,99};"""  # a whole statement, too short to nest too deeply
 _PUNCTUATION = re.compile(rf"{_SHORT}|(?P<literal>(?:\bin|=)\s*)?\{{|[;}}()\[\]]|{_STRING}")
 _HEADER = re.compile(r"\s*OPENQASM\s+([\w.]+)\s*;")
 _ANNOTATION = re.compile(r"@noe_(hidden|name)\b([^\n]*)\s*")
-_ELSE, _SPACE = re.compile(r"\s*else\b"), re.compile(r"\s*")
+_SPACE = re.compile(r"\s*(?=(else\b)?)")
+
+#: Where a statement starts and ends, and the same of those directly inside its braces.
+Extent: TypeAlias = tuple[int, int, list["Extent"]]
 
 
 class QasmError(ValueError):
@@ -47,6 +51,11 @@ class Piece(NamedTuple):
     text: str
     place: Place
     annotations: dict[str, str]
+
+    def place_of(self, pattern: str) -> Place:
+        """The first line on which a word begins that matches the pattern."""
+        found = re.search(rf"\b{pattern}", self.text)
+        return self.place.below(self.text.count("\n", 0, found.start() if found else 0))
 
 
 def text_of(path: Path) -> str:
@@ -87,14 +96,13 @@ def pieces(text: str, file: str, version: int) -> Iterator[Piece]:
     code = _code(text, file, version)
     start = header.end() if (header := _HEADER.match(code)) else 0
     line, counted = 1, 0
-    for end in _ends(code, start, file, version):
-        start, annotations = _SPACE.match(code, start).end(), {}  # type: ignore[union-attr]
-        while found := _ANNOTATION.match(code, start, end):
-            start, annotations[found[1]] = found.end(), found[2].strip()
-        line, counted = line + code.count("\n", counted, start), start
-        if start < end:
-            yield Piece(code[start:end], Place(file, line), annotations)
-        start = end
+    for begin, end, _ in extents(code, start, file, version):
+        annotations = {}
+        while code.startswith("@", begin) and (found := _ANNOTATION.match(code, begin, end)):
+            begin, annotations[found[1]] = found.end(), found[2].strip()
+        line, counted = line + code.count("\n", counted, begin), begin
+        if begin < end:
+            yield Piece(code[begin:end], Place(file, line), annotations)
 
 
 def _code(text: str, file: str, version: int) -> str:
@@ -116,14 +124,18 @@ def _code(text: str, file: str, version: int) -> str:
             return " " + "\n" * found[0].count("\n")
         raise Place(file, text.count("\n", 0, found.start()) + 1).error(cause)
 
-    return _IGNORED[version].sub(blank, text)
+    return _IGNORED[version].sub(blank, text) if _MAY_IGNORE.search(text) else text
 
 
-def _ends(code: str, start: int, file: str, version: int) -> Iterator[int]:
-    """Where each top-level statement ends. The parser finds fault with what is left unclosed."""
+def extents(code: str, start: int, file: str, version: int) -> Iterator[Extent]:
+    """The top-level statements. The parser finds fault with what is left unclosed."""
     opened: list[str] = []
+    around: list[tuple[int, list[Extent]]] = []  # the statements whose blocks are open
+    parts: list[Extent] = []
+    space: Any = _SPACE.match
+    begin = space(code, start).end()
     for found in _PUNCTUATION.finditer(code, start):
-        mark = found[0][-1]
+        mark, end = found[0][-1], found.end()
         if mark in "([{":
             opened.append("set" if found["literal"] and version == 3 else mark)
             try:
@@ -131,9 +143,21 @@ def _ends(code: str, start: int, file: str, version: int) -> Iterator[int]:
                     BLOCKS.check(opened.count("{"), "this statement", "nest fewer")
                     BRACKETS.check(len(opened), "this statement", "nest fewer")
             except ValueError as error:
-                raise Place(file, code.count("\n", 0, found.end()) + 1).error(error) from None
+                raise Place(file, code.count("\n", 0, end) + 1).error(error) from None
+            if opened[-1] == "{" and len(opened) == len(around) + 1:
+                around.append((begin, parts))
+                begin, parts = space(code, end).end(), []
             continue
         closed = opened.pop() if mark in ")]}" and opened else ""
-        if not opened and (mark == ";" or closed == "{") and not _ELSE.match(code, found.end()):
-            yield found.end()
-    yield len(code)
+        if len(opened) < len(around):
+            begin, parts = around.pop()
+        if len(opened) == len(around) and (mark == ";" or closed == "{"):
+            if (after := space(code, end))[1]:  # an else
+                continue
+            if around:
+                around[-1][1].append((begin, end, parts))
+            else:
+                yield begin, end, parts
+            begin, parts = after.end(), []
+    begin, parts = around[0] if around else (begin, parts)
+    yield begin, len(code), parts
