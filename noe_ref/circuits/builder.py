@@ -58,8 +58,8 @@ class Builder(GateMethods):
         for names, hidden in ((bits, False), (hidden_bits, True)):
             for name in names:
                 self._declare(bit_name(name), hidden)
-        for op in operations:
-            self._push(op)
+        self._log = [self._admitted(op, 0) for op in operations]
+        self._length = len(self._log)
 
     @property
     def operations(self) -> Block:
@@ -80,12 +80,12 @@ class Builder(GateMethods):
     @property
     def bits(self) -> tuple[str, ...]:
         """The names of the bits that make up a result, in the order declared."""
-        return tuple(name for name, (_, hidden) in self._own_bits() if not hidden)
+        return tuple([name for name, (_, hidden) in self._own_bits() if not hidden])
 
     @property
     def hidden_bits(self) -> tuple[str, ...]:
         """The names of the bits that are working memory, and left out of a result."""
-        return tuple(name for name, (_, hidden) in self._own_bits() if hidden)
+        return tuple([name for name, (_, hidden) in self._own_bits() if hidden])
 
     def append(self, op: Operation) -> Self:
         """The circuit with one more operation. Bits that it writes are declared if they are new."""
@@ -289,10 +289,27 @@ class Builder(GateMethods):
         """`op` checked and counted, with the bits that it writes declared."""
         op = checked(op, self.n_qubits)
         self._n_operations += 1
-        OPERATIONS.check(self._n_operations, "this circuit", "use fewer, or a loop")
-        if type(op) is Gate and op.condition is None and Expression not in map(type, op.angles):
+        if self._n_operations > OPERATIONS.most:
+            OPERATIONS.check(self._n_operations, "this circuit", "use fewer, or a loop")
+        if type(op) is Gate and Expression not in map(type, op.angles):
+            if isinstance(op.condition, Expression):
+                self._require_bits(op, op.condition)
             return op
-        for name in (name for x in op.expressions() for name in x.bits if not self._has(name)):
+        for expression in op.expressions():
+            self._require_bits(op, expression)
+        if isinstance(op, Measure):
+            self.n_measurements += 1
+            op = op if op.bit else op.replace(bit=self._new_record())
+        for name in op.writes:
+            if not self._has(name):
+                self._declare(bit_name(name), False)
+        if not op.blocks:
+            return op
+        NESTING.check(depth + 1, "this circuit", "nest fewer")
+        return op.with_blocks(lambda block: [self._admitted(x, depth + 1) for x in block])
+
+    def _require_bits(self, op: Operation, expression: Expression) -> None:
+        for name in itertools.filterfalse(self._has, expression.bits):
             if (record := record_of(name)) is not None:
                 raise ValueError(
                     f"{op.name} reads record {record}, but only {self.n_measurements} "
@@ -302,14 +319,6 @@ class Builder(GateMethods):
                 f"{op.name} reads the bit {name!r}, which is not declared before it; measure into "
                 "it or declare it first, and read a whole register with noe.register(name, size)"
             )
-        if isinstance(op, Measure):
-            self.n_measurements += 1
-            op = op if op.bit else op.replace(bit=self._new_record())
-        for name in op.writes:
-            if not self._has(name):
-                self._declare(bit_name(name), False)
-        NESTING.check(depth + bool(op.blocks), "this circuit", "nest fewer")
-        return op.with_blocks(lambda block: [self._admitted(x, depth + 1) for x in block])
 
     def _own_bits(self) -> list[tuple[str, tuple[int, bool]]]:
         return list(self._declared.items())[: self._n_declared]

@@ -1,8 +1,10 @@
 """Expressions of a circuit's classical bits: conditions, values to assign, and angles."""
 
+import itertools
+import math
 import numbers
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -17,6 +19,7 @@ DEPTH = limits.Limit(100, "levels of nesting")
 TERMS = limits.Limit(2**16, "terms")
 
 _NAME = re.compile(r"[^\W\d]\w*(\[(0|[1-9][0-9]*)\])?")
+_RECORD = re.compile(r"m(0|[1-9][0-9]*)")
 
 
 def _method(kind: str, reflected: bool = False) -> Callable[["Expression", Operand], "Expression"]:
@@ -61,11 +64,15 @@ class Expression:
         wanted = 1 if kind in FUNCTIONS else 3 if kind == "where" else max(len(operands), 2)
         if len(operands) != wanted or not (kind in OPERATORS or kind in (*FUNCTIONS, "where")):
             raise ValueError(f"there is no expression {kind!r} of {len(operands)} operand(s)")
-        self.operands = tuple(as_operand(x, f"an operand of {kind}") for x in operands)
-        inner = [x for x in self.operands if isinstance(x, Expression)]
-        self._set_extent(
-            1 + max((x._depth for x in inner), default=0), 1 + sum(x._size for x in inner)
-        )
+        checked, depth, size = [], 0, 0
+        for x in operands:
+            if isinstance(x, Expression):
+                depth, size = max(depth, x._depth), size + x._size
+            elif type(x) is not int:
+                x = as_operand(x, f"an operand of {kind}")
+            checked.append(x)
+        self.operands = tuple(checked)
+        self._set_extent(depth + 1, size + 1)
 
     def followed_by(self, kind: str, operand: Operand) -> "Expression":
         """This, an operator and an operand. A long sum, product or parity stays shallow."""
@@ -79,8 +86,8 @@ class Expression:
     @cached_property
     def bits(self) -> tuple[str, ...]:
         """The names of the bits that it reads."""
-        inner = (x for x in self.operands if isinstance(x, Expression))
-        return tuple(dict.fromkeys(name for x in inner for name in x.bits))
+        each = [x.bits for x in self.operands if isinstance(x, Expression)]
+        return tuple(dict.fromkeys(itertools.chain(*each)))
 
     def _set_extent(self, depth: int, size: int) -> None:
         DEPTH.check(depth, "this expression", "assign a part of it to bits first")
@@ -90,7 +97,10 @@ class Expression:
     def evaluate(self, memory: Mapping[str, int]) -> Any:
         """Its value where each bit has the value that `memory` gives for its name."""
         if self.kind == "bits":
-            return sum(memory[name] << k for k, name in enumerate(self.bits))
+            number = 0
+            for name in reversed(self.bits):
+                number = 2 * number + memory[name]
+            return number
         if self.kind == "where":
             test, then, otherwise = self.operands
             return evaluate(then if evaluate(test, memory) else otherwise, memory)
@@ -103,17 +113,30 @@ class Expression:
                 f"{self!r:.200} has no value{' where ' * bool(where)}{where}: {error}"
             ) from None
 
-    def constants(self) -> Iterator[Any]:
+    def constants(self) -> list[Any]:
         """The numbers in it."""
+        found = []
         for x in () if self.kind == "bits" else self.operands:
-            yield from x.constants() if isinstance(x, Expression) else [x]
+            found += x.constants() if isinstance(x, Expression) else [x]
+        return found
 
     def renamed(self, names: Mapping[str, str]) -> "Expression":
         """The same expression of other bits."""
+        if names.keys().isdisjoint(self.bits):
+            return self
         if self.kind == "bits":
-            return Expression("bits", *(names.get(name, name) for name in self.bits))
-        parts = (x.renamed(names) if isinstance(x, Expression) else x for x in self.operands)
+            return Expression("bits", *[names.get(name, name) for name in self.bits])
+        parts = [x.renamed(names) if isinstance(x, Expression) else x for x in self.operands]
         return Expression(self.kind, *parts)
+
+    @property
+    def equality(self) -> tuple[tuple[str, ...], int] | None:
+        """The names and the integer, if it has the form `bits == integer`, as most tests do."""
+        if self.kind != "==" or len(self.operands) > 2:
+            return None
+        left, right = self.operands
+        fits = isinstance(left, Expression) and left.kind == "bits" and isinstance(right, int)
+        return (left.bits, right) if fits else None
 
     @property
     def is_boolean(self) -> bool:
@@ -235,12 +258,12 @@ def bit_name(name: str | int) -> str:
 
 def record_of(name: str) -> int | None:
     """k for the name mk, and otherwise None."""
-    return int(name[1:]) if re.fullmatch(r"m(0|[1-9][0-9]*)", name) else None
+    return int(name[1:]) if _RECORD.fullmatch(name) else None
 
 
 def as_operand(x: Any, name: str) -> Any:
     """An Expression, a Python int or float, or one number that is being differentiated."""
-    if isinstance(x, Expression):
+    if isinstance(x, Expression) or (type(x) is float and math.isfinite(x)):
         return x
     if isinstance(x, numbers.Integral):
         return int(x)

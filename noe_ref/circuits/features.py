@@ -1,13 +1,13 @@
 """Names for what a circuit uses, and so for what a simulator or a compiler supports."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from noe_ref.circuits import noise
 from noe_ref.circuits.builder import Builder
 from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.gates import WIDTHS
-from noe_ref.circuits.operations import Assign, If, Measure, Operation, walk
+from noe_ref.circuits.operations import Gate, If, Measure, Operation, walk
 
 MEASUREMENTS = ("measure", "measure_pauli")
 #: What a backend of circuits is sent unless it declares otherwise.
@@ -63,30 +63,37 @@ def features_of(operations: Iterable[Operation]) -> set[str]:
 def requirements(circuit: Builder) -> frozenset[str]:
     """All that must be declared for a circuit to be sent, in the names of `with_implied`."""
     operations = circuit.operations
-    found = set(_required(operations, conditioned=False))
-    written = [name for op in walk(operations) for name in op.writes]
+    found: set[str] = set()
+    written = _add_required(operations, found, conditioned=False)
     records = [f"m{k}" for k in range(circuit.n_measurements)]
     if not written == records == list(circuit.bits) or circuit.hidden_bits:
         found.add("registers")
     return frozenset(found)
 
 
-def _required(operations: Iterable[Operation], conditioned: bool) -> Iterator[str]:
+def _add_required(operations: Iterable[Operation], found: set[str], conditioned: bool) -> list[str]:
+    """Add what the operations need to `found`, and list the bits that they write."""
+    written: list[str] = []
     for op in operations:
-        yield getattr(op, "form", op.name)  # a block that stands for a piece of SYNTAX has a form
-        for block in op.blocks:
-            yield from _required(block, conditioned or isinstance(op, If))
+        found.add(getattr(op, "form", op.name))  # a block that stands for SYNTAX has a form
         if op.condition is not None or (conditioned and not op.blocks):
-            yield f"when:{op.name}"
+            found.add(f"when:{op.name}")
         if op.controls:
-            yield "controlled"
+            found.add("controlled")
+        if not _is_simple(op.condition) or Expression in map(type, op.angles):
+            found.add("expressions")
+        if isinstance(op, Gate):
+            continue
         if op.postselect is not None:
-            yield "postselect"
+            found.add("postselect")
         if isinstance(op, Measure) and op.error is not None:
-            yield "readout_error"
-        tests = op.condition, getattr(op, "test", None), isinstance(op, Assign) and op.value
-        if not all(map(_is_simple, tests)) or Expression in map(type, op.angles):
-            yield "expressions"
+            found.add("readout_error")
+        if not (_is_simple(op.test) and _is_simple(op.value)):
+            found.add("expressions")
+        written += op.writes
+        for block in op.blocks:
+            written += _add_required(block, found, conditioned or isinstance(op, If))
+    return written
 
 
 def _is_simple(x: Any) -> bool:

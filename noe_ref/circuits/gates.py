@@ -7,16 +7,22 @@ import numpy as np
 from autograd.extend import defjvp, defvjp, primitive
 
 from noe_ref.core import checks
-from noe_ref.core.autodiff import Array, anp
-from noe_ref.core.gates import I, X, Y, Z, kron, pauli
+from noe_ref.core.autodiff import Array, anp, traced
+from noe_ref.core.gates import I, X, Y, Z, kron, kron_pair, pauli
 
 
 def controlled(gate: Array, controls: Sequence[int] = (1,)) -> Array:
     """The gate where the qubits before it have the values `controls`, and I elsewhere."""
-    for control in reversed(controls):
-        on = np.diag([1 - control, control])
-        gate = kron(on, gate) + kron(I - on, np.eye(gate.shape[-1]))
-    return gate
+    if not controls:
+        return gate
+    dim, place = gate.shape[-1], sum(x << k for k, x in enumerate(reversed(controls)))
+    block = slice(place * dim, (place + 1) * dim)
+    whole = np.eye(dim << len(controls), dtype=complex)
+    if gate.ndim == 2 and not traced(gate):
+        whole[block, block] = gate
+        return whole
+    on, whole[block] = np.diag(np.arange(1 << len(controls)) == place), 0
+    return kron_pair(on, gate) + whole
 
 
 class Wave(NamedTuple):
@@ -27,9 +33,9 @@ class Wave(NamedTuple):
     sine: Array
     frequency: Any
 
-    def at(self, angle: Array) -> Array:
+    def at(self, angle: Array | float) -> Array:
         """The matrices (..., d, d) for angles (...)."""
-        return _wave_at(angle, self)
+        return _wave_at(angle, self) if traced(angle) else _at(angle, self)
 
     def slope(self) -> "Wave":
         """The derivative by the angle, which has the same form."""
@@ -43,12 +49,13 @@ class Wave(NamedTuple):
         return Wave(controlled(self.constant), cosine, sine, self.frequency)
 
 
-@primitive
-def _wave_at(angle: Array, wave: Wave) -> Array:
-    turn = np.asarray(angle * wave.frequency)[..., None, None]
+def _at(angle: Any, wave: Wave) -> Array:
+    turn = angle * wave.frequency
+    turn = turn[..., None, None] if isinstance(turn, np.ndarray) else turn
     return wave.constant + np.cos(turn) * wave.cosine + np.sin(turn) * wave.sine
 
 
+_wave_at = primitive(_at)
 defvjp(_wave_at, lambda _, t, wave: lambda g: anp.real(g * wave.slope().at(t)).sum(axis=(-2, -1)))
 defjvp(_wave_at, lambda g, _, t, wave: anp.reshape(g, (*t.shape, 1, 1)) * wave.slope().at(t))
 
@@ -97,7 +104,7 @@ def matrix(name: str, angles: Sequence[Any]) -> Array:
     if name in FIXED:
         return FIXED[name].copy()
     if name in WAVES:
-        return WAVES[name].at(checks.as_array(angles[0]))
+        return WAVES[name].at(x if isinstance(x := angles[0], float) else checks.as_array(x))
     theta, phi, lam = angles[:3]
     u = matrix("p", [phi]) @ matrix("ry", [theta]) @ matrix("p", [lam])
     return u if name == "u" else controlled(matrix("gphase", angles[3:]) * u)

@@ -46,10 +46,8 @@ class Operation:
     @property
     def when(self) -> tuple[int, int] | Expression | None:
         """`condition`, as (record, bit) if it compares one record with 0 or 1."""
-        match self.condition:
-            case Expression(
-                kind="==", operands=(Expression(kind="bits", bits=[name]), int(0 | 1 as x))
-            ) if (record := record_of(name)) is not None:
+        match None if self.condition is None else self.condition.equality:
+            case [name], (0 | 1) as x if (record := record_of(name)) is not None:
                 return record, x
         return self.condition
 
@@ -86,7 +84,8 @@ class Operation:
         return self
 
     def _fields(self) -> dict[str, Any]:
-        return {name: self.__dict__[name] for name in self.__match_args__}
+        fields, names = self.__dict__, self.__match_args__
+        return fields if len(fields) == len(names) else {name: fields[name] for name in names}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Operation) and _plain(self) == _plain(other)
@@ -97,12 +96,17 @@ class Operation:
 
 def _plain(x: Any) -> Any:
     """Nested tuples that are equal just when the operations, expressions or arrays are."""
-    if isinstance(x, tuple):
-        return tuple([y if type(y) in _SCALARS else _plain(y) for y in x])
+    if type(x) is Gate and x.unitary is None:
+        condition = None if x.condition is None else _plain(x.condition)
+        return x.name, x.qubits, x.controls, _plain(x.angles) if x.angles else (), condition
     if isinstance(x, Operation):
-        return x.name, _plain(tuple(x._fields().values()))
-    if isinstance(x, Expression):
-        return x.kind, _plain(x.operands)
+        x = x.name, *x._fields().values()
+    elif isinstance(x, Expression):
+        x = x.kind, *x.operands
+    if isinstance(x, tuple):
+        if _SCALARS.issuperset(map(type, x)):
+            return x
+        return tuple([y if type(y) in _SCALARS else _plain(y) for y in x])
     x = value(x)
     return (x.shape, *x.ravel().tolist()) if isinstance(x, np.ndarray) else x
 
@@ -209,8 +213,11 @@ class _Flow(Operation):
         return tuple(sorted({q for block in self.blocks for op in block for q in op.qubits}))
 
     def with_blocks(self, change: Callable[[Block], Iterable[Operation]]) -> Self:
-        names = ("then", "otherwise") if isinstance(self, If) else ("body",)
-        return self.replace(**{name: tuple(change(getattr(self, name))) for name in names})
+        if isinstance(self, If):
+            return self.replace(
+                then=tuple(change(self.then)), otherwise=tuple(change(self.otherwise))
+            )
+        return self.replace(body=tuple(change(self.blocks[0])))
 
 
 @dataclass(frozen=True, eq=False)

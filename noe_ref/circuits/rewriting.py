@@ -36,15 +36,18 @@ def renamed(operations: Iterable[Operation], names: Mapping[str, str]) -> Iterat
         return x.renamed(names) if isinstance(x, Expression) else x
 
     for op in operations:
-        fields = {x: getattr(op, x) for x in ("condition", "test", "value")}
-        changes = {name: rename(x) for name, x in fields.items() if isinstance(x, Expression)}
-        if any(isinstance(x, Expression) for x in op.angles):
+        changes: dict[str, Any] = {}
+        for name in ("condition", "test", "value"):
+            if isinstance(x := getattr(op, name), Expression):
+                changes[name] = x.renamed(names)
+        if Expression in map(type, op.angles):
             changes["angles"] = tuple(map(rename, op.angles))
         if isinstance(op, Measure):
             changes["bit"] = names.get(op.bit, op.bit)
         if isinstance(op, Assign):
             changes["bits"] = tuple(names.get(name, name) for name in op.bits)
-        yield (op.replace(**changes) if changes else op).with_blocks(lambda x: renamed(x, names))
+        op = op.replace(**changes) if changes else op
+        yield op.with_blocks(lambda block: renamed(block, names)) if op.blocks else op
 
 
 def require_gates(operations: Iterable[Operation], purpose: str) -> None:
@@ -61,6 +64,8 @@ def inverse(operations: Sequence[Operation]) -> Iterator[Operation]:
             yield op.with_blocks(inverse)
         elif op.unitary is not None:
             yield op.replace(unitary=dagger(op.unitary))
+        elif not op.angles and op.name not in _INVERSES:
+            yield op
         else:
             angles = [-x for x in op.angles]
             angles[1:3] = angles[2:0:-1]  # U(θ, φ, λ)† = U(-θ, -λ, -φ)
@@ -100,7 +105,7 @@ def decomposed(operations: Iterable[Operation], spare: int) -> Iterator[Operatio
                 turn = op.replace(name="rz", qubits=(*controls, b))
             yield from (*before, turn, *inverse(before))
         else:
-            yield op.with_blocks(lambda block: decomposed(block, spare))
+            yield op.with_blocks(lambda block: decomposed(block, spare)) if op.blocks else op
 
 
 def _onto_last(qubits: tuple[int, ...], letters: str) -> list[Gate]:

@@ -56,7 +56,9 @@ def checked(op: Operation, n_qubits: int) -> Operation:
         return op.replace(times=checks.count(op.times, "times", least=0))
     if op.blocks:
         return op
-    op = op.replace(qubits=tuple(index(q, f"the qubit of {op.name}", n_qubits) for q in op.qubits))
+    if not _are_indices(op.qubits, n_qubits):
+        what = f"the qubit of {op.name}"
+        op = op.replace(qubits=tuple(index(q, what, n_qubits) for q in op.qubits))
     if len(op.qubits) > 1 and len(set(op.qubits)) < len(op.qubits):
         raise ValueError(f"{op.name} needs different qubits, got {op.qubits}")
     if isinstance(op, Gate):
@@ -69,17 +71,25 @@ def checked(op: Operation, n_qubits: int) -> Operation:
     return op
 
 
+def _are_indices(given: Any, below: int) -> bool:
+    for x in given:
+        if type(x) is not int or not 0 <= x < below:
+            return False
+    return type(given) is tuple
+
+
 def _is_plain(op: Gate, n_qubits: int) -> bool:
     """Whether a gate is right as it stands, as nearly all are."""
-    qubits, angles = op.qubits, op.angles
-    for q in qubits:
-        if type(q) is not int or not 0 <= q < n_qubits or qubits.count(q) > 1:
-            return False
+    qubits, angles, controls = op.qubits, op.angles, op.controls
     for angle in angles:
         if type(angle) is not float or not math.isfinite(angle):
             return False
     return (
-        WIDTHS.get(op.name) == len(qubits) and N_ANGLES[op.name] == len(angles) and not op.controls
+        _are_indices(qubits, n_qubits)
+        and (not controls or _are_indices(controls, 2))
+        and WIDTHS.get(op.name) == len(qubits) - len(controls)
+        and N_ANGLES[op.name] == len(angles)
+        and (len(qubits) < 2 or len(set(qubits)) == len(qubits))
     )
 
 

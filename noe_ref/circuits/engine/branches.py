@@ -92,7 +92,7 @@ class Branches:
     def where(self, chosen: Array) -> "Branches":
         """The branches at which `chosen` is true."""
         index = chosen.nonzero()[0]
-        if len(index) == len(self):
+        if len(index) == len(chosen):
             return self
         kets, shots = columns(self.kets, index), None if self.shots is None else self.shots[index]
         return Branches(self.context, kets, self.memory[index], self.held, shots, self.rank)
@@ -114,7 +114,7 @@ class Branches:
             return self
         self.context.spend(self.kets.size << len(new))
         masks = [self.context.qubit_masks[q] for q in new]
-        if not (self.memory & sum(masks)).any():
+        if not np.count_nonzero(self.memory & sum(masks)):
             *lead, dim, n = self.kets.shape
             zeros = np.zeros((*lead, (dim << len(new)) - dim, n), complex)
             return self.changed(anp.concatenate([self.kets, zeros], -2), (*new, *self.held))
@@ -207,7 +207,7 @@ class Branches:
         children = Branches(context, kets, memory, held, None, self.rank)
         if self.shots is not None:
             return children._followed(self.shots, squares * possible / parents)
-        if possible.all():
+        if np.count_nonzero(possible) == possible.size:
             return children
         possible = possible.reshape((*possible.shape[:-2], 1, -1))
         if context.derivatives > 1 or possible.ndim > 2:
@@ -231,13 +231,13 @@ class Branches:
 
     def merged(self, *, fully: bool = False) -> "Branches":
         """The same states from fewer kets, once a memory has over twice as many as it last had."""
+        if (self.kets.size < _WORTH_MERGING and not fully) or self.shots is not None:
+            return self
         dim, sides = self.kets.shape[-2], len(self.kets)
         most = 1 if fully else 2 * min(self.rank, dim)
         if sides == 2 or (self.context.derivatives > 1 and not self.context.pure):
             most = 2 * dim if fully else 4 * dim  # a merge leaves up to 2·dim
-        if len(self) <= most or self.shots is not None:
-            return self
-        if self.kets.size < _WORTH_MERGING and not fully:
+        if len(self) <= most:
             return self
         ordered = np.sort(self.memory)
         if not (ordered[most:] == ordered[:-most]).any():
@@ -283,18 +283,19 @@ def joined(parts: Sequence[Branches]) -> Branches:
     full = [part for part in parts if len(part)]
     if len(full) <= 1:
         return full[0] if full else parts[0]
-    first = full[0].holding(tuple(dict.fromkeys(q for part in full for q in part.held)))
-    full = [first, *(part.holding(first.held).ordered(first.held) for part in full[1:])]
-    first.context.spend(sum(part.kets.size for part in full))
-    sides = max(len(part.kets) for part in full)
-    kets = [x.kets if len(x.kets) == sides else anp.concatenate([x.kets, x.kets]) for x in full]
+    first = full[0].holding(tuple({q: None for part in full for q in part.held}))
+    full = [first, *[part.holding(first.held).ordered(first.held) for part in full[1:]]]
+    kets = [part.kets for part in full]
+    first.context.spend(sum([x.size for x in kets]))
+    if max(map(len, kets)) == 2:
+        kets = [x if len(x) == 2 else anp.concatenate([x, x]) for x in kets]
     return Branches(
         first.context,
-        anp.concatenate(kets, axis=-1),
+        (anp if first.context.derivatives else np).concatenate(kets, axis=-1),
         np.concatenate([part.memory for part in full]),
         first.held,
         None if first.shots is None else np.concatenate([part.shots for part in full]),  # type: ignore[misc]
-        max(part.rank for part in full),
+        max([part.rank for part in full]),
     )
 
 

@@ -40,6 +40,10 @@ class Fixed(NamedTuple):
     """An operation that keeps its turn, with its folded blocks or the place of its first angle."""
 
     op: Operation
+    qubits: Qubits
+    #: The bits that it or its blocks read or write, and those that they write.
+    bits: set[str]
+    writes: set[str]
     blocks: Sequence[list["Item"]] = ()
     place: int = 0
 
@@ -67,6 +71,7 @@ class Folded:
         self.runs = np.array(list(itertools.zip_longest(*self._runs, fillvalue=0)))
         #: Each two-qubit gate's code, the place of its angle, and the run before each qubit.
         self.pairs = np.array(self._pairs, np.intp).reshape(-1, 4).T
+        del self._runs, self._pairs  # a circuit keeps its tables, but need not keep these lists
 
     def _fold(self, operations: Block) -> tuple[list[Item], int]:
         """The items of a block, and how many operations it takes to run."""
@@ -99,29 +104,45 @@ class Folded:
                 self._pairs.append((pairs[name], place, *before))
                 angles += turns
             else:
-                items += [Movable((q,), growing.pop(q)) for q in qubits if q in growing]
+                for q in qubits:
+                    if q in growing:
+                        items.append(Movable((q,), growing.pop(q)))
                 item, inner = self._item(op)
                 items.append(item)
                 n_steps += inner
-        return items + [Movable((q,), run) for q, run in growing.items()], n_steps
+        for q, place in growing.items():
+            items.append(Movable((q,), place))
+        return items, n_steps
 
     def _item(self, op: Operation) -> tuple[Item, int]:
+        qubits, place = op.qubits, len(self.angles)
         if op.condition is not None:
             op = If(op.condition, (op.replace(condition=None),))
-        expressions, place = op.expressions(), len(self.angles)
-        self.others += [(x, 0) for each in expressions for x in each.constants() if traced(x)]
-        self.angles += [x for x in op.angles if type(x) is not Expression]
+        expressions, bits, writes = op.expressions(), {*op.writes}, {*op.writes}
+        for expression in expressions:
+            bits.update(expression.bits)
+            self.others += [(x, 0) for x in expression.constants() if traced(x)]
         if op.blocks:
-            blocks, sizes = zip(*map(self._fold, op.blocks), strict=True)
-            return Fixed(op, blocks), (sum(sizes) + 1) * (op.times if isinstance(op, For) else 1)
+            blocks, n_steps = [], 1
+            for block in op.blocks:
+                items, size = self._fold(block) if block else ([], 0)
+                blocks.append(items)
+                n_steps += size
+                for item in items:
+                    if isinstance(item, Fixed):
+                        bits |= item.bits
+                        writes |= item.writes
+            times = op.times if isinstance(op, For) else 1
+            return Fixed(op, tuple(sorted(qubits)), bits, writes, blocks), n_steps * times
+        self.angles += [x for x in op.angles if type(x) is not Expression]
         if isinstance(op, Channel):
             self.others += [(op.operators, 3), (op.weights, 1)]
-            return Movable(op.qubits, place, noise=op), 0
+            return Movable(qubits, place, noise=op), 0
         if isinstance(op, Measure):
             self.others += [(chance, 0) for chance in op.error or ()]
         elif isinstance(op, Gate):
             self.others += [(op.unitary, 2)] * (op.unitary is not None)
-            wide = op.controls and len(op.qubits) > _WRITTEN_OUT
-            if op.qubits and not wide and not expressions:
-                return Movable(op.qubits, place, op), 0
-        return Fixed(op, (), place), 0
+            wide = op.controls and len(qubits) > _WRITTEN_OUT
+            if qubits and not wide and not expressions:
+                return Movable(qubits, place, op), 0
+        return Fixed(op, qubits, bits, writes, (), place), 0

@@ -45,7 +45,7 @@ def _undoing(places: Places) -> Places:
 
 def _reordered(kets: Array, places: Places) -> Array:
     if len(places) <= _INDEXED:
-        return kets.take(_row_index(places), axis=-2)
+        return kets.take(_row_index(places), -2)
     digits = kets.reshape((-1, *(2,) * len(places), kets.shape[-1]))
     return digits.transpose(0, *(k + 1 for k in places), -1).reshape(kets.shape)
 
@@ -58,8 +58,8 @@ defjvp(reordered, "same")
 
 def _product(matrix: Array, kets: Array) -> Array:
     """A matrix on the leading qubits."""
-    *lead, _, n = kets.shape
-    return (matrix @ kets.reshape((*lead, matrix.shape[-1], -1))).reshape((*lead, -1, n))
+    lead, n = kets.shape[:-2], kets.shape[-1]
+    return (matrix @ kets.reshape(*lead, matrix.shape[-1], -1)).reshape(*lead, -1, n)
 
 
 def through_gates(
@@ -67,18 +67,20 @@ def through_gates(
 ) -> Array:
     """The kets after each move and the isometry that follows it, in turn."""
     if derivatives <= 1:
-        return _chain(kets, moves, *matrices)
+        return (_chain if derivatives else _in_turn)(kets, moves, *matrices)
     for places, matrix in zip(moves, matrices, strict=True):
         kets = _product(matrix, reordered(kets, places))
     return kets
 
 
-@primitive
-def _chain(kets: Array, moves: Sequence[Places], *matrices: Array) -> Array:
-    """`through_gates` with a first derivative that keeps no state on the way."""
+def _in_turn(kets: Array, moves: Sequence[Places], *matrices: Array) -> Array:
     for places, matrix in zip(moves, matrices, strict=True):
         kets = _product(matrix, _reordered(kets, places))
     return kets
+
+
+#: `through_gates` with a first derivative that keeps no state on the way.
+_chain = primitive(_in_turn)
 
 
 def _backwards(argnums: Sequence[int], after: Array, args: Any, _: Any) -> Callable[[Array], Any]:

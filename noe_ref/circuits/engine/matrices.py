@@ -57,7 +57,8 @@ class Matrices:
         if item.gate is None:
             return (self._runs if len(item.qubits) == 1 else self._pairs)[item.place]
         if id(item) not in self._others:  # a loop asks again in each round
-            gate = item.gate.replace(angles=self.angles(item.gate, item.place))
+            gate = item.gate
+            gate = gate.replace(angles=self.angles(gate, item.place)) if gate.angles else gate
             self._others[id(item)] = gate.matrix
         return self._others[id(item)]
 

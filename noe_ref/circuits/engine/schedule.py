@@ -7,7 +7,6 @@ angles, so a circuit keeps its schedule from one call to the next.
 """
 
 import heapq
-import itertools
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -57,6 +56,7 @@ class Schedule:
         self._measurements: list[steps.Measurement] = []
         self._mask((*qubits, *holders))
         self.steps = self._block(self.folded.items, {*bits, *qubits, *holders}, outermost=True)
+        self.folded.items.clear()
         self.steps += [steps.ReadOut(holders)] if holders else []
         self.postselects = any(step.op.postselect is not None for step in self._measurements)
         for step in self._measurements:
@@ -78,47 +78,51 @@ class Schedule:
     def _block(self, items: list[Item], live: Wires, outermost: bool = False) -> list[steps.Step]:
         """The steps of a block. `live` holds the wires that are live after it, and then before."""
         others: list[steps.Step] = []  # the last first
-        gates = [steps.Gates([])]  # gates[k] come just after others[k]
-        gates[0].settled = self._unwritten
+        gates: list[list[Movable]] = [[]]  # gates[k] come just after others[k]
+        settled = [self._unwritten]  # for each of `gates`
         deadline: dict[int, int] = {}  # for each qubit, the gates that its next use waits for
         for item in reversed(items):
             if isinstance(item, Movable):
                 if not live.isdisjoint(qubits := item.qubits):
                     live.update(qubits)
-                    turn = max([deadline.get(q, 0) for q in qubits])
-                    for q in qubits:
+                    turn = max([deadline.get(q, 0) for q in qubits]) if deadline else 0
+                    for q in qubits if turn else ():
                         deadline[q] = turn
-                    gates[turn].gates.append(item)
+                    gates[turn].append(item)
                 continue
-            wires = _wires(item.op)
+            wires: Wires = {*item.qubits, *item.bits}
             dead = wires - live
             step = self._step(item, wires, live)
-            last = outermost and not others and not gates[0].gates and not self._keeps_phase
+            last = outermost and not others and not gates[0] and not self._keeps_phase
             if step is not None and not (last and isinstance(step, steps.Discard)):
-                step.forget = sum(self.masks.get(wire, 0) for wire in dead)
+                for wire in dead:
+                    step.forget += self.masks.get(wire, 0)
                 # In a loop, a bit may still hold the last round's value.
                 step.mixes |= not outermost
+                step.settled = self._unwritten
                 others.append(step)
-                gates.append(steps.Gates([]))
-                step.settled = gates[-1].settled = self._unwritten
-                deadline |= dict.fromkeys(item.op.qubits, len(others))
-            for wire in wires - live - self._asked if outermost else ():
-                if isinstance(wire, str) and wire in self.masks:
-                    heapq.heappush(self._free, self.masks.pop(wire))
-        self._mask({q for each in gates for gate in each.gates for q in gate.qubits})
+                gates.append([])
+                settled.append(self._unwritten)
+                for q in item.qubits:
+                    deadline[q] = len(others)
+            for name in item.bits if outermost else ():
+                if name not in live and name not in self._asked and name in self.masks:
+                    heapq.heappush(self._free, self.masks.pop(name))
+        self._mask({q for each in gates for gate in each for q in gate.qubits})
         found: list[steps.Step] = []
-        for each in reversed(gates):
-            found += _in_turn(reversed(each.gates), each.settled)
-            found += [others.pop()] if others else []
+        while gates:
+            found += _in_turn(reversed(gates.pop()), settled.pop())
+            if others:
+                found.append(others.pop())
         return found
 
     def _step(self, item: Fixed, wires: Wires, live: Wires) -> steps.Step | None:
         """The step of an operation, or None if nothing depends on it. Updates `live`."""
         op = item.op
-        self._mask(op.qubits)
-        for name in self._asked.intersection(x for each in walk([op]) for x in each.writes):
+        self._mask(item.qubits)
+        for name in self._asked & item.writes:
             self._unwritten &= ~self.masks[name]
-        if op.blocks:
+        if item.blocks:
             inner = live & wires
             step = self._flow(item, wires, inner)
             live -= wires
@@ -156,16 +160,12 @@ class Schedule:
         op = item.op
         if isinstance(op, If):
             elsewhere = set(live)
-            then, otherwise = (
-                self._block(item.blocks[0], live),
-                self._block(item.blocks[1], elsewhere),
-            )
+            then = self._block(item.blocks[0], live)
+            otherwise = self._block(item.blocks[1], elsewhere) if item.blocks[1] else []
             live |= elsewhere
-            return (
-                steps.Choice(self._reader(op.test, live), then, otherwise)
-                if then or otherwise
-                else None
-            )
+            if not then and not otherwise:
+                return None
+            return steps.Choice(self._reader(op.test, live), then, otherwise)
         if isinstance(op, For):
             if op.times == 0:
                 return None
@@ -191,23 +191,21 @@ class Schedule:
 def _in_turn(items: Iterable[Movable], settled: int) -> list[steps.Step]:
     """A step for each channel, and for each stretch of gates between them."""
     found: list[steps.Step] = []
-    for are_gates, group in itertools.groupby(items, lambda item: item.noise is None):
-        if are_gates:
-            found.append(steps.Gates(list(group)))
+    stretch = None
+    for item in items:
+        if item.noise is not None:
+            found.append(steps.Noise(item.noise))
+            stretch = None
+        elif stretch is None:
+            found.append(stretch := steps.Gates([item]))
         else:
-            found += [steps.Noise(item.noise) for item in group if item.noise is not None]
-    for step in found:
-        step.settled = settled
+            stretch.gates.append(item)
+        found[-1].settled = settled
     return found
 
 
 def _reads(op: Operation) -> list[str]:
     return [name for expression in op.expressions() for name in expression.bits]
-
-
-def _wires(op: Operation) -> Wires:
-    """Every wire that an operation reads or writes."""
-    return {*op.qubits, *(name for each in walk([op]) for name in (*_reads(each), *each.writes))}
 
 
 def _needed(block: Block) -> Wires:

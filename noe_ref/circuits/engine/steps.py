@@ -39,9 +39,10 @@ class Step:
         raise NotImplementedError
 
     def __call__(self, branches: Branches) -> Branches:
-        if not len(branches):
+        if not len(branches.memory):
             return branches
-        after = self.apply(branches).forgetting(self.forget)
+        after = self.apply(branches)
+        after = after.forgetting(self.forget) if self.forget else after
         return after.merged() if self.mixes else after
 
 
@@ -65,10 +66,21 @@ class Reader:
 
     def holds(self, memory: Array) -> Array:
         """Where the expression is not zero."""
+        if isinstance(test := self._expression, Expression):
+            if test.kind == "bits":
+                return memory & self.mask != 0
+            names, number = test.equality or ((), -1)
+            if len(names) == len(self._masks) and 0 <= number < 1 << len(names):
+                return memory & self.mask == _spread(number, self._masks.values())
         return np.array(self(memory, bool), bool)
 
     def _bits(self, key: int) -> dict[str, int]:
         return {name: 1 if key & mask else 0 for name, mask in self._masks.items()}
+
+
+def _spread(number: int, masks: Iterable[int]) -> int:
+    """The binary digits of a number at the masks, the least significant first."""
+    return sum([mask for k, mask in enumerate(masks) if number >> k & 1])
 
 
 @dataclass
@@ -95,7 +107,9 @@ class Gates(Step):
             batch = branches.kets.shape[1:-2]
             gates = [_multiplied(block, batch, context.derivatives) for block in _blocks(gates)]
         context.spend(size, len(gates))
-        ones = int(np.bitwise_or.reduce(branches.memory)) if new else 0
+        if not new:
+            return _applied(gates, branches)
+        ones = int(np.bitwise_or.reduce(branches.memory))
         waiting = {q for q in new if context.qubit_masks[q] & ones}  # not |0> in every branch
         first = 0
         for k, (qubits, _) in enumerate(gates if waiting else ()):
@@ -304,13 +318,13 @@ class Assignment(Step):
     value: Reader
 
     def apply(self, branches: Branches) -> Branches:
-        digits = np.array(self.value(branches.memory, self._spread), branches.memory.dtype)
+        digits = np.array(self.value(branches.memory, self._digits), branches.memory.dtype)
         return branches.with_memory(branches.memory & ~sum(self.masks) | digits)
 
-    def _spread(self, number: float) -> int:
+    def _digits(self, number: float) -> int:
         if traced(number) or number != int(number):
             raise ValueError(f"assign needs a whole number, got {value(number)}; divide with //")
-        return sum(mask for k, mask in enumerate(self.masks) if int(number) >> k & 1)
+        return _spread(int(number), self.masks)
 
 
 @dataclass

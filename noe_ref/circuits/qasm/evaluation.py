@@ -68,6 +68,9 @@ class Evaluator(ABC):
 
     def block(self, statements: Sequence[ast.Statement]) -> None:
         """Carry out statements in a scope of their own."""
+        if len(statements) == 1 and type(statements[0]) is ast.QuantumGate:  # it declares nothing
+            self.machine.guarded(partial(self.execute, statements[0]))
+            return
         with self.scope():
             self.machine.in_turn(partial(self.execute, node) for node in statements)
 
@@ -119,6 +122,9 @@ class Evaluator(ABC):
 
     def angle(self, node: ast.Expression) -> Any:
         """The argument of a gate."""
+        if type(node) is ast.FloatLiteral and node.value and math.isfinite(node.value):
+            self.machine.spend(1)
+            return node.value
         self._literal = FLOAT if self.version == 2 else INT
         x = values.real(self.value(node))
         self._literal = INT
@@ -138,12 +144,13 @@ class Evaluator(ABC):
 
     def value(self, node: Any) -> Value:
         """The classical value of an expression."""
-        return self.read(self.thing(node))
+        thing = self.thing(node)
+        return thing if type(thing) is Value else self.read(thing)
 
     def kept(self, thing: Any, later: Any) -> Any:
         """The same thing, whatever the subroutines in the expressions `later` then change."""
-        calls = descendants(later, ast.FunctionCall) if self.changers else ()
-        if not any(call.name.name in self.changers for call in calls):
+        calls = descendants(later, ast.FunctionCall)
+        if not self.changers or not any(call.name.name in self.changers for call in calls):
             return thing
         if isinstance(thing, Value):
             return self.machine.frozen(thing)

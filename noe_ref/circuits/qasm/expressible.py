@@ -1,5 +1,6 @@
 """What the writers of both versions share: refusals, numbers, and the layout of the bits."""
 
+import functools
 import itertools
 import re
 from collections.abc import Collection, Sequence
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from noe_ref.circuits.expressions import register_names
-from noe_ref.circuits.operations import Channel, Measure, Operation
+from noe_ref.circuits.operations import Channel, Measure, Operation, Qubits
 from noe_ref.core.autodiff import traced
 
 
@@ -49,8 +50,14 @@ def plain(x: Any, version: int, axes: int = 0) -> Any:
 
 def real(x: Any, version: int) -> str:
     """Every digit, and the decimal point that version 2 requires: 1.0e-05, not 1e-05."""
-    text = repr(float(plain(x, version)))
+    text = repr(x if type(x) is float else float(plain(x, version)))
     return text if "." in text else text.replace("e", ".0e")
+
+
+@functools.lru_cache(maxsize=4096)
+def operands(register: str, qubits: Qubits, comma: str) -> str:
+    """Such as "q[0], q[2]"."""
+    return comma.join([f"{register}[{q}]" for q in qubits])
 
 
 class Register(NamedTuple):

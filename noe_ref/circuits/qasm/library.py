@@ -25,7 +25,7 @@ class LibraryGate(NamedTuple):
 
 def _own(name: str, controls: int = 0) -> LibraryGate:
     def gates(qubits: Qubits, *angles: Any) -> list[Gate]:
-        return [Gate(name, qubits, angles, controls=(1,) * controls)]
+        return [Gate(name, qubits, angles, None, (1,) * controls)]
 
     return LibraryGate(N_ANGLES[name], WIDTHS[name] + controls, gates)
 

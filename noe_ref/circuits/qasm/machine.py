@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial, reduce
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from noe_ref.circuits.builder import BITS, NESTING, OPERATIONS
@@ -22,6 +23,7 @@ STEPS, STEPS_A_CHARACTER = 2**19, 16
 
 Action = Callable[[], Any]
 Content = Enum("Content", ["IN_BITS", "OUT_OF_SCOPE"])
+_CONTENT = attrgetter("content")
 
 
 @dataclass(eq=False)
@@ -143,8 +145,8 @@ class Machine:
         self.operations, self._before = [], {}
         try:
             result = action()
-            changed = [x for x, old in self._before.items() if not _same(old, x.content)]
-            return Draft(self.operations, {x: x.content for x in changed}, result)
+            changes = {x: x.content for x, old in self._before.items() if not _same(old, x.content)}
+            return Draft(self.operations, changes, result)
         finally:
             for variable, content in self._before.items():
                 variable.content = content
@@ -185,13 +187,13 @@ class Machine:
                     if x is not Content.IN_BITS:
                         arm.operations.append(self._assignment(variable, x))
                 self.set(variable, Content.IN_BITS)
-        match [tuple(arm.operations) for arm in arms]:
+        match arms[0].operations, arms[1].operations:
             case [[], []]:
                 pass
             case [[op], []] if not op.blocks and op.condition is None:
                 self.emit(op.replace(condition=test))
             case [then, otherwise]:
-                self.emit(If(test, then, otherwise))
+                self.emit(If(test, tuple(then), tuple(otherwise)))
 
     def loop(self, test: Callable[[], Any], body: Action) -> None:
         """A `while` at run time. `test` must add no operations."""
@@ -219,7 +221,7 @@ class Machine:
 
     def may_stop(self) -> bool:
         """Whether a `continue`, `break`, `return` or `end` may be in force."""
-        return any(x.content for x in self.exits.values())
+        return any(map(_CONTENT, self.exits.values()))
 
     def has_stopped(self) -> bool:
         """Whether one is in force for certain."""

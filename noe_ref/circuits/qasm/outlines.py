@@ -6,7 +6,7 @@ places, such as `break`, stays in the outline, so the reference parser still jud
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from openqasm3 import ast
@@ -37,10 +37,12 @@ _INDENT = re.compile(r"\n[ \t]+")
 Stretch = list[tuple[Extent, int]]
 
 
-def outline(code: str, extent: Extent, line: int) -> tuple[str, list[int], list[Stretch]]:
+def outline(code: str, extent: Extent, line: int) -> tuple[str, Sequence[int], list[Stretch]]:
     """The outline of a statement that begins on `line`, its lines' true numbers, and stretches."""
     start, end, parts = extent
-    if not parts and (head := _IF_WITHOUT_BRACES.match(code, start, end)):
+    if not parts:
+        if not (head := _IF_WITHOUT_BRACES.match(code, start, end)):
+            return code[start:end], range(line, line + end - start), []
         parts = [(head.end(), end, [])]
     kept: list[str] = []
     lines: list[int] = []
@@ -67,7 +69,7 @@ def _untied(code: str, parts: list[Extent], tie: re.Pattern[str]) -> Iterator[Ex
             yield from _untied(code, part[2], tie)
 
 
-def filled(node: Any, lines: list[int], stretches: Iterator[list[ast.Statement]]) -> Any:
+def filled(node: Any, lines: Sequence[int], stretches: Iterator[list[ast.Statement]]) -> Any:
     """An outline's tree with true lines, and the stretches in its holes. Expressions are shared."""
     if type(node) is list:
         items: list[Any] = []

@@ -80,41 +80,42 @@ class Parser:
 
     def parse(self, piece: Piece) -> ast.Statement:
         """The tree of a top-level statement."""
-        text, place, _ = piece
-        if (tree := _TREES.get((self._version, text))) is not None:
-            return tree
-        if self._version == 2 and re.match(r"gate\s+gphase\b", text):
+        try:
+            return self._remembered(piece.text, self._whole, piece.place)
+        except RecursionError:
+            raise piece.place.error("this statement is nested too deeply; split it") from None
+
+    def _remembered(self, text: str, parse: Callable[..., Any], *arguments: Any) -> Any:
+        # Whether gphase is a keyword depends on the program so far.
+        trees = _TREES if len(text) <= _SHORT and "gphase" not in text else self._trees
+        if (tree := trees.get(key := (self._version, text))) is None:
+            if len(_TREES) >= _MOST_TREES:
+                _TREES.clear()
+            tree = trees[key] = parse(text, *arguments)
+        return tree
+
+    def _whole(self, text: str, place: Place) -> Any:
+        if "gphase" in text and self._version == 2 and re.match(r"gate\s+gphase\b", text):
             self._keywords.discard("gphase")
         parts: list[Extent] = []
         if "{" in text and not _PULSES.search(text):
             parts = next(extents(text, 0, place.file, self._version))[2]
-        try:
-            return self._statement(text, (0, len(text), parts), place, 1)
-        except RecursionError:
-            raise place.error("this statement is nested too deeply; split it") from None
+        return self._statement(text, (0, len(text), parts), place, 1)
 
     def _statement(self, code: str, extent: Extent, origin: Place, line: int) -> Any:
         """The tree of the statement that begins on a `line` of the one at `origin`."""
         text, lines, stretches = outline(code, extent, line)
         trees = [[self._statement(code, x, origin, k) for x, k in each] for each in stretches]
         try:
-            tree = self._remembered(text)
+            tree = self._remembered(text, self._tree)
         except _SyntaxFault as fault:
             raise origin.below(lines[fault.args[0] - 1] - 1).error(fault.args[1]) from None
-        return filled(tree, lines, iter(trees)) if trees or line > 1 or extent[0] else tree
-
-    def _remembered(self, text: str) -> Any:
-        # Whether gphase is a keyword depends on the program so far.
-        trees = _TREES if len(text) <= _SHORT and "gphase" not in text else self._trees
-        if (tree := trees.get(key := (self._version, text))) is None:
-            if len(_TREES) >= _MOST_TREES:
-                _TREES.clear()
-            tree = trees[key] = self._tree(text)
-        return tree
+        # Each call in the body of a gate is a node of its own, by which its callee is found.
+        return filled(tree, lines, iter(trees)) if trees or extent[0] else tree
 
     def _tree(self, text: str) -> Any:
         if self._version == 2:
-            if re.match(r"opaque\b[^{]*;$", text):
+            if text.startswith("opaque") and re.match(r"opaque\b[^{]*;$", text):
                 return Opaque(self._tree(f"gate{text[6:-1]} {{}}"))
             if "^" in text and not _ASSIGNMENT.search(text):  # pytket assigns exclusive ors
                 text = text.replace("^", "**")

@@ -47,36 +47,6 @@ class Program(ClassicalStatements):
         self._outputs: list[Variable] = []
         self._files: set[str] = set()
         self._statements = list(self._parsed(text, file, 0))
-        self._handlers: dict[type, Callable[[Any], Any]] = {
-            ast.QuantumGate: self.apply_gate,
-            ast.QuantumPhase: self.apply_gate,
-            ast.QuantumReset: self.reset,
-            ast.QuantumMeasurementStatement: self._measurement,
-            ast.QuantumBarrier: lambda node: self.wait(node.qubits),
-            ast.DelayInstruction: self._delay,
-            ast.Box: lambda node: self.block(node.body),
-            ast.CompoundStatement: lambda node: self.block(node.statements),
-            ast.BranchingStatement: self.branch,
-            ast.SwitchStatement: self.switch,
-            ast.ForInLoop: self.for_loop,
-            ast.WhileLoop: self.while_loop,
-            ast.ContinueStatement: lambda _: self.leave("continue"),
-            ast.BreakStatement: lambda _: self.leave("break"),
-            ast.EndStatement: lambda _: self.leave("end"),
-            ast.ReturnStatement: self.return_,
-            ast.ClassicalAssignment: self.update,
-            ast.ExpressionStatement: self._expression,
-            ast.QubitDeclaration: self._declare_qubits,
-            ast.ClassicalDeclaration: self._declare_variable,
-            ast.IODeclaration: self._declare_input_or_output,
-            ast.ConstantDeclaration: self._declare_constant,
-            ast.AliasStatement: self._declare_alias,
-            ast.QuantumGateDefinition: self._define_gate,
-            Opaque: self._define_opaque,
-            ast.SubroutineDefinition: self._define_subroutine,
-            ast.ExternDeclaration: self._extern,
-            ast.Include: self._include_library,
-        }
 
     def translated(self) -> tuple[int, Block, Names, Names, Names]:
         """What `reading.read` returns."""
@@ -104,8 +74,10 @@ class Program(ClassicalStatements):
         """Carry out a statement."""
         self.place = self.origin.below(node.line - 1) if node.line > 1 else self.origin
         self.machine.spend(2)
-        # The only other statement is `nop`, which older parsers lack.
-        self._handlers.get(type(node), lambda nop: self.wait(nop.operands))(node)
+        if handler := _HANDLERS.get(type(node)):
+            handler(self, node)
+        else:  # the only other statement is `nop`, which older parsers lack
+            self.wait(node.operands)
 
     def _parsed(self, text: str, file: str, depth: int) -> Iterator[tuple[Piece, Any]]:
         """The top-level statements, with those of included files in place."""
@@ -286,7 +258,7 @@ class Program(ClassicalStatements):
     def _define_gate(self, node: ast.QuantumGateDefinition) -> None:
         """One of our writer's own definitions is read as the gate that it was written for."""
         name, standard = node.name.name, library.STDGATES
-        called = (call.name.name for call in descendants(node.body, ast.QuantumGate))
+        called = (call.name.name for call in node.body)  # type: ignore[attr-defined]
         is_ours = (
             name in library.DEFINITIONS
             and node == self._parser.parse(Piece(library.DEFINITIONS[name], self.place, {}))
@@ -329,3 +301,35 @@ def _is_short_if(node: Any) -> bool:
     """Whether it is an `if` of one plain statement, as long programs have by the thousand."""
     body = getattr(node, "if_block", [])
     return len(body) == 1 and not node.else_block and type(body[0]) not in WITH_BLOCKS
+
+
+_HANDLERS: dict[type, Callable[[Program, Any], Any]] = {
+    ast.QuantumGate: Program.apply_gate,
+    ast.QuantumPhase: Program.apply_gate,
+    ast.QuantumReset: Program.reset,
+    ast.QuantumMeasurementStatement: Program._measurement,
+    ast.QuantumBarrier: lambda program, node: program.wait(node.qubits),
+    ast.DelayInstruction: Program._delay,
+    ast.Box: lambda program, node: program.block(node.body),
+    ast.CompoundStatement: lambda program, node: program.block(node.statements),
+    ast.BranchingStatement: Program.branch,
+    ast.SwitchStatement: Program.switch,
+    ast.ForInLoop: Program.for_loop,
+    ast.WhileLoop: Program.while_loop,
+    ast.ContinueStatement: lambda program, _: program.leave("continue"),
+    ast.BreakStatement: lambda program, _: program.leave("break"),
+    ast.EndStatement: lambda program, _: program.leave("end"),
+    ast.ReturnStatement: Program.return_,
+    ast.ClassicalAssignment: Program.update,
+    ast.ExpressionStatement: Program._expression,
+    ast.QubitDeclaration: Program._declare_qubits,
+    ast.ClassicalDeclaration: Program._declare_variable,
+    ast.IODeclaration: Program._declare_input_or_output,
+    ast.ConstantDeclaration: Program._declare_constant,
+    ast.AliasStatement: Program._declare_alias,
+    ast.QuantumGateDefinition: Program._define_gate,
+    Opaque: Program._define_opaque,
+    ast.SubroutineDefinition: Program._define_subroutine,
+    ast.ExternDeclaration: Program._extern,
+    ast.Include: Program._include_library,
+}

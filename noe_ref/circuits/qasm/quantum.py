@@ -59,7 +59,7 @@ class QuantumStatements(Evaluator):
         names = [x.name for x in (*node.arguments, *node.qubits)]
         if len(set(names)) < len(names):
             raise ValueError(f"the gate {node.name.name} has two arguments of one name")
-        for call in descendants(node.body, ast.QuantumGate):
+        for call in descendants(node.body, ast.QuantumGate) if type(gate) is Definition else ():
             self.place = self.origin.below(call.line - 1)
             self._callees[id(call)] = self.gate_named(call.name.name)
         self.gates[node.name.name] = gate
@@ -95,8 +95,8 @@ class QuantumStatements(Evaluator):
 
     def apply_gate(self, node: Any) -> None:
         """A call of a gate or of `gphase`, on each qubit in turn of the registers given."""
-        modifiers = [self._modifier(x) for x in node.modifiers]
-        n_controls = sum(x for kind, x in modifiers if kind.endswith("ctrl"))
+        modifiers = list(map(self._modifier, node.modifiers))
+        n_controls = sum(x for kind, x in modifiers if kind.endswith("ctrl")) if modifiers else 0
         gate: Definition | LibraryGate
         if isinstance(node, ast.QuantumPhase):
             name, angles = "gphase", (self.angle(node.argument),)
@@ -110,14 +110,38 @@ class QuantumStatements(Evaluator):
         if len(node.qubits) != (width := gate.width + n_controls):
             raise ValueError(f"{name} takes {width} qubit(s) here, but has {len(node.qubits)}")
 
-        def effect(*operands: Any) -> None:
-            for qubits in _broadcast([_qubits(x) for x in operands]):
-                if len(set(qubits)) < len(qubits):
-                    raise MisfitError(f"{name} is given one qubit twice")
-                gates = self._expanded(gate, angles, qubits[n_controls:])
-                self.machine.emit(*self._modified(gates, modifiers, qubits[:n_controls]))
+        def apply(qubits: tuple[int, ...]) -> None:
+            if len(set(qubits)) < len(qubits):
+                raise MisfitError(f"{name} is given one qubit twice")
+            gates = self._expanded(gate, angles, qubits[n_controls:])
+            if modifiers:
+                gates = self._modified(gates, modifiers, qubits[:n_controls])
+            self.machine.emit(*gates)
 
-        self.each_case([self.thing(x) for x in node.qubits], effect)
+        def apply_to_each(*operands: Any) -> None:
+            for qubits in _broadcast(operands):
+                apply(qubits)
+
+        if not self.machine.may_stop() and (qubits := self._numbered_qubits(node.qubits)):
+            apply(qubits)
+        else:
+            self.each_case([self.thing(x) for x in node.qubits], apply_to_each)
+
+    def _numbered_qubits(self, operands: Sequence[Any]) -> tuple[int, ...]:
+        """The qubits, if all are written like `q[3]` and exist, as in nearly every statement."""
+        qubits = []
+        for node in operands:
+            if type(node) is not ast.IndexedIdentifier:
+                return ()
+            match node.indices, self.lookup(node.name.name):
+                case [[k]], register if type(k) is ast.IntegerLiteral and type(register) is Qubits:
+                    if register.single or k.value >= len(register.items):
+                        return ()
+                    qubits.append(register.items[k.value])
+                case _:
+                    return ()
+        self.machine.spend(3 * len(qubits))
+        return tuple(qubits)
 
     def reset(self, node: ast.QuantumReset) -> None:
         """A reset of each qubit."""
@@ -218,7 +242,8 @@ def _qubits(thing: Any) -> Qubits:
     return thing
 
 
-def _broadcast(operands: list[Qubits]) -> list[tuple[int, ...]]:
+def _broadcast(things: Sequence[Any]) -> list[tuple[int, ...]]:
+    operands = [_qubits(x) for x in things]
     sizes = {len(x.items) for x in operands if not x.single}
     if len(sizes) > 1:
         raise MisfitError(f"the registers must have one size, but have {sorted(sizes)}")

@@ -31,9 +31,6 @@ _PHASES |= {"x": 1, "y": 1, "h": 1}  # each is V† P(kπ) V, for the V in `_to_
 
 def in_qelib1(gate: Gate) -> Iterator[Gate]:
     """A named gate on one target in the gates of `QELIB1`, up to a global phase."""
-    if gate.name in QELIB1 and not gate.controls:
-        yield gate
-        return
     name = gate.name.lstrip("c")
     n = len(gate.qubits) - WIDTHS[name]
     controls, targets = gate.qubits[:n], gate.qubits[n:]

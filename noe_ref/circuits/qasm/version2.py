@@ -19,7 +19,15 @@ from noe_ref.circuits.operations import (
     walk,
 )
 from noe_ref.circuits.qasm import library, synthesis
-from noe_ref.circuits.qasm.expressible import Register, plain, real, refusal, registers, unused
+from noe_ref.circuits.qasm.expressible import (
+    Register,
+    operands,
+    plain,
+    real,
+    refusal,
+    registers,
+    unused,
+)
 
 _FUNCTIONS = ("pi", "sin", "cos", "tan", "exp", "ln", "sqrt", "opaque")
 _TAKEN = {*library.KEYWORDS[2], *_FUNCTIONS, *(library.library("qelib1.inc", 2) or ())}
@@ -46,26 +54,29 @@ class Writer:
             raise refusal(2, f"for_ loops of over {OPERATIONS.most:,} operations when written out")
         yield from self._block(operations, ())
 
-    def _block(self, operations: Iterable[Operation], tests: Tests) -> Iterator[str]:
+    def _block(self, operations: Iterable[Operation], tests: Tests) -> list[str]:
+        lines: list[str] = []
         for op in operations:
-            if isinstance(op, While | Assign):
+            if isinstance(op, (While, Assign)):
                 raise refusal(2, op.name)
             if isinstance(op, For):
-                once = list(self._block(op.body, tests)) if op.times else []
-                yield from once * (op.times if once else 0)
+                once = self._block(op.body, tests) if op.times else []
+                lines += once * (op.times if once else 0)
             elif isinstance(op, If):
                 _require_steady(op)
-                yield from self._block(op.then, (*tests, (op.test, True)))
-                yield from self._block(op.otherwise, (*tests, (op.test, False)))
-            elif not tests and not op.expressions():
-                yield from self._statements(op)
+                lines += self._block(op.then, (*tests, (op.test, True)))
+                lines += self._block(op.otherwise, (*tests, (op.test, False)))
+            elif op.condition is not None:
+                lines += self._conditioned(op, (*tests, (op.condition, True)))
+            elif tests or Expression in map(type, op.angles):
+                lines += self._conditioned(op, tests)
             else:
-                own = () if op.condition is None else ((op.condition, True),)
-                yield from self._conditioned(op, (*tests, *own))
+                lines += self._statements(op)
+        return lines
 
-    def _conditioned(self, op: Operation, tests: Tests) -> Iterator[str]:
+    def _conditioned(self, op: Operation, tests: Tests) -> list[str]:
         """The operation once for each value of a register at which it acts."""
-        read = [x for x in (*(x for x, _ in tests), *op.angles) if isinstance(x, Expression)]
+        read = [x for x in (*[x for x, _ in tests], *op.angles) if isinstance(x, Expression)]
         tested = {self._places[name][0] for x in read for name in x.bits}
         if len(tested) > 1:
             raise refusal(2, f"{op.name} that depends on more than one register")
@@ -74,40 +85,42 @@ class Writer:
         for number in _candidates(register, tests):
             memory = {name: number >> k & 1 for k, name in enumerate(register.bits)}
             if all(bool(evaluate(test, memory)) == wanted for test, wanted in tests):
-                angles = tuple(evaluate(x, memory) for x in op.angles)
-                cases.append((number, op.replace(angles=angles) if angles else op))
+                angles = tuple([evaluate(x, memory) for x in op.angles])
+                varies = Expression in map(type, op.angles)
+                cases.append((number, op.replace(angles=angles) if varies else op))
         if len(cases) > 1 and not set(op.writes).isdisjoint(register.bits):
             raise refusal(2, "this condition on the register that its measurement writes")
-        for number, case in cases:
-            prefix = f"if({register.name}=={number}) " if register.bits else ""
-            yield from (prefix + statement for statement in self._statements(case))
+        prefix = f"if({register.name}=={{}}) " if register.bits else ""
+        return [prefix.format(k) + line for k, case in cases for line in self._statements(case)]
 
-    def _statements(self, op: Operation) -> Iterator[str]:
+    def _statements(self, op: Operation) -> list[str]:
         if isinstance(op, Measure):
             register, k = self._places[op.bit]
-            yield f"measure {self._operands(op)} -> {register.name}[{k}];"
-        elif not isinstance(op, Gate):
-            yield f"reset {self._operands(op)};"
-        elif op.name == "unitary":
+            return [f"measure {self._operands(op)} -> {register.name}[{k}];"]
+        if not isinstance(op, Gate):
+            return [f"reset {self._operands(op)};"]
+        if op.name in synthesis.QELIB1 and not op.controls:
+            return [self._call(op)]
+        if op.name == "unitary":
             raise refusal(2, "unitary, a gate given by its matrix", "use named gates, or version=3")
-        elif len(op.qubits) - WIDTHS[op.name.lstrip("c")] > _MOST_CONTROLS:
+        if len(op.qubits) - WIDTHS[op.name.lstrip("c")] > _MOST_CONTROLS:
             raise refusal(2, f"more than {_MOST_CONTROLS} controls in a text of any sensible size")
-        else:
-            for angle in op.angles:
-                plain(angle, 2)
-            for gate in synthesis.in_qelib1(op):
-                angles = f"({','.join([real(x, 2) for x in gate.angles])})" if gate.angles else ""
-                yield f"{synthesis.QELIB1[gate.name]}{angles} {self._operands(gate)};"
+        for angle in op.angles:
+            plain(angle, 2)
+        return list(map(self._call, synthesis.in_qelib1(op)))
+
+    def _call(self, gate: Gate) -> str:
+        angles = f"({','.join([real(x, 2) for x in gate.angles])})" if gate.angles else ""
+        return f"{synthesis.QELIB1[gate.name]}{angles} {self._operands(gate)};"
 
     def _operands(self, op: Operation) -> str:
-        return ",".join([f"{self._qubits}[{q}]" for q in op.qubits])
+        return operands(self._qubits, op.qubits, ",")
 
 
 def _length(operations: Block) -> int:
-    return sum(
-        getattr(op, "times", 1) * sum(map(_length, op.blocks)) if op.blocks else 1
-        for op in operations
-    )
+    flows = [op for op in operations if isinstance(op, (For, If, While))]
+    inner = sum(getattr(op, "times", 1) * sum(map(_length, op.blocks)) for op in flows)
+    return len(operations) - len(flows) + inner
 
 
 def _require_steady(op: If) -> None:
@@ -122,10 +135,9 @@ def _require_steady(op: If) -> None:
 def _candidates(register: Register, tests: Tests) -> Iterable[int]:
     """The register's values at which the tests may hold."""
     for test, wanted in tests:
-        match test:
-            case Expression(kind="==", operands=(Expression(kind="bits") as x, int(number))):
-                if wanted and x.bits == register.bits:
-                    return [number] * (0 <= number < 1 << len(x.bits))
+        bits, number = (test.equality if isinstance(test, Expression) else None) or (None, 0)
+        if wanted and bits == register.bits:
+            return [number] * (0 <= number < 1 << len(register.bits))
     if len(register.bits) > _WIDEST_TEST:
         raise refusal(2, f"a test of the wide register {register.stem} other than == of it all")
     return range(1 << len(register.bits))

@@ -12,7 +12,7 @@ from noe_ref.circuits.expressions import Expression, evaluate
 from noe_ref.circuits.operations import Assign, Block, For, Gate, If, Measure, Operation, While
 from noe_ref.circuits.qasm import library, synthesis
 from noe_ref.circuits.qasm.arithmetic import is_known
-from noe_ref.circuits.qasm.expressible import plain, real, refusal, registers, unused
+from noe_ref.circuits.qasm.expressible import operands, plain, real, refusal, registers, unused
 from noe_ref.circuits.qasm.formulas import Formula
 from noe_ref.circuits.qasm.values import BUILT_IN_NAMES
 
@@ -54,8 +54,10 @@ class Writer:
         return [line for op in operations for line in self._operation(op)]
 
     def _operation(self, op: Operation) -> list[str]:
-        if op.condition is not None:
-            return self._if(op.condition, self._operation(op.replace(condition=None)), [])
+        lines = self._gate(op) if isinstance(op, Gate) else self._other(op)
+        return lines if op.condition is None else self._if(op.condition, lines, [])
+
+    def _other(self, op: Operation) -> list[str]:
         if isinstance(op, If):
             return self._if(op.test, self._block(op.then), self._block(op.otherwise))
         if isinstance(op, While):
@@ -67,8 +69,6 @@ class Writer:
             return _braced(f"for int {counter} in [0:{op.times - 1}]", self._block(op.body))
         if isinstance(op, Assign):
             return self._assignment(op)
-        if isinstance(op, Gate):
-            return self._gate(op)
         target = f"{self._words[op.bit,]} = measure" if isinstance(op, Measure) else "reset"
         return [f"{target} {self._qubits}[{op.qubits[0]}];"]
 
@@ -86,12 +86,13 @@ class Writer:
         """The test in a form that Qiskit's importer takes, if it has one."""
         if is_known(test):
             return "true" if test else "false"
-        match test:
-            case Expression(kind="==", operands=(Expression(kind="bits") as x, int(number))):
-                if x.bits[1:] and x.bits in self._words and 0 <= number < 1 << len(x.bits):
-                    return f"{self._words[x.bits]} == {number}"
-                if len(x.bits) == 1 and number == 1:
-                    return f"{self._words[x.bits]} == true"
+        if test.kind == "bits" and len(test.bits) == 1:
+            return self._words[test.bits]
+        bits, number = test.equality or ((), -1)
+        if bits[1:] and bits in self._words and 0 <= number < 1 << len(bits):
+            return f"{self._words[bits]} == {number}"
+        if len(bits) == 1 and number in (0, 1):
+            return f"{self._words[bits]} == true" if number else f"!{self._words[bits]}"
         holds = [bool(x) for (x,) in _table([test], test.bits) or ()]
         if len(test.bits) == 1 and holds.count(True) == 1:
             return "!" * holds[0] + self._words[test.bits]
@@ -137,7 +138,7 @@ class Writer:
             if len(op.qubits) - len(op.controls) > _WIDEST_MATRIX:
                 raise refusal(3, f"a unitary on over {_WIDEST_MATRIX} qubits", "use named gates")
             return self._block(list(synthesis.from_matrix(op, plain(op.unitary, 3, axes=2))))
-        if op.expressions():
+        if Expression in map(type, op.angles):
             tree = self._tree(op.angles, lambda *angles: self._gate(op.replace(angles=angles)))
             if tree is not None and len(tree) <= _MOST_LINES:
                 return tree
@@ -148,16 +149,16 @@ class Writer:
             return [*flip, *self._gate(phase), *flip]
         if op.name in library.DEFINITIONS:
             self._defined[op.name] = None
-        modifiers = "".join(
-            f"{'neg' * (not on)}ctrl({len(list(run))}) @ ".replace("(1)", "")
-            for on, run in itertools.groupby(op.controls)
-        )
-        angles = [
-            real(x, 3) if is_known(x) else Formula(x, self._words).as_angle() for x in op.angles
-        ]
-        operands = ", ".join([f"{self._qubits}[{q}]" for q in op.qubits])
-        call = modifiers + op.name + (f"({', '.join(angles)})" if angles else "")
-        return [f"{call} {operands};" if operands else f"{call};"]
+        call = op.name
+        for on, run in itertools.groupby(op.controls[::-1]) if op.controls else ():
+            call = f"{'neg' * (not on)}ctrl({len(list(run))}) @ ".replace("(1)", "") + call
+        if op.angles:
+            call += f"({', '.join(map(self._angle, op.angles))})"
+        qubits = operands(self._qubits, op.qubits, ", ")
+        return [f"{call} {qubits};" if qubits else f"{call};"]
+
+    def _angle(self, x: Any) -> str:
+        return real(x, 3) if is_known(x) else Formula(x, self._words).as_angle()
 
 
 def _table(read: Sequence[Any], bits: tuple[str, ...]) -> list[list[Any]] | None:
@@ -174,7 +175,7 @@ def _table(read: Sequence[Any], bits: tuple[str, ...]) -> list[list[Any]] | None
 
 
 def _braced(head: str, lines: list[str]) -> list[str]:
-    return [f"{head} {{".lstrip(), *("  " + line for line in lines), "}"]
+    return [f"{head} {{".lstrip(), *["  " + line for line in lines], "}"]
 
 
 def _branches(test: str, then: list[str], otherwise: list[str]) -> list[str]:

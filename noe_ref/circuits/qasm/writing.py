@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from noe_ref.circuits import rewriting
 from noe_ref.circuits.builder import Builder
-from noe_ref.circuits.operations import Operation, walk
+from noe_ref.circuits.operations import Gate, Operation, walk
 from noe_ref.circuits.qasm import version2, version3
 from noe_ref.circuits.qasm.expressible import InexpressibleError, refusal, require_ideal
 
@@ -19,8 +19,11 @@ def write(circuit: Builder, version: int) -> str:
     """
     if type(version) is not int or version not in (2, 3):
         raise ValueError(f"version must be 2 or 3, got {version!r:.40}")
-    for op in walk(written := circuit.operations):
+    written = circuit.operations
+    others = [op for op in walk(written) if not isinstance(op, Gate)]
+    for op in others:
         require_ideal(op, version)
+    paulis = [op for op in others if op.name == "measure_pauli"]
     spare = circuit.n_qubits  # a string of I's alone is measured on a qubit of its own
     if version == 2:
         if circuit.hidden_bits:
@@ -28,9 +31,9 @@ def write(circuit: Builder, version: int) -> str:
         operations = tuple(rewriting.decomposed(written, spare))
         lines = version2.Writer(circuit.bits).lines
     else:
-        operations = tuple(_measuring_z(written, spare))
+        operations = tuple(_measuring_z(written, spare)) if paulis else written
         lines = version3.Writer(circuit.bits, circuit.hidden_bits).lines
-    return "\n".join([*lines(spare + any(spare in op.qubits for op in operations), operations), ""])
+    return "\n".join([*lines(spare + any(not op.qubits for op in paulis), operations), ""])
 
 
 def _measuring_z(operations: Iterable[Operation], spare: int) -> Iterator[Operation]:
