@@ -2,6 +2,6 @@
 
 `deferring` moves a small circuit's measurements to its end. `folding` turns gates into matrices,
 and `schedule` orders them with the other operations as `steps`. Those act on `branches`, whose
-arrays `kets` describes. `loops` sums a `while` loop, and `runs` takes the steps from the start to
-a result.
+arrays `kets` describes and whose bits `readers` read. `loops` sums a `while` loop, and `runs` takes
+the steps from the start to a result.
 """

@@ -22,15 +22,17 @@ def deferred(operations: Block, bits: Sequence[str], n_qubits: int) -> tuple[Blo
     """
     if n_qubits > MOST_QUBITS or not bits:
         return None
+    if not all(
+        _is_plain_gate(op) or (isinstance(op, Measure) and op.is_plain) for op in operations
+    ):
+        return None
     last_use = {q: k for k, op in enumerate(operations) for q in op.qubits}
     gates: list[Operation] = []
     holders: dict[str, int] = {}
     for k, op in enumerate(operations):
-        if _is_plain_gate(op):
+        if not isinstance(op, Measure):
             gates.append(op)
             continue
-        if not (isinstance(op, Measure) and op.is_plain):
-            return None
         holders[op.bit] = qubit = op.qubits[0]
         if last_use[qubit] > k:
             gates.append(Gate("cx", (qubit, n_qubits)))

@@ -13,7 +13,8 @@ import numpy as np
 
 from noe_ref.circuits.engine.branches import Branches, joined
 from noe_ref.circuits.engine.kets import squared_norms
-from noe_ref.circuits.engine.steps import UNDERFLOW, Reader, Step, through
+from noe_ref.circuits.engine.readers import Reader
+from noe_ref.circuits.engine.steps import UNDERFLOW, Step, through
 from noe_ref.circuits.operations import Qubits
 from noe_ref.core import limits
 from noe_ref.core.autodiff import Array, anp, dagger, sum_by_index, value

@@ -14,6 +14,7 @@ from noe_ref.circuits.engine import steps
 from noe_ref.circuits.engine.deferring import deferred
 from noe_ref.circuits.engine.folding import Fixed, Folded, Item, Movable
 from noe_ref.circuits.engine.loops import Loop
+from noe_ref.circuits.engine.readers import Reader
 from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.operations import (
     Assign,
@@ -56,7 +57,7 @@ class Schedule:
         self._measurements: list[steps.Measurement] = []
         self._mask((*qubits, *holders))
         self.steps = self._block(self.folded.items, {*bits, *qubits, *holders}, outermost=True)
-        self.folded.items.clear()
+        self.folded.items.clear()  # the steps hold all that is needed of them
         self.steps += [steps.ReadOut(holders)] if holders else []
         self.postselects = any(step.op.postselect is not None for step in self._measurements)
         for step in self._measurements:
@@ -182,10 +183,10 @@ class Schedule:
         masks = touched, self._mask(before), self.endless, self._rejected
         return Loop(test, body, op.qubits, *masks, postselects)
 
-    def _reader(self, expression: Any, live: Wires) -> steps.Reader:
+    def _reader(self, expression: Any, live: Wires) -> Reader:
         bits = expression.bits if isinstance(expression, Expression) else ()
         live.update(bits)
-        return steps.Reader(expression, {name: self._mask([name]) for name in bits})
+        return Reader(expression, {name: self._mask([name]) for name in bits})
 
 
 def _in_turn(items: Iterable[Movable], settled: int) -> list[steps.Step]:

@@ -1,15 +1,16 @@
 """What each kind of operation does to the branches. A mask marks some bits of the memory."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from noe_ref.circuits.engine.branches import Branches, joined
 from noe_ref.circuits.engine.folding import Movable
 from noe_ref.circuits.engine.kets import columns, through_gates, to_front
-from noe_ref.circuits.expressions import Expression, evaluate
+from noe_ref.circuits.engine.readers import Reader, spread
+from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.operations import Channel, Gate, Measure, Qubits
 from noe_ref.core import checks, outcomes
 from noe_ref.core.autodiff import Array, anp, traced, value
@@ -51,36 +52,6 @@ def through(steps: Iterable[Step], branches: Branches) -> Branches:
     for step in steps:
         branches = step(branches)
     return branches
-
-
-class Reader:
-    """Evaluates an expression on every branch, once for each value of the bits that it reads."""
-
-    def __init__(self, expression: Any, masks: dict[str, int]) -> None:
-        self._expression, self._masks, self.mask = expression, masks, sum(masks.values())
-
-    def __call__(self, memory: Array, convert: Callable[[Any], Any]) -> list[Any]:
-        keys = (memory & self.mask).tolist()
-        found = {key: convert(evaluate(self._expression, self._bits(key))) for key in set(keys)}
-        return list(map(found.__getitem__, keys))
-
-    def holds(self, memory: Array) -> Array:
-        """Where the expression is not zero."""
-        if isinstance(test := self._expression, Expression):
-            if test.kind == "bits":
-                return memory & self.mask != 0
-            names, number = test.equality or ((), -1)
-            if len(names) == len(self._masks) and 0 <= number < 1 << len(names):
-                return memory & self.mask == _spread(number, self._masks.values())
-        return np.array(self(memory, bool), bool)
-
-    def _bits(self, key: int) -> dict[str, int]:
-        return {name: 1 if key & mask else 0 for name, mask in self._masks.items()}
-
-
-def _spread(number: int, masks: Iterable[int]) -> int:
-    """The binary digits of a number at the masks, the least significant first."""
-    return sum([mask for k, mask in enumerate(masks) if number >> k & 1])
 
 
 @dataclass
@@ -324,7 +295,7 @@ class Assignment(Step):
     def _digits(self, number: float) -> int:
         if traced(number) or number != int(number):
             raise ValueError(f"assign needs a whole number, got {value(number)}; divide with //")
-        return _spread(int(number), self.masks)
+        return spread(int(number), self.masks)
 
 
 @dataclass

@@ -238,11 +238,11 @@ class Evaluator(ABC):
         for link in reversed(chain):
             if self.version == 2 and result.type.kind == "bit":  # pytket computes in whole words
                 result = Value(INT, result.x)
-            if link.op.name in ("&&", "||"):
-                result = self._logical(link.op.name == "&&", result, link.rhs)
+            if (op := link.op.name) in ("&&", "||"):
+                result = self._logical(op == "&&", result, link.rhs)
             else:
                 left = self.kept(result, link.rhs)
-                result = values.binary(link.op.name, left, self.value(link.rhs))
+                result = values.binary(op, left, self.value(link.rhs))
             # Bounds and copies take time in proportion to an expression's or a number's size.
             self.machine.spend(2 + arithmetic.weight(result.x))
         return result

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial, reduce
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from noe_ref.circuits.builder import BITS, NESTING, OPERATIONS
@@ -23,7 +22,6 @@ STEPS, STEPS_A_CHARACTER = 2**19, 16
 
 Action = Callable[[], Any]
 Content = Enum("Content", ["IN_BITS", "OUT_OF_SCOPE"])
-_CONTENT = attrgetter("content")
 
 
 @dataclass(eq=False)
@@ -172,7 +170,7 @@ class Machine:
         """An `if` of two drafts. A variable that they leave with two values moves to its bits."""
         self.spend(8)
         arms = first, second or Draft([], {}, None)
-        for variable in {**arms[0].changes, **arms[1].changes}:
+        for variable in arms[0].changes | arms[1].changes:
             a, b = (arm.changes.get(variable, variable.content) for arm in arms)
             if _same(a, b) or variable.content is Content.OUT_OF_SCOPE:
                 self.set(variable, b if a is Content.OUT_OF_SCOPE else a)
@@ -221,7 +219,8 @@ class Machine:
 
     def may_stop(self) -> bool:
         """Whether a `continue`, `break`, `return` or `end` may be in force."""
-        return any(map(_CONTENT, self.exits.values()))
+        a, b, c, d = self.exits.values()  # asked several times for each statement
+        return bool(a.content or b.content or c.content or d.content)
 
     def has_stopped(self) -> bool:
         """Whether one is in force for certain."""
@@ -264,7 +263,9 @@ class Machine:
         self.names(variable)
         if not variable.type.is_pattern:
             return calculate("bits_to_float", variable.bits)
-        return arithmetic.wrapped(variable.bits, variable.type.size, variable.type.kind == "int")
+        if variable.type.kind == "int":
+            return arithmetic.wrapped(variable.bits, variable.type.size, signed=True)
+        return variable.bits
 
     def _assignment(self, variable: Variable, x: Any) -> Assign:
         if variable.type.kind in ("complex", "duration") or (

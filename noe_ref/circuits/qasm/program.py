@@ -126,6 +126,7 @@ class Program(ClassicalStatements):
 
     def _require_declared(self, piece: Piece, node: ast.Statement) -> None:
         """Find misspelt names in what has not run, such as a subroutine that is never called."""
+        # Mostly every word of the text is known, and the tree need not be searched.
         words = set(_NAME.findall(piece.text)) - library.KEYWORDS[self.version] - BUILT_IN_NAMES
         for known in (self.globals, self.library, self.gates, self.subroutines):
             words = words.difference(known)

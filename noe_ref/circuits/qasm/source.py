@@ -16,8 +16,12 @@ _COMMENT = rf"(?P<string>{_STRING})|//[^\n]*|/\*(?s:.*?)\*/|(?P<unclosed>/\*)"
 _DIRECTIVE = r"|(?P<pragma>(?:#|\b)pragma\b[^\n]*)|(?:^|(?<=[;{}]))[ \t]*@(?!noe_)[^\W\d][^\n]*"
 _IGNORED = {2: re.compile(_COMMENT), 3: re.compile(_COMMENT + _DIRECTIVE, re.MULTILINE)}
 _MAY_IGNORE = re.compile(r"/[/*]|pragma|@[^\W\d]")  # far quicker to search for
-_SHORT = r"""(?<=[;{])[^;{}"']{0,99};"""  # a whole statement, too short to nest too deeply
-_PUNCTUATION = re.compile(rf"{_SHORT}|(?P<literal>(?:\bin|=)\s*)?\{{|[;}}()\[\]]|{_STRING}")
+_SHORT = r"""(?<=[;{])[^;{}"']{0,99}+(?=;)"""  # a whole statement, too short to nest too deeply
+_WORDS = r"""[^;{}()\[\]"']++"""
+_FLAT = rf"{_WORDS}|\[(?:{_WORDS})?\]"
+#: The text up to the next mark, which is group 1. Brackets as flat as `(c[0] == 1)` are passed over.
+_PUNCTUATION = re.compile(rf"(?:{_SHORT}|(?:{_FLAT}|\((?:{_FLAT})*\))*)(?:{_STRING}|(.)|$)")
+_LITERAL = re.compile(r"(?:\bin|=)\s*\{")
 _HEADER = re.compile(r"\s*OPENQASM\s+([\w.]+)\s*;")
 _ANNOTATION = re.compile(r"@noe_(hidden|name)\b([^\n]*)\s*")
 _SPACE = re.compile(r"\s*(?=(else\b)?)")
@@ -135,9 +139,10 @@ def extents(code: str, start: int, file: str, version: int) -> Iterator[Extent]:
     space: Any = _SPACE.match
     begin = space(code, start).end()
     for found in _PUNCTUATION.finditer(code, start):
-        mark, end = found[0][-1], found.end()
+        mark, end = found[1] or " ", found.end()
         if mark in "([{":
-            opened.append("set" if found["literal"] and version == 3 else mark)
+            is_set = mark == "{" and version == 3 and _LITERAL.search(found[0])
+            opened.append("set" if is_set else mark)
             try:
                 if len(opened) > BLOCKS.most:
                     BLOCKS.check(opened.count("{"), "this statement", "nest fewer")
