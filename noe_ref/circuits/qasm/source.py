@@ -19,7 +19,7 @@ _MAY_IGNORE = re.compile(r"/[/*]|pragma|@[^\W\d]")  # far quicker to search for
 _SHORT = r"""(?<=[;{])[^;{}"']{0,99}+(?=;)"""  # a whole statement, too short to nest too deeply
 _WORDS = r"""[^;{}()\[\]"']++"""
 _FLAT = rf"{_WORDS}|\[(?:{_WORDS})?\]"
-#: The text up to the next mark, which is group 1. Brackets as flat as `(c[0] == 1)` are passed over.
+#: The text up to the next mark, group 1. Brackets as flat as `(c[0] == 1)` are passed over.
 _PUNCTUATION = re.compile(rf"(?:{_SHORT}|(?:{_FLAT}|\((?:{_FLAT})*\))*)(?:{_STRING}|(.)|$)")
 _LITERAL = re.compile(r"(?:\bin|=)\s*\{")
 _HEADER = re.compile(r"\s*OPENQASM\s+([\w.]+)\s*;")
