@@ -53,6 +53,8 @@ class Expression:
     """
 
     __array_ufunc__ = None  # so that a NumPy number on the left leaves the operator to us
+    #: Whether Autograd follows a number in it.
+    is_traced = False
 
     def __init__(self, kind: str, *operands: Any) -> None:
         self.kind = kind
@@ -68,8 +70,10 @@ class Expression:
         for x in operands:
             if isinstance(x, Expression):
                 depth, size = max(depth, x._depth), size + x._size
+                self.is_traced |= x.is_traced
             elif type(x) is not int:
                 x = as_operand(x, f"an operand of {kind}")
+                self.is_traced |= traced(x)
             checked.append(x)
         self.operands = tuple(checked)
         self._set_extent(depth + 1, size + 1)
@@ -80,6 +84,7 @@ class Expression:
             return Expression(kind, self, operand)
         longer = Expression(kind, 0, operand)  # so that the earlier operands are not checked again
         longer.operands = self.operands + longer.operands[1:]
+        longer.is_traced |= self.is_traced
         longer._set_extent(max(self._depth, longer._depth), self._size + longer._size - 1)
         return longer
 

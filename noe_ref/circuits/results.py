@@ -48,13 +48,15 @@ class ResultMethods(Builder):
         """
         names = self.named_bits(bits)
         memory, p = Execution(self, names, state).probabilities(OUTCOMES)
-        found, place = np.unique(memory, return_inverse=True)
+        memory = memory.astype(np.int64, copy=False) if len(names) < 63 else memory
+        found, place = distinct_integers(memory, 1 << len(names))
         limits.ANSWERS.check(
             len(found) * len(names) / 8, "listing these outcomes", "ask fewer bits"
         )
-        totals = sum_by_index(anp.moveaxis(p, -1, 0), place, len(found))
+        totals = sum_by_index(anp.moveaxis(p, -1, 0) if p.ndim > 1 else p, place, len(found))
         each = totals if traced(totals) or totals.ndim > 1 else totals.tolist()
-        keys = (f"{index:0{len(names)}b}"[: len(names)] for index in found.tolist())
+        one = 1 << len(names)  # before the digits, so that leading zeros are written
+        keys = [bin(one | index)[3:] for index in found.tolist()]
         return dict(zip(keys, each, strict=True))
 
     def distribution(self, state: Nested | None = None, *, bits: Bits = None) -> Array:

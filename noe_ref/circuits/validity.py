@@ -85,8 +85,9 @@ def _is_plain(op: Gate, n_qubits: int) -> bool:
         if type(angle) is not float or not math.isfinite(angle):
             return False
     return (
-        _are_indices(qubits, n_qubits)
-        and (not controls or _are_indices(controls, 2))
+        type(angles) is tuple
+        and _are_indices(qubits, n_qubits)
+        and _are_indices(controls, 2)
         and WIDTHS.get(op.name) == len(qubits) - len(controls)
         and N_ANGLES[op.name] == len(angles)
         and (len(qubits) < 2 or len(set(qubits)) == len(qubits))
@@ -107,8 +108,7 @@ def _require_size(matrices: Array, n_qubits: int, name: str) -> None:
 
 
 def _gate(op: Gate) -> Gate:
-    if op.controls:
-        op = op.replace(controls=tuple(index(x, "the value of a control", 2) for x in op.controls))
+    op = op.replace(controls=tuple([index(x, "the value of a control", 2) for x in op.controls]))
     width = len(op.qubits) - len(op.controls)
     if op.name == "unitary":
         matrix, precision = checks.square(op.unitary, "matrix", ndim=None)

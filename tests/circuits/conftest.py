@@ -1,6 +1,6 @@
 import pytest
 
-from noe_ref.circuits.engine import branches, deferring, kets, runs, steps
+from noe_ref.circuits.engine import branches, deferring, kets, runs, unitaries
 
 
 @pytest.fixture(params=["as small", "as large"])
@@ -9,7 +9,7 @@ def each_way(request, monkeypatch):
     if request.param == "as large":
         monkeypatch.setattr(deferring, "MOST_QUBITS", 0)
         monkeypatch.setattr(kets, "_INDEXED", 0)
-        monkeypatch.setattr(steps, "_SMALL", 0)
+        monkeypatch.setattr(unitaries, "_SMALL", 0)
         monkeypatch.setattr(branches, "_WORTH_MERGING", 0)
         monkeypatch.setattr(runs, "_PIECE", 8)
         monkeypatch.setattr(runs, "_KETS_A_SHOT", 0)

@@ -46,6 +46,11 @@ class Context:
     _kept: float = field(default=0, init=False)
 
     @property
+    def xp(self) -> Any:
+        """NumPy, or its slower twin in Autograd if there is a derivative to take."""
+        return anp if self.derivatives else np
+
+    @property
     def negligible(self) -> float:
         """The share of its parent's probability that rounding error can give a branch."""
         return NEGLIGIBLE * max(1, self.n_gates / 100)
@@ -87,7 +92,7 @@ class Branches:
 
     def with_memory(self, memory: Array) -> "Branches":
         """The same kets, with other memories."""
-        return self.changed(self.kets, self.held, memory)
+        return Branches(self.context, self.kets, memory, self.held, self.shots, self.rank)
 
     def where(self, chosen: Array) -> "Branches":
         """The branches at which `chosen` is true."""
@@ -117,11 +122,12 @@ class Branches:
         if not np.count_nonzero(self.memory & sum(masks)):
             *lead, dim, n = self.kets.shape
             zeros = np.zeros((*lead, (dim << len(new)) - dim, n), complex)
-            return self.changed(anp.concatenate([self.kets, zeros], -2), (*new, *self.held))
-        values = np.zeros(len(self), np.intp)
-        for mask in masks:
+            kets = self.context.xp.concatenate([self.kets, zeros], -2)
+            return self.changed(kets, (*new, *self.held))
+        values = self.memory & masks[0] != 0
+        for mask in masks[1:]:
             values = 2 * values + (self.memory & mask != 0)
-        basis = (np.arange(1 << len(new))[:, None, None] == values).astype(complex)
+        basis = np.arange(1 << len(new))[:, None, None] == values
         kets = self.kets[..., None, :, :] * basis
         kets = kets.reshape((*kets.shape[:-3], basis.shape[0] * kets.shape[-2], len(self)))
         return self.changed(kets, (*new, *self.held), self.memory & ~sum(masks))
@@ -134,6 +140,8 @@ class Branches:
 
     def leading(self, qubits: Qubits) -> "Branches":
         """The same states with the qubits at the front of the kets."""
+        if self.held[: len(qubits)] == qubits:
+            return self
         whole = self.holding(qubits)
         return whole.ordered(to_front(whole.held, qubits)[0])
 
@@ -146,7 +154,7 @@ class Branches:
 
         Where the qubits spell j, the memory gains the bits `masks[j]`.
         """
-        rest = tuple(q for q in self.held if q not in qubits)
+        rest = tuple([q for q in self.held if q not in qubits])
         kets = self.ordered((*rest, *qubits)).kets
         kets = kets.reshape((*kets.shape[:-2], -1, len(self) << len(qubits)))
         return self.split(kets, rest, (masks[:, None] | self.memory).ravel(), turns=len(qubits))
@@ -195,7 +203,7 @@ class Branches:
             kets, memory = _weighted(kets, memory, weights, context.derivatives)
         squares = squared_norms(value(kets)[-1])
         squares = squares.reshape((*squares.shape[:-1], -1, n))
-        parents = squares.sum(axis=-2) if parents is None else parents
+        parents = np.add.reduce(squares, -2) if parents is None else parents
         floor = context.negligible * parents[..., None, :]
         possible = squares > (floor if scales is None else floor * scales[..., None])
         if turns > 1 and not possible.all():
@@ -291,7 +299,7 @@ def joined(parts: Sequence[Branches]) -> Branches:
         kets = [x if len(x) == 2 else anp.concatenate([x, x]) for x in kets]
     return Branches(
         first.context,
-        (anp if first.context.derivatives else np).concatenate(kets, axis=-1),
+        first.context.xp.concatenate(kets, axis=-1),
         np.concatenate([part.memory for part in full]),
         first.held,
         None if first.shots is None else np.concatenate([part.shots for part in full]),  # type: ignore[misc]

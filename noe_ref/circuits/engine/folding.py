@@ -1,14 +1,14 @@
 """A circuit with each run of one-qubit gates folded into the two-qubit gate that follows it."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.gates import N_ANGLES, WIDTHS
-from noe_ref.circuits.operations import Block, Channel, For, Gate, If, Measure, Operation, Qubits
+from noe_ref.circuits.operations import Block, Channel, For, Gate, Measure, Operation, Qubits
 from noe_ref.core import limits
 from noe_ref.core.autodiff import traced
 
@@ -37,13 +37,16 @@ class Movable(NamedTuple):
 
 
 class Fixed(NamedTuple):
-    """An operation that keeps its turn, with its folded blocks or the place of its first angle."""
+    """An operation that keeps its turn, with its folded blocks or the place of its first angle.
+
+    One with a condition has the two blocks of an `if`: itself without the condition, and nothing.
+    """
 
     op: Operation
     qubits: Qubits
     #: The bits that it or its blocks read or write, and those that they write.
-    bits: set[str]
-    writes: set[str]
+    bits: Collection[str]
+    writes: Collection[str]
     blocks: Sequence[list["Item"]] = ()
     place: int = 0
 
@@ -65,7 +68,7 @@ class Folded:
         STEPS.check(n_steps, "this circuit", "use fewer rounds")
         #: The angles that are not plain numbers, and so may be traced or batched.
         self.arrays = [x for x in self.angles if type(x) is not float]
-        #: Each one-qubit gate's code and the place of its angle. The first is the identity.
+        #: Each one-qubit gate's code and the place of its angle, or 0. The first is the identity.
         self.singles = np.array([self._codes, self._places])
         #: A column for each run, with its places in `singles`. The first run is empty.
         self.runs = np.array(list(itertools.zip_longest(*self._runs, fillvalue=0)))
@@ -96,12 +99,12 @@ class Folded:
                     growing[qubit] = len(runs)
                     runs.append([len(codes)])
                 codes.append(singles[name])
-                places.append(place)
+                places.append(place if turns else 0)
                 angles += turns
             elif plain and name in pairs:
                 items.append(Movable(qubits, len(self._pairs)))
                 before = growing.pop(qubits[0], 0), growing.pop(qubits[1], 0)
-                self._pairs.append((pairs[name], place, *before))
+                self._pairs.append((pairs[name], place if turns else 0, *before))
                 angles += turns
             else:
                 for q in qubits:
@@ -116,33 +119,38 @@ class Folded:
 
     def _item(self, op: Operation) -> tuple[Item, int]:
         qubits, place = op.qubits, len(self.angles)
-        if op.condition is not None:
-            op = If(op.condition, (op.replace(condition=None),))
-        expressions, bits, writes = op.expressions(), {*op.writes}, {*op.writes}
+        expressions, writes = op.expressions(), op.writes
+        bits = writes
         for expression in expressions:
-            bits.update(expression.bits)
-            self.others += [(x, 0) for x in expression.constants() if traced(x)]
-        if op.blocks:
-            blocks, n_steps = [], 1
-            for block in op.blocks:
-                items, size = self._fold(block) if block else ([], 0)
-                blocks.append(items)
-                n_steps += size
-                for item in items:
-                    if isinstance(item, Fixed):
-                        bits |= item.bits
-                        writes |= item.writes
-            times = op.times if isinstance(op, For) else 1
-            return Fixed(op, tuple(sorted(qubits)), bits, writes, blocks), n_steps * times
-        self.angles += [x for x in op.angles if type(x) is not Expression]
-        if isinstance(op, Channel):
-            self.others += [(op.operators, 3), (op.weights, 1)]
-            return Movable(qubits, place, noise=op), 0
-        if isinstance(op, Measure):
-            self.others += [(chance, 0) for chance in op.error or ()]
-        elif isinstance(op, Gate):
+            bits += expression.bits
+            if expression.is_traced:
+                self.others += [(x, 0) for x in expression.constants() if traced(x)]
+        if blocks := op.blocks if op.condition is None else [(op.replace(condition=None),), ()]:
+            return self._flow(op, bits, blocks)
+        if isinstance(op, Gate):
+            self.angles += [x for x in op.angles if type(x) is not Expression]
             self.others += [(op.unitary, 2)] * (op.unitary is not None)
             wide = op.controls and len(qubits) > _WRITTEN_OUT
             if qubits and not wide and not expressions:
                 return Movable(qubits, place, op), 0
+        elif isinstance(op, Channel):
+            self.others += [(op.operators, 3), (op.weights, 1)]
+            return Movable(qubits, place, noise=op), 0
+        elif isinstance(op, Measure) and op.error:
+            self.others += [(chance, 0) for chance in op.error]
         return Fixed(op, qubits, bits, writes, (), place), 0
+
+    def _flow(
+        self, op: Operation, bits: Iterable[str], blocks: Iterable[Block]
+    ) -> tuple[Fixed, int]:
+        folded, n_steps, bits, writes = [], 1, set(bits), set[str]()
+        for block in blocks:
+            items, size = self._fold(block) if block else ([], 0)
+            folded.append(items)
+            n_steps += size
+            for item in items:
+                if isinstance(item, Fixed):
+                    bits.update(item.bits)
+                    writes.update(item.writes)
+        times = op.times if isinstance(op, For) else 1
+        return Fixed(op, op.qubits, bits, writes, folded), n_steps * times

@@ -50,15 +50,21 @@ def _reordered(kets: Array, places: Places) -> Array:
     return digits.transpose(0, *(k + 1 for k in places), -1).reshape(kets.shape)
 
 
-#: The kets with their k-th qubit taken from `places[k]`.
-reordered = primitive(_reordered)
-defvjp(reordered, lambda _, kets, places: lambda g: reordered(g, _undoing(places)))
-defjvp(reordered, "same")
+def reordered(kets: Array, places: Places) -> Array:
+    """The kets with their k-th qubit taken from `places[k]`."""
+    return (_traced_reordered if traced(kets) else _reordered)(kets, places)
 
 
-def _product(matrix: Array, kets: Array) -> Array:
+_traced_reordered = primitive(_reordered)
+defvjp(_traced_reordered, lambda _, kets, places: lambda g: reordered(g, _undoing(places)))
+defjvp(_traced_reordered, "same")
+
+
+def product(matrix: Array, kets: Array) -> Array:
     """A matrix on the leading qubits."""
     lead, n = kets.shape[:-2], kets.shape[-1]
+    if lead == (1,) and type(matrix) is type(kets) is np.ndarray:  # `dot` starts sooner than `@`
+        return matrix.dot(kets.reshape(matrix.shape[1], -1)).reshape(1, -1, n)
     return (matrix @ kets.reshape(*lead, matrix.shape[-1], -1)).reshape(*lead, -1, n)
 
 
@@ -69,13 +75,13 @@ def through_gates(
     if derivatives <= 1:
         return (_chain if derivatives else _in_turn)(kets, moves, *matrices)
     for places, matrix in zip(moves, matrices, strict=True):
-        kets = _product(matrix, reordered(kets, places))
+        kets = product(matrix, reordered(kets, places))
     return kets
 
 
 def _in_turn(kets: Array, moves: Sequence[Places], *matrices: Array) -> Array:
     for places, matrix in zip(moves, matrices, strict=True):
-        kets = _product(matrix, _reordered(kets, places))
+        kets = product(matrix, _reordered(kets, places))
     return kets
 
 
@@ -88,7 +94,7 @@ def _backwards(argnums: Sequence[int], after: Array, args: Any, _: Any) -> Calla
     moves, matrices, wanted = args[1], args[2:], set(argnums)
 
     def gradients(g: Array) -> tuple[Array, ...]:
-        xp, reorder = (anp, reordered) if traced(g) else (np, _reordered)
+        xp = anp if traced(g) else np
         both, found = xp.stack([after, xp.conj(g)]), {}
         *lead, _, n = both.shape
         for k in reversed(range(len(moves))):
@@ -98,7 +104,7 @@ def _backwards(argnums: Sequence[int], after: Array, args: Any, _: Any) -> Calla
             if k + 2 in wanted:
                 slope = xp.conj(rows[1]) @ undone[0].swapaxes(-1, -2)
                 found[k + 2] = summed_to(slope, matrix.shape)
-            both = reorder(undone.reshape((*lead, -1, n)), _undoing(moves[k]))
+            both = reordered(undone.reshape((*lead, -1, n)), _undoing(moves[k]))
         found[0] = xp.conj(both[1])
         return tuple(found[k] for k in argnums)
 
@@ -111,10 +117,10 @@ def _forwards(argnums: Sequence[int], changes: Any, _: Array, args: Any, __: Any
     change_of = dict(zip(argnums, changes, strict=True))
     change = change_of.get(0, np.zeros(kets.shape, complex))
     for k, (places, matrix) in enumerate(zip(moves, matrices, strict=True)):
-        kets, change = _reordered(kets, places), _product(matrix, reordered(change, places))
+        kets, change = _reordered(kets, places), product(matrix, reordered(change, places))
         if k + 2 in change_of:
-            change = change + _product(change_of[k + 2], kets)
-        kets = _product(matrix, kets)
+            change = change + product(change_of[k + 2], kets)
+        kets = product(matrix, kets)
     return change
 
 
@@ -124,7 +130,7 @@ defjvp_argnums(_chain, _forwards)
 
 def squared_norms(kets: Array) -> Array:
     """|ket|² for each column of the constant value: shape (..., n_kets)."""
-    return squared_norm(value(kets), -2)
+    return squared_norm.fun(value(kets), -2)
 
 
 @primitive

@@ -2,14 +2,14 @@
 
 import itertools
 import math
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
 
 from noe_ref.circuits.engine.folding import PAIRS, SINGLES, Folded, Movable
 from noe_ref.circuits.expressions import Expression
-from noe_ref.circuits.gates import FIXED, WAVES, Wave
+from noe_ref.circuits.gates import FIXED, WAVES, Wave, controlled, matrix
 from noe_ref.circuits.operations import Gate
 from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array, anp, take, traced, value
@@ -34,11 +34,10 @@ class Matrices:
     def __init__(self, folded: Folded, new_angles: Array | None) -> None:
         angles = [(x, 0) for x in folded.arrays] if new_angles is None else [(new_angles, 1)]
         given = angles + folded.others
-        shapes = sorted({np.shape(value(x))[: -axes or None] for x, axes in given})
-        self.batch = checks.batch_shape(**{f"angle {k}": shape for k, shape in enumerate(shapes)})
-        if 0 in self.batch:
-            raise ValueError(f"a batch needs at least one circuit, but has the shape {self.batch}")
+        self.batch = _batch_shape(given) if given else ()
         self.traced = [x for x, _ in given if traced(x)]
+        #: Whether they are those of one circuit, with no derivative.
+        self.are_plain = not self.batch and not self.traced
         copies, size = math.prod(self.batch), folded.singles.shape[1] + folded.pairs.shape[1]
         what = f"{size - 1} gates on a batch of {copies}"
         limits.AMPLITUDES.check(64 * copies * size, what, "use a smaller batch")
@@ -56,8 +55,11 @@ class Matrices:
         """The unitary of an item, on its qubits."""
         if item.gate is None:
             return (self._runs if len(item.qubits) == 1 else self._pairs)[item.place]
+        gate = item.gate
+        if self.are_plain:
+            angles = gate.angles and self.angles(gate, item.place)
+            return _named(gate.name, angles, gate.controls) if gate.unitary is None else gate.matrix
         if id(item) not in self._others:  # a loop asks again in each round
-            gate = item.gate
             gate = gate.replace(angles=self.angles(gate, item.place)) if gate.angles else gate
             self._others[id(item)] = gate.matrix
         return self._others[id(item)]
@@ -66,7 +68,7 @@ class Matrices:
         """The angles of a gate, whose first is at `place`."""
         places = itertools.count(place)
         return tuple(
-            x if type(x) is Expression else self._angles[next(places)] for x in gate.angles
+            [x if type(x) is Expression else self._angles[next(places)] for x in gate.angles]
         )
 
     def _angle_table(self, angles: list[Any], new_angles: Array | None) -> Array:
@@ -81,11 +83,26 @@ class Matrices:
 
     def _gates(self, family: Wave, codes: Array, places: Array) -> Array:
         """Shape (len(codes), *batch, d, d)."""
-        index = codes.reshape(-1, *[1] * len(self.batch))
-        wave = Wave(*(part.take(index, axis=0) for part in family))
-        if not wave.frequency.any():
-            return wave.constant
-        return wave.at(take(self._angles, np.minimum(places, len(self._angles) - 1)))
+        index = codes.reshape(-1, *[1] * len(self.batch)) if self.batch else codes
+        frequency = family.frequency.take(index)
+        if not np.count_nonzero(frequency):
+            return family.constant.take(index, 0)
+        wave = Wave(*[part.take(index, 0) for part in family[:3]], frequency)
+        return wave.at(take(self._angles, places))
+
+
+def _batch_shape(given: list[tuple[Any, int]]) -> tuple[int, ...]:
+    shapes = sorted({np.shape(value(x))[: -axes or None] for x, axes in given})
+    batch = checks.batch_shape(**{f"angle {k}": shape for k, shape in enumerate(shapes)})
+    if 0 in batch:
+        raise ValueError(f"a batch needs at least one circuit, but has the shape {batch}")
+    return batch
+
+
+@lru_cache(maxsize=1024)
+def _named(name: str, angles: tuple[float, ...], controls: tuple[int, ...]) -> Array:
+    """Circuits share these. Adding zero gives -0.0 and 0.0, which are one key, one matrix."""
+    return controlled(matrix(name, [x + 0.0 for x in angles]), controls)
 
 
 def _followed_by(first: Array, then: Array) -> Array:

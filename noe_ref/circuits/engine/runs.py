@@ -9,7 +9,6 @@ import numpy as np
 
 from noe_ref.circuits.builder import Builder
 from noe_ref.circuits.engine.branches import FIX, Branches, Context
-from noe_ref.circuits.engine.matrices import Matrices
 from noe_ref.circuits.engine.schedule import Schedule
 from noe_ref.circuits.engine.steps import Discard, Repeat, Step, through
 from noe_ref.circuits.operations import Qubits
@@ -48,10 +47,10 @@ class Execution:
     def __init__(
         self, circuit: Builder, bits: Sequence[str], state: Any = None, qubits: Qubits = ()
     ) -> None:
-        one_ket = state is None and np.ndim(value(circuit.new_angles)) < 2
+        one_ket = state is None and (circuit.new_angles is None or circuit.new_angles.ndim < 2)
         first_spare = circuit.n_qubits if one_ket and not qubits else None
         self._schedule = circuit.derived(Schedule, tuple(bits), qubits, first_spare)
-        self._matrices = matrices = Matrices(self._schedule.folded, circuit.new_angles)
+        self._matrices = matrices = self._schedule.matrices(circuit.new_angles)
         self._held: Qubits = () if state is None else tuple(range(circuit.n_qubits))
         limits.AMPLITUDES.check(1 << len(self._held), f"a state of {circuit.n_qubits} qubits", FIX)
         self._kets = prepare(state, 1 << len(self._held)).sides()[..., 0, :].swapaxes(-1, -2)
@@ -211,7 +210,7 @@ class Execution:
 
     def _traced_like(self, result: Array) -> Array:
         """`result`, with the zero derivative of gates that nothing sees."""
-        if derivative_order(result) == derivative_order(*self._traced):
+        if not self._traced or derivative_order(result) == derivative_order(*self._traced):
             return result
         return result + 0 * sum(anp.real(anp.sum(x)) for x in self._traced)
 

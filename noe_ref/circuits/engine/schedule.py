@@ -14,14 +14,15 @@ from noe_ref.circuits.engine import steps
 from noe_ref.circuits.engine.deferring import deferred
 from noe_ref.circuits.engine.folding import Fixed, Folded, Item, Movable
 from noe_ref.circuits.engine.loops import Loop
+from noe_ref.circuits.engine.matrices import Matrices
 from noe_ref.circuits.engine.readers import Reader
-from noe_ref.circuits.expressions import Expression
+from noe_ref.circuits.engine.unitaries import GateIf, Gates, LoneGate
+from noe_ref.circuits.expressions import Expression, Operand
 from noe_ref.circuits.operations import (
     Assign,
     Block,
     For,
     Gate,
-    If,
     Measure,
     Operation,
     Qubits,
@@ -29,6 +30,7 @@ from noe_ref.circuits.operations import (
     While,
     walk,
 )
+from noe_ref.core.autodiff import Array
 
 #: Qubits by their numbers, and bits by their names.
 Wires: TypeAlias = set[int | str]
@@ -47,7 +49,8 @@ class Schedule:
     ) -> None:
         at_the_end = None if first_spare is None else deferred(operations, bits, first_spare)
         operations, holders = at_the_end or (operations, ())
-        self.folded, self._keeps_phase = Folded(operations), bool(qubits)
+        self._folded, self._keeps_phase = Folded(operations), bool(qubits)
+        self._kept: Matrices | None = None
         self.masks: dict[int | str, int] = {name: 1 << k for k, name in enumerate(reversed(bits))}
         self.width = len(bits)
         #: The bit that marks the branches which never leave a loop, or 0 if there is no loop.
@@ -56,12 +59,20 @@ class Schedule:
         self._free: list[int] = []  # masks of bits that are dead, for other bits to use
         self._measurements: list[steps.Measurement] = []
         self._mask((*qubits, *holders))
-        self.steps = self._block(self.folded.items, {*bits, *qubits, *holders}, outermost=True)
-        self.folded.items.clear()  # the steps hold all that is needed of them
+        self.steps = self._block(self._folded.items, {*bits, *qubits, *holders}, outermost=True)
+        self._folded.items.clear()  # the steps hold all that is needed of them
         self.steps += [steps.ReadOut(holders)] if holders else []
         self.postselects = any(step.op.postselect is not None for step in self._measurements)
         for step in self._measurements:
             step.exempt = self.endless | self._rejected
+
+    def matrices(self, new_angles: Array | None) -> Matrices:
+        """The matrices that the steps point into. Those of the circuit as written are kept."""
+        if new_angles is not None:
+            return Matrices(self._folded, new_angles)
+        matrices = self._kept or Matrices(self._folded, None)
+        self._kept = matrices if matrices.are_plain else None
+        return matrices
 
     def _mask(self, wires: Iterable[int | str]) -> int:
         total = 0
@@ -121,8 +132,15 @@ class Schedule:
         """The step of an operation, or None if nothing depends on it. Updates `live`."""
         op = item.op
         self._mask(item.qubits)
-        for name in self._asked & item.writes:
-            self._unwritten &= ~self.masks[name]
+        for name in item.writes:
+            if name in self._asked:
+                self._unwritten &= ~self.masks[name]
+        if (gate := _only_gate(item)) is not None:
+            if live.isdisjoint(gate.qubits):
+                return None
+            is_last_use = not live.issuperset(wires)
+            live.update(gate.qubits)
+            return GateIf(gate, self._reader(_test(op), live), mixes=is_last_use)
         if item.blocks:
             inner = live & wires
             step = self._flow(item, wires, inner)
@@ -140,9 +158,9 @@ class Schedule:
             return steps.Assignment(masks, self._reader(op.value, live)) if any(masks) else None
         if live.isdisjoint(op.qubits) and (op.qubits or not self._keeps_phase):
             return None
-        live.update(op.qubits)
         assert isinstance(op, Gate)
-        return steps.LoneGate(op, item.place, [self._reader(x, live) for x in op.expressions()])
+        live.update(op.qubits)
+        return LoneGate(op, item.place, [self._reader(x, live) for x in op.expressions()])
 
     def _measurement(self, op: Measure, live: Wires) -> steps.Step | None:
         read = op.bit in live or op.postselect is not None
@@ -159,20 +177,19 @@ class Schedule:
 
     def _flow(self, item: Fixed, wires: Wires, live: Wires) -> steps.Step | None:
         op = item.op
-        if isinstance(op, If):
+        if not isinstance(op, (For, While)):
             elsewhere = set(live)
             then = self._block(item.blocks[0], live)
             otherwise = self._block(item.blocks[1], elsewhere) if item.blocks[1] else []
             live |= elsewhere
             if not then and not otherwise:
                 return None
-            return steps.Choice(self._reader(op.test, live), then, otherwise)
+            return steps.Choice(self._reader(_test(op), live), then, otherwise)
         if isinstance(op, For):
             if op.times == 0:
                 return None
             live |= _needed(op.body) - _idle(op, live)
             return steps.Repeat(op.times, self._block(item.blocks[0], live))
-        assert isinstance(op, While)
         if not self.endless:
             self.endless, self._rejected = self._new_mask(), self._new_mask()
         live |= _needed(op.body) - _idle(op, live)
@@ -189,6 +206,18 @@ class Schedule:
         return Reader(expression, {name: self._mask([name]) for name in bits})
 
 
+def _test(op: Operation) -> Operand:
+    return op.test if op.condition is None else op.condition
+
+
+def _only_gate(item: Fixed) -> Movable | None:
+    """The gate, if all that the item does is to apply one where a test holds."""
+    match item.blocks:
+        case [[gate], []] if isinstance(gate, Movable) and gate.noise is None:
+            return gate
+    return None
+
+
 def _in_turn(items: Iterable[Movable], settled: int) -> list[steps.Step]:
     """A step for each channel, and for each stretch of gates between them."""
     found: list[steps.Step] = []
@@ -198,7 +227,7 @@ def _in_turn(items: Iterable[Movable], settled: int) -> list[steps.Step]:
             found.append(steps.Noise(item.noise))
             stretch = None
         elif stretch is None:
-            found.append(stretch := steps.Gates([item]))
+            found.append(stretch := Gates([item]))
         else:
             stretch.gates.append(item)
         found[-1].settled = settled

@@ -21,7 +21,7 @@ def is_known(x: Any) -> bool:
 
 def is_traced(x: Any) -> bool:
     """Whether Autograd follows `x`, or a number in it."""
-    return traced(x) if is_known(x) else any(map(traced, x.constants()))
+    return traced(x) if is_known(x) else x.is_traced
 
 
 def calculate(kind: str, *operands: Any) -> Any:
