@@ -1,7 +1,8 @@
 """The schedule keeps the kets small and the branches few. Counts are by hand."""
 
-from noe_ref import Circuit
+from noe_ref import Circuit, bit
 from noe_ref.circuits.engine.schedule import Schedule
+from tests.support import assert_close
 
 
 def schedule(circuit, *bits):
@@ -34,3 +35,22 @@ def test_each_step_knows_which_bits_of_the_result_are_settled():
     steps = schedule(circuit, *circuit.bits).steps
     assert [step.settled for step in steps] == [0, 0, 0b100, 0b100, 0b110, 0b110]
     assert not any(step.mixes for step in steps)
+
+
+def test_a_condition_on_one_gate_parts_no_branches():
+    measured = Circuit(2).h(0).measure(0)
+    for guarded in (measured.h(1, when="m0"), measured.if_("m0", lambda c: c.h(1).t(1))):
+        assert kinds(guarded.measure(1), "m0", "m1")[2] == "GateIf"
+        assert not schedule(guarded.measure(1), "m0", "m1").steps[2].mixes
+        assert schedule(guarded.measure(1), "m1").steps[2].mixes  # as it forgets m0
+
+
+def test_a_flip_under_a_condition_keeps_its_qubit_out_of_the_kets():
+    circuit = Circuit(80).h(0).measure(0)
+    for q in range(1, 80):
+        circuit = circuit.x(q, when=bit(0) == q % 2)
+    for q in range(1, 80):
+        circuit = circuit.measure(q)
+    outcomes = circuit.outcomes()
+    assert list(outcomes) == ["0" + "01" * 39 + "0", "1" + "10" * 39 + "1"]
+    assert_close(list(outcomes.values()), [0.5, 0.5])

@@ -129,7 +129,7 @@ class Branches:
             values = 2 * values + (self.memory & mask != 0)
         basis = np.arange(1 << len(new))[:, None, None] == values
         kets = self.kets[..., None, :, :] * basis
-        kets = kets.reshape((*kets.shape[:-3], basis.shape[0] * kets.shape[-2], len(self)))
+        kets = kets.reshape((*kets.shape[:-3], len(basis) * kets.shape[-2], len(values)))
         return self.changed(kets, (*new, *self.held), self.memory & ~sum(masks))
 
     def ordered(self, order: Qubits) -> "Branches":
@@ -156,8 +156,9 @@ class Branches:
         """
         rest = tuple([q for q in self.held if q not in qubits])
         kets = self.ordered((*rest, *qubits)).kets
-        kets = kets.reshape((*kets.shape[:-2], -1, len(self) << len(qubits)))
-        return self.split(kets, rest, (masks[:, None] | self.memory).ravel(), turns=len(qubits))
+        memory = (masks[:, None] | self.memory).ravel()
+        kets = kets.reshape((*kets.shape[:-2], -1, len(memory)))
+        return self.split(kets, rest, memory, turns=len(qubits))
 
     def transformed(
         self,

@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -27,7 +28,8 @@ def _codes(width: int) -> dict[str, int]:
 SINGLES, PAIRS = _codes(1), _codes(2)
 
 
-class Movable(NamedTuple):
+@dataclass(slots=True)
+class Movable:
     """What can be put off: a run or a pair at its place in their table, one gate, or noise."""
 
     qubits: Qubits
@@ -36,7 +38,8 @@ class Movable(NamedTuple):
     noise: Channel | None = None
 
 
-class Fixed(NamedTuple):
+@dataclass(slots=True)
+class Fixed:
     """An operation that keeps its turn, with its folded blocks or the place of its first angle.
 
     One with a condition has the two blocks of an `if`: itself without the condition, and nothing.

@@ -57,8 +57,9 @@ class Matrices:
             return (self._runs if len(item.qubits) == 1 else self._pairs)[item.place]
         gate = item.gate
         if self.are_plain:
-            angles = gate.angles and self.angles(gate, item.place)
-            return _named(gate.name, angles, gate.controls) if gate.unitary is None else gate.matrix
+            if gate.unitary is not None:
+                return controlled(gate.unitary, gate.controls)
+            return _named(gate.name, gate.angles and self.angles(gate, item.place), gate.controls)
         if id(item) not in self._others:  # a loop asks again in each round
             gate = gate.replace(angles=self.angles(gate, item.place)) if gate.angles else gate
             self._others[id(item)] = gate.matrix
@@ -87,8 +88,8 @@ class Matrices:
         frequency = family.frequency.take(index)
         if not np.count_nonzero(frequency):
             return family.constant.take(index, 0)
-        wave = Wave(*[part.take(index, 0) for part in family[:3]], frequency)
-        return wave.at(take(self._angles, places))
+        constant, cosine, sine = [part.take(index, 0) for part in family[:3]]
+        return Wave(constant, cosine, sine, frequency).at(take(self._angles, places))
 
 
 def _batch_shape(given: list[tuple[Any, int]]) -> tuple[int, ...]:
@@ -101,7 +102,7 @@ def _batch_shape(given: list[tuple[Any, int]]) -> tuple[int, ...]:
 
 @lru_cache(maxsize=1024)
 def _named(name: str, angles: tuple[float, ...], controls: tuple[int, ...]) -> Array:
-    """Circuits share these. Adding zero gives -0.0 and 0.0, which are one key, one matrix."""
+    """Circuits share these. As -0.0 and 0.0 are one key, both are taken as 0.0."""
     return controlled(matrix(name, [x + 0.0 for x in angles]), controls)
 
 

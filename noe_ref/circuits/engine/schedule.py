@@ -97,9 +97,11 @@ class Schedule:
             if isinstance(item, Movable):
                 if not live.isdisjoint(qubits := item.qubits):
                     live.update(qubits)
-                    turn = max([deadline.get(q, 0) for q in qubits]) if deadline else 0
-                    for q in qubits if turn else ():
-                        deadline[q] = turn
+                    turn = deadline.get(qubits[0], 0)
+                    if deadline and len(qubits) > 1:
+                        turn = max([deadline.get(q, 0) for q in qubits])
+                        for q in qubits:
+                            deadline[q] = turn
                     gates[turn].append(item)
                 continue
             wires: Wires = {*item.qubits, *item.bits}
@@ -123,7 +125,8 @@ class Schedule:
         self._mask({q for each in gates for gate in each for q in gate.qubits})
         found: list[steps.Step] = []
         while gates:
-            found += _in_turn(reversed(gates.pop()), settled.pop())
+            waiting, unwritten = gates.pop(), settled.pop()
+            found += _in_turn(reversed(waiting), unwritten) if waiting else ()
             if others:
                 found.append(others.pop())
         return found

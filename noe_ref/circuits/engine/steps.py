@@ -1,4 +1,4 @@
-"""What each kind of operation does to the branches. A mask marks some bits of the memory."""
+"""What operations other than gates do to the branches. A mask marks some bits of the memory."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

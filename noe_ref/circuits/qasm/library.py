@@ -108,11 +108,17 @@ _HQSLIB = _USUAL | {
     "Rxxyyzz": LibraryGate(3, 2, _rxxyyzz),
 }
 _HQSLIB_TIMING = {f"{name}{n}": _nothing(0, n) for name in ("order", "group") for n in range(2, 21)}
+#: Qiskit declares its delay as an opaque gate.
+DELAY = _nothing(1, 1)
+_FILES = {
+    "stdgates.inc": STDGATES,
+    "qelib1.inc": _QELIB_WITH_PHASES,
+    "hqslib1.inc": _HQSLIB,
+    "hqslib1_dev.inc": _HQSLIB | _HQSLIB_TIMING | {"sleep": DELAY},
+}
 
 #: The gates that a program has before any include, by version.
 BUILT_IN = {2: {"U": _own("u"), "CX": _own("cx")}, 3: {"U": _phased(_own("u"), 0.5, 0, 0)}}
-#: Qiskit declares its delay as an opaque gate.
-DELAY = _nothing(1, 1)
 
 #: Gates that stdgates.inc lacks, as the writer defines them. The reader knows them again.
 DEFINITIONS = {
@@ -126,9 +132,4 @@ DEFINITIONS = {
 
 def library(file: str, version: int) -> dict[str, LibraryGate] | None:
     """The gates of a standard include file. Only version 3 can make a global phase visible."""
-    return {
-        "stdgates.inc": STDGATES,
-        "qelib1.inc": _USUAL if version == 2 else _QELIB_WITH_PHASES,
-        "hqslib1.inc": _HQSLIB,
-        "hqslib1_dev.inc": _HQSLIB | _HQSLIB_TIMING | {"sleep": DELAY},
-    }.get(file)
+    return _USUAL if file == "qelib1.inc" and version == 2 else _FILES.get(file)

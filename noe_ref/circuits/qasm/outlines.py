@@ -82,8 +82,7 @@ def filled(node: Any, lines: Sequence[int], stretches: Iterator[list[ast.Stateme
     twin: Any = object.__new__(type(node))
     twin.__dict__ = fields = vars(node).copy()
     twin.line = lines[twin.line - 1]
-    if type(node) in WITH_BLOCKS:
-        fields.update(
-            {name: filled(part, lines, stretches) for name, part in fields.items() if part}
-        )
+    for name, part in fields.items() if type(node) in WITH_BLOCKS else ():
+        if part and isinstance(part, (list, ast.Statement)):
+            fields[name] = filled(part, lines, stretches)
     return twin

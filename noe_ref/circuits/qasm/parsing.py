@@ -24,7 +24,7 @@ from openqasm3.parser import QASM3ParsingError, QASMNodeVisitor, qasm3Lexer, qas
 
 from noe_ref.circuits.qasm.library import KEYWORDS
 from noe_ref.circuits.qasm.outlines import HOLE, filled, outline
-from noe_ref.circuits.qasm.source import Extent, Piece, Place, extents
+from noe_ref.circuits.qasm.source import Extent, Piece, Place
 
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _NUMBER = rf"(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?{_DIGITS})?"
@@ -81,7 +81,7 @@ class Parser:
     def parse(self, piece: Piece) -> ast.Statement:
         """The tree of a top-level statement."""
         try:
-            return self._remembered(piece.text, self._whole, piece.place)
+            return self._remembered(piece.text, self._whole, piece)
         except RecursionError:
             raise piece.place.error("this statement is nested too deeply; split it") from None
 
@@ -94,13 +94,11 @@ class Parser:
             tree = trees[key] = parse(text, *arguments)
         return tree
 
-    def _whole(self, text: str, place: Place) -> Any:
+    def _whole(self, text: str, piece: Piece) -> Any:
         if "gphase" in text and self._version == 2 and re.match(r"gate\s+gphase\b", text):
             self._keywords.discard("gphase")
-        parts: list[Extent] = []
-        if "{" in text and not _PULSES.search(text):
-            parts = next(extents(text, 0, place.file, self._version))[2]
-        return self._statement(text, (0, len(text), parts), place, 1)
+        parts = [] if piece.parts and _PULSES.search(text) else piece.parts
+        return self._statement(text, (0, len(text), parts), piece.place, 1)
 
     def _statement(self, code: str, extent: Extent, origin: Place, line: int) -> Any:
         """The tree of the statement that begins on a `line` of the one at `origin`."""
@@ -111,7 +109,8 @@ class Parser:
         except _SyntaxFault as fault:
             raise origin.below(lines[fault.args[0] - 1] - 1).error(fault.args[1]) from None
         # Each call in the body of a gate is a node of its own, by which its callee is found.
-        return filled(tree, lines, iter(trees)) if trees or extent[0] else tree
+        is_copied = trees or line > 1 or (extent[0] and code.startswith("gate"))
+        return filled(tree, lines, iter(trees)) if is_copied else tree
 
     def _tree(self, text: str) -> Any:
         if self._version == 2:

@@ -2,8 +2,8 @@
 
 import math
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from noe_ref.circuits.operations import Block
 from noe_ref.circuits.qasm import library, references, source, values
 from noe_ref.circuits.qasm.arithmetic import is_known
 from noe_ref.circuits.qasm.classical import ClassicalStatements
-from noe_ref.circuits.qasm.machine import STEPS_A_CHARACTER, Action, Content, Variable
+from noe_ref.circuits.qasm.machine import STEPS_A_CHARACTER, Content, Variable
 from noe_ref.circuits.qasm.outlines import WITH_BLOCKS
 from noe_ref.circuits.qasm.parsing import Opaque, Parser, declared_in, descendants
 from noe_ref.circuits.qasm.quantum import Definition
@@ -99,30 +99,31 @@ class Program(ClassicalStatements):
             yield from self._parsed(included, str(path), depth + 1)
 
     def _run_all(self) -> None:
-        def run(piece: Piece, node: Any) -> None:
-            self.origin, self._annotations = piece.place, piece.annotations
-            before = len(self.machine.operations)
-            self.execute(node)
-            if type(node) in WITH_BLOCKS and not (
-                _is_short_if(node) and len(self.machine.operations) > before
-            ):
-                self._require_declared(piece, node)
+        pending, end = deque(self._statements), self.machine.exits["end"]
 
-        pending: Iterator[Action] = (partial(run, *each) for each in self._statements)
+        def up_to_a_possible_end() -> None:
+            while pending and not end.content:
+                self._run_top_level(*pending.popleft())
 
-        def up_to_a_certain_end() -> Iterator[Action]:
-            while self.machine.exits["end"].content != 1 and (action := next(pending, None)):
-                yield action
-
-        self.machine.in_turn(up_to_a_certain_end())
-        for action in pending:  # what follows never runs, but it may declare bits
+        while pending and end.content != 1:
+            self.machine.guarded(up_to_a_possible_end)
+        for statement in pending:  # what follows never runs, but it may declare bits
             self.machine.resume("end")
             operations, self.machine.operations = self.machine.operations, []
             results = [(x, x.content) for x in self._variables if x.is_result]
-            action()
+            self._run_top_level(*statement)
             self.machine.operations = operations
             for variable, content in results:
                 variable.content = content
+
+    def _run_top_level(self, piece: Piece, node: Any) -> None:
+        self.origin, self._annotations = piece.place, piece.annotations
+        before = len(self.machine.operations)
+        self.execute(node)
+        if type(node) in WITH_BLOCKS and not (
+            _is_short_if(node) and len(self.machine.operations) > before
+        ):
+            self._require_declared(piece, node)
 
     def _require_declared(self, piece: Piece, node: ast.Statement) -> None:
         """Find misspelt names in what has not run, such as a subroutine that is never called."""
@@ -262,7 +263,7 @@ class Program(ClassicalStatements):
         called = (call.name.name for call in node.body)  # type: ignore[attr-defined]
         is_ours = (
             name in library.DEFINITIONS
-            and node == self._parser.parse(Piece(library.DEFINITIONS[name], self.place, {}))
+            and node == self._parser.parse(Piece(library.DEFINITIONS[name], self.place, {}, []))
             and all(self.gate_named(x) is standard[x] for x in called)
         )
         self.define_gate(node, standard[name] if is_ours else Definition(node, self.origin))

@@ -41,6 +41,10 @@ class Definition(NamedTuple):
         return len(self.node.qubits)
 
 
+#: A gate's name, the gate, its angles and its modifiers.
+Call = tuple[str, Definition | LibraryGate, tuple[Any, ...], list[tuple[str, Any]]]
+
+
 class QuantumStatements(Evaluator):
     """Turns the statements that act on qubits into operations."""
 
@@ -95,37 +99,42 @@ class QuantumStatements(Evaluator):
 
     def apply_gate(self, node: Any) -> None:
         """A call of a gate or of `gphase`, on each qubit in turn of the registers given."""
-        modifiers = list(map(self._modifier, node.modifiers))
-        n_controls = sum(x for kind, x in modifiers if kind.endswith("ctrl")) if modifiers else 0
+        modifiers, n_controls = [], 0
+        if node.modifiers:
+            modifiers = list(map(self._modifier, node.modifiers))
+            n_controls = sum(x for kind, x in modifiers if kind.endswith("ctrl"))
         gate: Definition | LibraryGate
-        if isinstance(node, ast.QuantumPhase):
+        if type(node) is ast.QuantumPhase:
             name, angles = "gphase", (self.angle(node.argument),)
             width = max(len(node.qubits) - n_controls, 0)
             gate = LibraryGate(1, width, lambda _, x: [Gate("gphase", (), (x,))])
         else:
-            name, angles = node.name.name, self.angles(node.arguments)
+            name, angles = node.name.name, self.angles(node.arguments) if node.arguments else ()
             gate = self._callees.get(id(node)) or self.gate_named(name)
         if len(angles) != gate.n_angles:
             raise ValueError(f"{name} takes {gate.n_angles} argument(s), but has {len(angles)}")
         if len(node.qubits) != (width := gate.width + n_controls):
             raise ValueError(f"{name} takes {width} qubit(s) here, but has {len(node.qubits)}")
-
-        def apply(qubits: tuple[int, ...]) -> None:
-            if len(set(qubits)) < len(qubits):
-                raise MisfitError(f"{name} is given one qubit twice")
-            gates = self._expanded(gate, angles, qubits[n_controls:])
-            if modifiers:
-                gates = self._modified(gates, modifiers, qubits[:n_controls])
-            self.machine.emit(*gates)
-
-        def apply_to_each(*operands: Any) -> None:
-            for qubits in _broadcast(operands):
-                apply(qubits)
-
+        call = name, gate, angles, modifiers
         if not self.machine.may_stop() and (qubits := self._numbered_qubits(node.qubits)):
-            apply(qubits)
+            self._apply(call, qubits)
         else:
-            self.each_case([self.thing(x) for x in node.qubits], apply_to_each)
+            self.each_case(list(map(self.thing, node.qubits)), partial(self._apply_to_each, call))
+
+    def _apply_to_each(self, call: Call, *operands: Any) -> None:
+        for qubits in _broadcast(operands):
+            self._apply(call, qubits)
+
+    def _apply(self, call: Call, qubits: tuple[int, ...]) -> None:
+        name, gate, angles, modifiers = call
+        if len(qubits) > 1 and len(set(qubits)) < len(qubits):
+            raise MisfitError(f"{name} is given one qubit twice")
+        if not modifiers:
+            self.machine.emit(*self._expanded(gate, angles, qubits))
+            return
+        n_controls = len(qubits) - gate.width
+        gates = self._expanded(gate, angles, qubits[n_controls:])
+        self.machine.emit(*self._modified(gates, modifiers, qubits[:n_controls]))
 
     def _numbered_qubits(self, operands: Sequence[Any]) -> tuple[int, ...]:
         """The qubits, if all are written like `q[3]` and exist, as in nearly every statement."""

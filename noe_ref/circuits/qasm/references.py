@@ -71,6 +71,8 @@ def member(thing: Any, position: int) -> Thing:
         return thing.items[position]
     if isinstance(thing, Qubits):
         return Qubits((thing.items[position],), True)
+    if isinstance(thing, Variable):
+        return Bits([(thing, position)], True)
     part: Any = members(thing, [position])
     return Value(BIT, part.x) if isinstance(part, Value) else type(part)(part.items, True)
 
@@ -142,7 +144,7 @@ def value_of(machine: Machine, thing: Any, line: int) -> Value:
     if all(x.content is Content.IN_BITS for x, _ in thing.items):
         for variable, _ in thing.items:
             variable.was_read = True
-        number = Expression("bits", *(machine.names(x)[k] for x, k in thing.items))
+        number = Expression("bits", *[machine.names(x)[k] for x, k in thing.items])
     else:
         number = _spelled([_digit(machine.read(x).x, k) for x, k in thing.items]).x
     return Value(BIT if thing.single else Type("bit", len(thing.items)), number)
@@ -152,11 +154,11 @@ def bits_to_overwrite(machine: Machine, target: Bits) -> tuple[str, ...]:
     """The names of the bits, once their variables are kept in bits."""
     if len(set(target.items)) < len(target.items):
         raise ValueError("one bit is written twice")
-    for variable in dict.fromkeys(x for x, _ in target.items):
+    for variable in {x: None for x, _ in target.items if x.content is not Content.IN_BITS}:
         if sum(x is variable for x, _ in target.items) == variable.type.size:
             machine.set(variable, Content.IN_BITS)
         machine.move_to_bits(variable)
-    return tuple(machine.names(x)[k] for x, k in target.items)
+    return tuple([machine.names(x)[k] for x, k in target.items])
 
 
 def write_known_bits(machine: Machine, target: Bits, number: Any) -> bool:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from noe_ref.core import limits
 
@@ -26,7 +27,8 @@ _HEADER = re.compile(r"\s*OPENQASM\s+([\w.]+)\s*;")
 _ANNOTATION = re.compile(r"@noe_(hidden|name)\b([^\n]*)\s*")
 _SPACE = re.compile(r"\s*(?=(else\b)?)")
 
-#: Where a statement starts and ends, and the same of those directly inside its braces.
+#: Where a statement starts and ends, and the same of those directly inside its braces. The inner
+#: ones count from the start of the top-level statement.
 Extent: TypeAlias = tuple[int, int, list["Extent"]]
 
 
@@ -34,7 +36,8 @@ class QasmError(ValueError):
     """A program is invalid, or has no exact meaning. The message has the file, line and cause."""
 
 
-class Place(NamedTuple):
+@dataclass(slots=True)
+class Place:
     """A line of a file. Text that came from no file has the empty name."""
 
     file: str
@@ -49,12 +52,14 @@ class Place(NamedTuple):
         return QasmError(f"{self.file}{', ' * bool(self.file)}line {self.line}: {cause}")
 
 
-class Piece(NamedTuple):
+@dataclass(slots=True)
+class Piece:
     """One top-level statement, with the `@noe_` annotations before it."""
 
     text: str
     place: Place
     annotations: dict[str, str]
+    parts: list[Extent]  # the statements in its braces, or none if it is to be parsed whole
 
     def place_of(self, pattern: str) -> Place:
         """The first line on which a word begins that matches the pattern."""
@@ -100,13 +105,14 @@ def pieces(text: str, file: str, version: int) -> Iterator[Piece]:
     code = _code(text, file, version)
     start = header.end() if (header := _HEADER.match(code)) else 0
     line, counted = 1, 0
-    for begin, end, _ in extents(code, start, file, version):
+    for begin, end, parts in _extents(code, start, file, version):
         annotations = {}
         while code.startswith("@", begin) and (found := _ANNOTATION.match(code, begin, end)):
             begin, annotations[found[1]] = found.end(), found[2].strip()
+            parts = []  # which counted from the annotation
         line, counted = line + code.count("\n", counted, begin), begin
         if begin < end:
-            yield Piece(code[begin:end], Place(file, line), annotations)
+            yield Piece(code[begin:end], Place(file, line), annotations, parts)
 
 
 def _code(text: str, file: str, version: int) -> str:
@@ -131,7 +137,7 @@ def _code(text: str, file: str, version: int) -> str:
     return _IGNORED[version].sub(blank, text) if _MAY_IGNORE.search(text) else text
 
 
-def extents(code: str, start: int, file: str, version: int) -> Iterator[Extent]:
+def _extents(code: str, start: int, file: str, version: int) -> Iterator[Extent]:
     """The top-level statements. The parser finds fault with what is left unclosed."""
     opened: list[str] = []
     around: list[tuple[int, list[Extent]]] = []  # the statements whose blocks are open
@@ -160,7 +166,8 @@ def extents(code: str, start: int, file: str, version: int) -> Iterator[Extent]:
             if (after := space(code, end))[1]:  # an else
                 continue
             if around:
-                around[-1][1].append((begin, end, parts))
+                top = around[0][0]
+                around[-1][1].append((begin - top, end - top, parts))
             else:
                 yield begin, end, parts
             begin, parts = after.end(), []

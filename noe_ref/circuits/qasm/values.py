@@ -144,8 +144,8 @@ def unary(op: str, v: Value) -> Value:
 def binary(op: str, a: Value, b: Value) -> Value:
     """An operator other than `&&` and `||`, in the wider of the two types."""
     kinds = a.type.kind, b.type.kind
-    if op in COMPARISONS and kinds[0] == "bit" and b.type in (INT, BOOL):  # as nearly every test is
-        return Value(BOOL, calculate(op, a.x, b.x))
+    if op in COMPARISONS and (kinds[0] == "bit" or a.type == INT) and b.type in (INT, BOOL):
+        return Value(BOOL, calculate(op, a.x, b.x))  # as nearly every test is; it needs no cast
     if "duration" in kinds or "complex" in kinds:
         return _known_only(op, a, b)
     if op in _BITWISE:
