@@ -119,5 +119,6 @@ def measures_only_at_the_end(s):
     ops = [other.op for other in s.program]
     bits = [op.bit for op in ops if op.name == "measure"]
     plain = all(op.condition is None and not op.blocks and op.name != "reset" for op in ops)
+    plain = plain and all(op.name == "measure" for op in ops if op.writes)
     last = ops[len(ops) - len(bits) :]
     return plain and len(set(bits)) == len(bits) and all(op.name == "measure" for op in last)

@@ -5,10 +5,18 @@ import hashlib
 import pytest
 
 from noe_ref.circuits.features import FEATURES, requirements, with_implied
-from tests.conformance import blind_neighbours, blind_reports_a, blind_reports_b, blind_witnesses
+from tests.conformance import (
+    blind_neighbours,
+    blind_passes_c,
+    blind_readers_c,
+    blind_reports_a,
+    blind_reports_b,
+    blind_witnesses,
+)
 from tests.conformance.blind_witnesses import PLAIN, distance, struck, witness
 
 REPORTS = {"A": blind_reports_a.REPORTS, "B": blind_reports_b.REPORTS}
+REPORTS["C"] = blind_passes_c.REPORTS + blind_readers_c.REPORTS
 
 
 @pytest.fixture(autouse=True)
@@ -38,4 +46,4 @@ def test_each_report_shows_in_its_witness_and_is_in_the_batch_of_its_hash(batch)
     for report in REPORTS[batch]:
         assert report.forms(), report.thread
         digest = hashlib.sha256(f"https://github.com/{report.thread}".encode()).digest()
-        assert "AB"[digest[-1] % 2] == batch
+        assert batch in ("AC", "BD")[digest[-1] % 2]
