@@ -38,8 +38,13 @@ class CompilerTrial(Trial):
 
     def _judge_distribution(self, case: Any) -> None:
         after, names = self._compiled(case)
-        if after is case.circuit or after == case.circuit:
-            return
+        if not (after is case.circuit or after == case.circuit):
+            self._compare(case, after, names)
+        self._known.pop(
+            ("output", case.key), None
+        )  # thousands of right programs would fill the memory
+
+    def _compare(self, case: CircuitCase, after: Circuit, names: dict[str, str]) -> None:
         expected, got = case.distribution, self.result(case)
         if abs(got - expected).sum() / 2 > max(self.backend.distance, _ROUNDING) + case.slack:
             k = int(abs(got - expected).argmax())

@@ -14,15 +14,7 @@ from noe_ref.conformance import Backend, Compiler, check_backend
 from noe_ref.conformance.cases import constructed, observables
 from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.checker import Checker, Options
-from noe_ref.conformance.programs import (
-    aiming,
-    declarations,
-    enclosures,
-    neighbours,
-    packing,
-    spelling,
-    statements,
-)
+from noe_ref.conformance.programs import aiming, declarations, neighbours, packing, spelling
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, when
 from tests.conformance import mutants, reported
@@ -96,28 +88,6 @@ def test_each_named_gate_meets_each_other_with_and_without_a_condition():
         assert {(a, True, b, True), (a, False, b, True), (a, True, b, False)} <= met
 
 
-def sites(operations, path=()):
-    for k, op in enumerate(operations):
-        yield op, path, k == 0, k == len(operations) - 1
-        for j, block in enumerate(op.blocks):
-            yield from sites(block, (*path, "else" if j else op.name))
-
-
-def test_each_operation_stands_in_each_block_with_each_kind_of_condition():
-    vocabulary = Vocabulary(Compiler(str).features - {"controlled"}, 4, 5)
-    p = Pieces(vocabulary, 0)
-    links = [x for f in (*enclosures.FAMILIES, *statements.FAMILIES) for x in f(p)]
-    found = [site for link in links for site in sites(link.operations)]
-    guarded = {(op.name, path, len(getattr(op.condition, "bits", ()))) for op, path, *_ in found}
-    placed = {(op.name, path, first, last) for op, path, first, last in found}
-    gates, blocks = {g.name for g in vocabulary.gates}, ("if_", "else", "for_", "while_")
-    for name, block in itertools.product([*gates, "measure", "reset", "assign"], blocks):
-        assert {(name, (block,), bits) for bits in (0, 1, 2)} <= guarded
-    for name, block in itertools.product(gates, blocks):
-        assert {(name, (block,), x, not x) for x in (True, False)} <= placed
-        assert {(name, (outer, block), 0) for outer in blocks[:3]} <= guarded
-
-
 def test_the_budget_of_false_alarms_has_room_for_every_case():
     drafts = constructed.suite(Vocabulary(Compiler(str, "qasm3").features, 4, 5, version=3))
     # Few shots, few gates and noise each take more, but at most five times as many together.
@@ -180,7 +150,7 @@ def test_each_program_of_declarations_has_the_outcome_worked_on_paper(version):
 def test_no_link_is_lost_with_a_circuit_that_the_backend_cannot_take(vocabulary):
     pieces = Pieces(vocabulary, 0)
     drafts = list(packing.packed(pieces, (x for f in constructed.LINKS for x in f(pieces))))
-    assert len(drafts) > 10
+    assert len(drafts) > 5
     assert [x.name for x in drafts if not constructed.cases_of(x, vocabulary)] == []
 
 

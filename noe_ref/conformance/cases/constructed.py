@@ -14,18 +14,15 @@ from noe_ref.conformance.cases.simpler import each
 from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.programs import (
     classical,
-    collapses,
     computations,
+    contexts,
     declarations,
-    enclosures,
-    ends,
     neighbours,
     phrases,
-    searching,
     sequences,
     singles,
-    statements,
-    surroundings,
+    styles,
+    weaving,
 )
 from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.drafts import Draft
@@ -38,15 +35,9 @@ MOST = 20_000
 _LEAST_SUCCESS = 0.02
 
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
-LINKS = (
-    *singles.FAMILIES,
-    *neighbours.FAMILIES,
-    *collapses.FAMILIES,
-    *enclosures.FAMILIES,
-    *statements.FAMILIES,
-)
+LINKS = (*singles.FAMILIES, *neighbours.FAMILIES)
 _PHRASES = {2: phrases.FAMILIES[2], 3: (*phrases.FAMILIES[3], *computations.FAMILIES)}
-_PROGRAMS = (*ends.FAMILIES, *surroundings.FAMILIES, *sequences.FAMILIES, *classical.FAMILIES)
+_PROGRAMS = (*sequences.FAMILIES, *classical.FAMILIES, *contexts.FAMILIES, weaving.woven)
 
 
 class DraftedCase(CircuitCase):
@@ -117,8 +108,9 @@ def drafts(vocabulary: Vocabulary, round_: int = 0) -> Iterator[Draft]:
     for family in _PROGRAMS:
         yield from family(Pieces(vocabulary, f"{family.__name__} {round_}"))
     pieces = Pieces(vocabulary, f"links {round_}")
-    families = (*LINKS, *_PHRASES.get(vocabulary.version, ()))
-    yield from packed(pieces, (link for links in families for link in links(pieces)))
+    links = [link for family in LINKS for link in family(pieces)]
+    said = [link for family in _PHRASES.get(vocabulary.version, ()) for link in family(pieces)]
+    yield from packed(pieces, [*links, *said, *phrases.enclosed(pieces, said)])
 
 
 def _check_of(draft: Draft, vocabulary: Vocabulary) -> str:
@@ -131,7 +123,7 @@ def _check_of(draft: Draft, vocabulary: Vocabulary) -> str:
 
 
 def search(*wanted: str, among: Collection[str] | None = None) -> Search:
-    """Random cases with the options of `searching.draft`, "postselect" or "depth".
+    """Random cases of a few kinds of gate, with the features of a `Style` or with "depth".
 
     `among` limits them to those features.
     """
@@ -143,7 +135,9 @@ def search(*wanted: str, among: Collection[str] | None = None) -> Search:
 
     def drawn(v: Vocabulary, seed: int) -> list[CircuitCase]:
         pieces = Pieces(v, seed)
-        draft = searching.draft(pieces, str(seed), wanted)
+        uses = {*wanted} - {"postselect"}
+        style = styles.style_of(pieces, uses, "few", is_long=pieces.chance(0.1))
+        draft = weaving.draft(pieces, str(seed), style)
         gates = [op for op in draft.operations if isinstance(op, Gate)]
         if "depth" in wanted:
             run = [pieces.choice(gates)] * pieces.choice((100, 200, 300)) if gates else []

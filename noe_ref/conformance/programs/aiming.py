@@ -14,7 +14,7 @@ from noe_ref.core.autodiff import Array
 
 GATES = frozenset({"ry", "rz", "cx"})
 
-Values = tuple[int, ...]  # of the bits, in one branch
+Values = tuple[int, ...]  # of some tests, in one branch
 
 
 def to_zero(state: Array, count: int) -> list[Gate]:
@@ -33,13 +33,22 @@ def to_zero(state: Array, count: int) -> list[Gate]:
     return gates
 
 
-def independent(branches: Sequence[Values]) -> list[Values]:
-    """Those that `steered` can serve together, the earlier ones first: one more than the bits."""
-    chosen: list[Values] = []
-    for values in branches:
-        rows = [(1, *each) for each in (*chosen, values)]
-        if len(rows) < 3 or np.linalg.matrix_rank(rows) == len(rows):
-            chosen.append(values)
+def independent(table: Array) -> tuple[list[int], list[int]]:
+    """Rows that `steered` can serve together, the earlier first, and columns that it needs for it.
+
+    The table has the value of each test in each branch. There is one column fewer than rows.
+    """
+    changes = table - table[0]
+    return [0, *_spanning(changes)], _spanning(changes.T)
+
+
+def _spanning(vectors: Array) -> list[int]:
+    """The numbers of those that are no combination of the earlier ones."""
+    left, chosen = vectors.astype(float), []
+    for k, vector in enumerate(left):
+        if (square := vector @ vector) > 1e-9:
+            chosen.append(k)
+            left[k + 1 :] -= np.outer(left[k + 1 :] @ vector / square, vector)
     return chosen
 
 
@@ -48,17 +57,14 @@ def steered(aims: Mapping[Values, Sequence[Gate]], tests: Sequence[Expression]) 
 
     Rotations about one axis add up. So each becomes one that always acts, and one under each test.
     """
-    keys = np.array(list(aims), int)
-    varying = np.flatnonzero(np.ptp(keys, axis=0)).tolist()
-    conditions = [None, *(tests[k] for k in varying)]
-    solve = np.linalg.pinv(np.column_stack([np.ones(len(keys)), keys[:, varying]]))
+    solve = np.linalg.inv([(1, *values) for values in aims])
     for alike in zip(*aims.values(), strict=True):
         first = alike[0]
         if not first.angles:
             yield first
             continue
         angles = (solve @ [gate.angle for gate in alike]).round(5)
-        for angle, condition in zip(angles.tolist(), conditions, strict=True):
+        for angle, condition in zip(angles.tolist(), (None, *tests), strict=True):
             if angle:
                 yield Gate(first.name, first.qubits, (angle,), condition)
 

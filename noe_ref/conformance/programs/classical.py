@@ -10,7 +10,7 @@ from noe_ref.conformance.programs.drafts import WIDE, Draft
 from noe_ref.conformance.programs.packing import coins
 from noe_ref.conformance.programs.sequences import INPUT
 from noe_ref.conformance.programs.spelling import spelled
-from noe_ref.conformance.programs.vocabulary import Pieces, when
+from noe_ref.conformance.programs.vocabulary import Pieces, moved, when
 
 _A, _NOT_A = bit("a") == 1, bit("a") == 0
 
@@ -117,6 +117,24 @@ def assignments(p: Pieces) -> Iterator[Draft]:
         yield Draft(f"conditioned-{name}", 1, [*p.coin("a"), *p.coin("b"), last], shown=0)
 
 
+def orders_on_a_bit(p: Pieces) -> Iterator[Draft]:
+    """Each three operations that read or write one bit, on qubits of their own.
+
+    Only the bit keeps them in order, and a scheduler may find any of them ready first.
+    """
+    v, n = p.vocabulary, min(4, p.vocabulary.max_qubits)
+    kinds = {"read": when(Gate("x", (0,))), "read-wide": when(Gate("cx", (0, 1)))}
+    kinds |= {"measure": p.measure(0, "a"), "negate": Assign(("a",), _NOT_A)}
+    usable = [name for name, op in kinds.items() if op.name in v and len(op.qubits) <= n]
+    for word in itertools.product(usable, repeat=3):
+        if not any(kinds[name].writes for name in word):
+            continue
+        free = itertools.cycle(p.shuffled(range(n)))
+        ops = [moved(kinds[x], [next(free) for _ in kinds[x].qubits]) for x in word]
+        start = [op for q in range(n) for op in p.stir(q)[: p.choice((1, 2))]]
+        yield Draft("-".join(word), n, [*coins(p, ops), *start, *ops])
+
+
 def broadcast_resets(p: Pieces) -> Iterator[Draft]:
     """A reset of the whole register by one statement, with and without a condition."""
     n = min(2, p.vocabulary.max_qubits)
@@ -130,6 +148,7 @@ FAMILIES = (
     register_values,
     wide_registers,
     assignments,
+    orders_on_a_bit,
     broadcast_resets,
     block_edges,
     blocks_first,

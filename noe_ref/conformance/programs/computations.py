@@ -35,6 +35,22 @@ _VALUES = {
         "int k# = 1; k# *= 1 + 2;": 3,
         "int j# = 2; int k# = j#; j# = 5;": 2,
         "int k# = 2; k# = k# * k# - 1;": 3,
+        "int k# = 13; k# /= 2; k# %= 4;": 2,
+        "int k# = 9; k# -= 5 - 1;": 5,
+        "int k# = 2; k# **= 3;": 8,
+    },
+    "bitwise updates": {
+        "uint[4] k# = 6; k# &= 3; k# |= 9; k# ^= 1;": 10,
+        "uint[4] k# = 3; k# <<= 2; k# >>= 1;": 6,
+    },
+    "rotations": {
+        "uint[3] j# = 6; uint[3] k# = rotl(j#, 1);": 5,
+        "uint[3] j# = 3; uint[3] k# = rotr(j#, 1);": 5,
+    },
+    "digits": {
+        "uint[4] k# = 1; k#[2] = 1;": 5,
+        "uint[4] j# = 4; int k# = 2; if (j#[2]) { k# = 3; }": 3,
+        "uint[4] j# = 13; uint k# = popcount(j#);": 3,
     },
     "constants": {"const int j# = 2; const int k# = j# + 1;": 3},
     "casts": {"int k# = int(2.7);": 2, "int k# = int(true) + 2;": 3},
@@ -57,9 +73,17 @@ _VALUES = {
         "int k# = 0; for int i in {1, 1, 0} { k# = 2 * k# + i; }": 6,
         "int k# = 0; int j# = 2; for int i in [0:j#] { k# += 1; }": 3,
         "int k# = 5; while (k# < 3) { k# += 1; }": 5,
+        "int k# = 0; for int i in [1:5] { k# += 1; id q[1]; }": 5,
+        "int k# = 0; while (k# < 4) { id q[1]; k# += 1; }": 4,
+        "int k# = 0; for int i in [5:-2:1] { k# = 2 * k# + i; }": 27,
+        "int k# = 0; for int i in [0:11] { k# += 1; }": 12,
     },
     "arrays": {
         "array[int[8], 3] a# = {5, 3, 1}; a#[2] = a#[1] + 1; int k# = a#[2];": 4,
+        "array[int[8], 3] a# = {5, 3, 1}; int k# = 0; for int i in a# { k# = 2 * k# + i; }": 27,
+        "array[int[8], 2, 3] a#; int k# = sizeof(a#, 1);": 3,
+        "def f#(mutable array[int[8], 2] a) { a[1] = 4; } "
+        "||| array[int[8], 2] a# = {1, 2}; f#(a#); int k# = a#[1];": 4,
         "array[int[8], 2, 2] a# = {{1, 2}, {5, 4}}; int k# = a#[1, 0];": 5,
     },
     "switch": {
@@ -105,6 +129,22 @@ _CALLS = {
         *(gate("ry", 1.8, 2), gate("ry", -1.2, 1))
     ],
     "def f#(qubit[3] r) { h r; } ||| f#(q);": [gate("h", q) for q in range(3)],
+    "def f#(qubit[2] r, qubit a) { cx r[1], a; h r[0]; } ||| f#(q[{2, 0}], q[1]);": [
+        *(gate("cx", 0, 1), gate("h", 2))
+    ],
+    "def f#(qubit a, qubit b) { cx a, b; } ||| f#(q[0], q[1]); f#(q[1], q[2]); f#(q[1], q[0]);": [
+        *(gate("cx", 0, 1), gate("cx", 1, 2), gate("cx", 1, 0))
+    ],
+    "gate g#(t) a, b { ry(t) a; cx a, b; } def f#(qubit[3] r) { g#(0.9) r[2], r[0]; } ||| f#(q);": [
+        *(gate("ry", 0.9, 2), gate("cx", 2, 0))
+    ],
+    "for int i in [1:2] { pow(i) @ s q[0]; h q[0]; }": [
+        *(gate("s", 0), gate("h", 0), gate("z", 0), gate("h", 0))
+    ],
+    "for int i in [0:1] { let r = q[i:i + 1]; cx r[1], r[0]; }": [
+        *(gate("cx", 1, 0), gate("cx", 2, 1))
+    ],
+    "cry(1.9) q[0:1], q[2];": [gate("cry", 1.9, 0, 2), gate("cry", 1.9, 1, 2)],
     "const float w# = 1.9; gate g# a { ry(w#) a; } ||| g# q[1];": [gate("ry", 1.9, 1)],
     "gate g#(t) a { for int i in [1:2] { ry(i * t) a; s a; } } ||| g#(0.9) q[0];": [
         *(gate("ry", 0.9, 0), gate("s", 0), gate("ry", 1.8, 0), gate("s", 0))

@@ -1,19 +1,22 @@
 """A test as it is first written down, and the circuits that it becomes for one backend."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from noe_ref import definition
 from noe_ref.circuits.circuit import Circuit
-from noe_ref.circuits.expressions import Expression
+from noe_ref.circuits.expressions import Expression, register, register_names
 from noe_ref.circuits.operations import Assign, Gate, Measure, Operation
+from noe_ref.circuits.printing import registers
 from noe_ref.conformance.programs import aiming, solving
 from noe_ref.conformance.programs.contents import Contents
-from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, has_value, moved
+from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, has_value
 
 #: A register that is too wide for a table of outcomes. The backend sees it, but it is not judged.
 WIDE = "wide"
+_MOST_AIMED = 4  # branches
 
 
 class Draft(NamedTuple):
@@ -24,23 +27,27 @@ class Draft(NamedTuple):
     operations: Sequence[Operation]
     #: Gates and measurements follow that show the state of this many qubits. None is all.
     shown: int | None = None
-    #: Where a further qubit goes among the others, which nothing touches.
-    idle: int | None = None
+    #: The number that each qubit has in the circuit. Any further qubits stay idle.
+    places: Sequence[int] | None = None
     #: Smaller tests that stand in for it, if it is refused.
     parts: Sequence["Draft"] = ()
+    #: Gates that come just before the final measurements, and take basis states to basis states.
+    closing: Sequence[Operation] = ()
 
     def circuits(self, vocabulary: Vocabulary) -> Iterator[Circuit]:
         """The circuit, or for a sampled backend up to two that are aimed at different branches."""
-        pieces, n = Pieces(vocabulary, self.name), self.n_qubits + (self.idle is not None)
+        pieces, places = Pieces(vocabulary, self.name), self.places or range(self.n_qubits)
         for ending in self._endings(pieces):
             operations = [*self.operations, *ending]
-            if self.idle is not None:
-                place = [q for q in range(n) if q != self.idle]
-                operations = [moved(op, place) for op in operations]
+            found = Contents.of(operations)
             if "registers" in vocabulary:
-                yield _in_registers(pieces, n, operations)
-            elif (recorded := _in_records(operations)) is not None:
-                yield Circuit(n, recorded)
+                names = _in_registers(pieces, found)
+                declared = _declared(names.values())
+                hidden = [name for name in declared if name.startswith(f"{WIDE}[")]
+                shown = [name for name in declared if name not in hidden]
+                yield Circuit(len(places), _Placing(places, names)(operations), shown, hidden)
+            elif not found.inputs and "assign" not in found.names:
+                yield Circuit(len(places), _Placing(places, None)(operations))
 
     def _endings(self, p: Pieces) -> Iterator[list[Operation]]:
         """Measurements of the qubits shown or, if there is no room, of the last few of them."""
@@ -50,82 +57,99 @@ class Draft(NamedTuple):
             return
         room = v.max_measurements - Contents.of(self.operations).n_measurements
         read = shown[-max(room, 1) :] if v.gathers else shown
-        gathering = p.entangle(len(shown)) if read != shown else []
         if not v.aims:
-            yield [*(gathering or p.stir(*shown)), *p.read(read)]
+            yield [*(p.stir(*shown) if read == shown else p.entangle(len(shown))), *p.read(read)]
             return
-        for aim in _aims(v, self.n_qubits, [*self.operations, *gathering], len(shown), len(read)):
-            yield [*gathering, *aim, *p.read(read)]
+        for aim in _aims(v, self, len(shown), len(read)):
+            yield [*aim, *self.closing, *p.read(read)]
 
 
-def _aims(
-    v: Vocabulary, n: int, operations: Sequence[Operation], shown: int, count: int
-) -> Iterator[Iterable[Operation]]:
-    """Gates for `aiming` at the likeliest branches, and then at the likeliest that differ.
+def _aims(v: Vocabulary, draft: Draft, shown: int, count: int) -> Iterator[Iterable[Operation]]:
+    """Gates for `aiming` at the likeliest branches together or, failing that, at two in turn."""
+    found, n = Contents.of([*draft.operations, *draft.closing]), draft.n_qubits
+    bits = found.bits
+    tree = solving.run(draft.operations, {(0,) * len(bits): definition.start(None, 2**n)}, n, bits)
+    branches = sorted(tree, key=lambda values: -round(solving.weight(tree[values]), 9))
 
-    Branches differ in the bits that conditions read or, if there are none, in the first bit.
-    """
-    found = Contents.of(operations)
-    bits, telling = found.bits, len(found.read) or 1
-    tree = solving.run(operations, {(0,) * len(bits): definition.start(None, 2**n)}, n, bits)
-    steers = found.read and {"when:ry", "when:rz"} <= v.features
-    steers = steers and not (v.whole_registers and any("[" in name for name in bits))
-    waiting = sorted(tree, key=lambda values: -round(solving.weight(tree[values]), 9))
-    for _ in range(2):
-        if chosen := aiming.independent(waiting) if steers else waiting[:1]:
-            aims = {x: aiming.to_zero(tree[x].reshape(2**shown, -1), count) for x in chosen}
-            yield aiming.steered(aims, [has_value(name, 1) for name in bits])
-        waiting = [x for x in waiting if all(x[:telling] != y[:telling] for y in chosen)]
+    def aim(values: tuple[int, ...]) -> list[Gate]:
+        return aiming.to_zero(tree[values].reshape(2**shown, -1), count)
+
+    if branches and found.read and {"when:ry", "when:rz"} <= v.features:
+        blank = dict.fromkeys(_declared(bits), 0)
+        memories = [blank | dict(zip(bits, x, strict=True)) for x in branches[:_MOST_AIMED]]
+        tests = list(_telling(bits, memories))
+        table = np.array([[test.evaluate(memory) for test in tests] for memory in memories], int)
+        rows, columns = aiming.independent(table)
+        aims = {tuple(table[k, columns]): aim(branches[k]) for k in rows}
+        yield aiming.steered(aims, [tests[k] for k in columns])
+        return
+    # The second differs in the bits that conditions read or, if there are none, in the first bit.
+    telling = len(found.read) or 1
+    others = [x for x in branches if x[:telling] != branches[0][:telling]]
+    yield from map(aim, [branches[0], *others[:1]] if branches else [])
 
 
-def _in_registers(p: Pieces, n: int, operations: Sequence[Operation]) -> Circuit:
+def _telling(bits: Sequence[str], memories: Sequence[dict[str, int]]) -> Iterator[Expression]:
+    """Tests that tell branches apart: of each lone bit, and of each value that a register has."""
+    yield from (has_value(name, 1) for name in bits if "[" not in name)
+    for name, size in registers(x for x in _declared(bits) if "[" in x):
+        whole = register(name, size or 1)
+        yield from (whole == value for value in dict.fromkeys(map(whole.evaluate, memories)))
+
+
+def _declared(bits: Iterable[str]) -> list[str]:
+    """The bits in order, with the others of their registers."""
+    sizes: dict[str, int] = {}
+    for stem, _, index in (name.rstrip("]").partition("[") for name in bits):
+        sizes[stem] = max(sizes.get(stem, 0), int(index or -1) + 1)
+    return [
+        x for stem, k in sorted(sizes.items()) for x in (register_names(stem, k) if k else [stem])
+    ]
+
+
+def _in_registers(p: Pieces, found: Contents) -> dict[str, str]:
     """The bits make up the register c in any order, or else each that is read is a register."""
-    found = Contents.of(operations)
     apart = p.vocabulary.whole_registers or p.choice(range(3)) == 0
     names = {x: x for x in found.bits if "[" in x}
     names |= {x: f"{x}[0]" for x in found.read if apart and x not in names}
     others = [x for x in sorted(found.bits) if x not in names]
-    names |= {x: f"c[{k}]" for k, x in enumerate(p.choice((others, p.shuffled(others))))}
-    declared = sorted(names.values(), key=lambda name: (name.partition("[")[0], len(name), name))
-    hidden = [name for name in declared if name.startswith(f"{WIDE}[")]
-    shown = [name for name in declared if name not in hidden]
-    return Circuit(n, _renamed(operations, names), shown, hidden)
+    return names | {x: f"c[{k}]" for k, x in enumerate(p.choice((others, p.shuffled(others))))}
 
 
-def _renamed(
-    operations: Iterable[Operation], names: dict[str, str], records: Iterator[str] | None = None
-) -> Iterator[Operation]:
-    """The operations on other bits. Given `records`, each measurement takes the next as its name.
+class _Placing:
+    """Puts operations on their final qubits and bits.
 
-    Unlike `rewriting.renamed`, this renames a condition once for all the gates that have it.
+    Without `names`, each measurement makes a new record, and a bit stands for its latest one.
     """
-    conditions: dict[int, Expression] = {}
-    for op in operations:
-        if isinstance(op, Gate):
-            if (test := op.condition) is not None:
-                if id(test) not in conditions:
-                    conditions[id(test)] = test.renamed({x: names[x] for x in test.bits})
-                op = op.replace(condition=conditions[id(test)])
-            yield op
-            continue
-        changes: dict[str, Any] = {
-            field: x.renamed({name: names[name] for name in x.bits})
-            for field in ("condition", "test", "value")
-            if isinstance(x := getattr(op, field), Expression)
-        }
-        if isinstance(op, Measure):
-            if records:
-                names[op.bit] = next(records)
-            changes["bit"] = names[op.bit]
+
+    def __init__(self, places: Sequence[int], names: dict[str, str] | None) -> None:
+        self._places, self._names = places, names or {}
+        self._records = None if names is not None else 0
+        self._tests: dict[int, Expression] = {}  # by identity, as many gates share each
+
+    def __call__(self, operations: Iterable[Operation]) -> list[Operation]:
+        return [self._placed(op) for op in operations]
+
+    def _placed(self, op: Operation) -> Operation:
+        changes: dict[str, Any] = {}
+        for field in ("condition",) if isinstance(op, Gate) else ("condition", "test", "value"):
+            if isinstance(x := getattr(op, field), Expression):
+                changes[field] = self._renamed(x)
+        if op.blocks:
+            return op.replace(**changes).with_blocks(self)
         if isinstance(op, Assign):
-            changes["bits"] = tuple(names[name] for name in op.bits)
-        conditions.clear()
-        yield op.replace(**changes).with_blocks(lambda block: _renamed(block, names, records))
+            return op.replace(bits=tuple(self._names[name] for name in op.bits), **changes)
+        if isinstance(op, Measure):
+            if self._records is not None:
+                self._names[op.bit], self._records = f"m{self._records}", self._records + 1
+                self._tests.clear()
+            changes["bit"] = self._names[op.bit]
+        if (qubits := tuple([self._places[q] for q in op.qubits])) != op.qubits:
+            changes["qubits"] = qubits
+        return op.replace(**changes) if changes else op
 
-
-def _in_records(operations: Sequence[Operation]) -> list[Operation] | None:
-    """Each measurement makes a new record, and a bit is its latest one. None if it has none."""
-    try:
-        return list(_renamed(operations, {}, (f"m{k}" for k in itertools.count())))
-    except KeyError:
-        return None
+    def _renamed(self, x: Expression) -> Expression:
+        if id(x) not in self._tests:
+            same = all(self._names[name] == name for name in x.bits)
+            self._tests[id(x)] = x if same else x.renamed(self._names)
+        return self._tests[id(x)]

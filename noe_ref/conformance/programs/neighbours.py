@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from noe_ref.circuits.operations import Operation, Qubits
-from noe_ref.conformance.programs import enclosures, solving
+from noe_ref.conformance.programs import solving
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.vocabulary import (
     ON_REGISTER,
@@ -61,7 +61,8 @@ def _arms(p: Pieces, hub: Operation, kinds: Sequence[Operation]) -> list[Operati
     """Each kind in each overlap with the hub. Where either has `controls`, in only one."""
     arms = []
     for g in kinds:
-        overlaps = _overlaps(hub, g, min(_WIDEST, p.vocabulary.max_qubits))
+        widest = _WIDEST + (g.name == hub.name)
+        overlaps = _overlaps(hub, g, min(widest, p.vocabulary.max_qubits))
         every = g.name == hub.name or not (g.controls or hub.controls)
         arms += [p.on(g, *qubits) for qubits in (overlaps if every else [p.choice(overlaps)])]
     return arms
@@ -98,6 +99,29 @@ def in_pairs(p: Pieces) -> Iterator[Link]:
         yield from itertools.starmap(Link, [*stars, *_stars(p, hub, apart)])
 
 
+def at_half_turns(p: Pieces) -> Iterator[Link]:
+    """Each common gate around each rotation by π and by π/2, which is then a simpler gate."""
+    v = p.vocabulary
+    rotations = [g for g in v.gates if len(g.angles) == 1 and not g.controls]
+    for g in filter(is_common, v.gates):
+        arms = [
+            p.on(x, *p.choice(_overlaps(g, x, min(_WIDEST, v.max_qubits)))).replace(angles=(angle,))
+            for x, angle in itertools.product(rotations, (math.pi, math.pi / 2))
+        ]
+        yield from itertools.starmap(Link, _stars(p, p.on(g), arms))
+
+
+def controlled_pairs(p: Pieces) -> Iterator[Link]:
+    """Each two common gates on one qubit, under the same control on 0 or on 1."""
+    v = p.vocabulary
+    kinds = [g for g in v.gates if is_common(g) and len(g.qubits) == 1]
+    for g, value in itertools.product(
+        kinds if "controlled" in v and v.max_qubits > 1 else (), (0, 1)
+    ):
+        hub, *arms = (p.on(x).replace(qubits=(0, 1), controls=(value,)) for x in (g, *kinds))
+        yield from itertools.starmap(Link, _stars(p, hub, arms, undoing=True))
+
+
 def conditioned_pairs(p: Pieces) -> Iterator[Link]:
     """Each two gates under the same condition, and common ones under different conditions."""
     kinds = list(filter(p.vocabulary.conditions, p.vocabulary.gates))
@@ -109,27 +133,9 @@ def conditioned_pairs(p: Pieces) -> Iterator[Link]:
         yield from itertools.starmap(Link, stars)
 
 
-def enclosed_pairs(p: Pieces) -> Iterator[Link]:
-    """Each two gates in one of the main blocks, and common ones in each block, loop and call."""
-    v, main = p.vocabulary, ("if", "else", "for-twice")
-    for name in (*main, "while", "gate_definitions", "subroutines"):
-        kinds = [g for g in v.gates if is_common(g) and enclosures.can_hold(p, [name], g)]
-        for g in kinds:
-            for n, star in _stars(p, p.on(g), _halved(p, g, kinds)):
-                if n + (name == "while") <= v.max_qubits:
-                    yield enclosures.enclosed(p, [name], n, star)
-    kinds = [g for g in v.gates if enclosures.innermost(p, g)]
-    for g in kinds:
-        rare = [x for x in _halved(p, g, kinds) if not (is_common(g) and is_common(x))]
-        for n, star in _stars(p, p.on(g), rare):
-            if names := [x for x in main if all(enclosures.can_hold(p, [x], op) for op in star)]:
-                yield enclosures.enclosed(p, [p.deal(g.name, names)], n, star)
-
-
 def in_triples(p: Pieces) -> Iterator[Link]:
     """Each three common gates in a row, on one qubit and its links to a second."""
-    kinds = [g for g in p.vocabulary.gates if is_common(g)]
-    kinds += [g.replace(qubits=(1, 0)) for g in kinds if g.name == "cx"]
+    kinds = p.vocabulary.letters
     # Always taking the last letter that makes a new triple gives each once: a de Bruijn sequence.
     word, seen = [0, 0, 0], {(0, 0, 0)}
     while new := [k for k in range(len(kinds)) if (*word[-2:], k) not in seen]:
@@ -155,24 +161,8 @@ def repeated(p: Pieces) -> Iterator[Link]:
             runs += [[op, op.replace(angles=(k * math.pi - op.angle,))] for k in (1, 2)]
         for tests, second in itertools.product(pairs * p.vocabulary.conditions(g), p.twins(op)):
             runs.append([op.replace(condition=tests[0]), second.replace(condition=tests[1])])
-        turn = p.stir(op.qubits[0])[:1]
-        runs += [[*turn, x, *turn] for x in p.guarded(op)[2:]]
         # Between two such runs, an error that is its own inverse must not cancel.
         yield from (Link(n, [*run, *p.stir(op.qubits[-1])[:1]]) for run in runs)
 
 
-def in_parallel(p: Pieces) -> Iterator[Link]:
-    """Each gate beside its like on other qubits, and then again, with each kind of condition."""
-    for g in p.vocabulary.gates:
-        width = len(g.qubits)
-        for kind in p.guarded(g) if 2 * width <= p.vocabulary.max_qubits else ():
-            n = max(p.room_for(width), 2 * width)
-            order = p.shuffled(range(n))
-            places = order[:width], order[width : 2 * width], order[:width]
-            first, *others = (p.on(g, *x).replace(condition=kind.condition) for x in places)
-            turns = [op for q in order[: 2 * width : width] for op in p.stir(q)[:1]]
-            yield Link(n, [first, others[0], *turns, others[1], p.on(g, *places[1]), *turns])
-            yield Link(n, [p.on(g, *places[0]), p.on(g, *places[1]), first, *turns])
-
-
-FAMILIES = (in_pairs, in_parallel, conditioned_pairs, enclosed_pairs, in_triples, repeated)
+FAMILIES = (in_pairs, at_half_turns, controlled_pairs, conditioned_pairs, in_triples, repeated)

@@ -7,14 +7,14 @@ those of one topic, so that a refusal of one construct does not hide a wrong ans
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from noe_ref.circuits.gates import N_ANGLES, WIDTHS
-from noe_ref.circuits.operations import Gate, Operation, Qubits, walk
+from noe_ref.circuits.operations import Gate, If, Operation, Qubits, walk
 from noe_ref.circuits.rewriting import controlled, inverse
 from noe_ref.conformance.programs.packing import Link
-from noe_ref.conformance.programs.spelling import phrase
-from noe_ref.conformance.programs.vocabulary import Pieces
+from noe_ref.conformance.programs.spelling import Phrase, phrase
+from noe_ref.conformance.programs.vocabulary import Pieces, has_value
 
 N = 3  # qubits
 PI = math.pi
@@ -36,8 +36,38 @@ def said(p: Pieces, topic: str, text: str, *meaning: Operation, needs: str = "")
     wanted |= {"controlled" for op in meaning if op.controls}
     if wanted <= v.features and v.max_qubits >= N:
         definitions, _, statements = text.replace("#", p.new_bit()[1:]).rpartition(" ||| ")
-        turns = [op for q in range(N) for op in p.stir(q)[:1]]
-        yield Link(N, [phrase(statements, definitions, N, meaning), *turns], topic)
+        used = sorted({q for op in meaning for q in op.qubits})
+        turns = [op for q in used for op in p.stir(q)[:1]]
+        yield Link(N, [phrase(statements, definitions.strip(), N, meaning), *turns], topic)
+
+
+#: Places for the WORDS of a phrase: the features that each needs, and its text.
+_PLACES = {
+    "if": ("if_ registers", "if (BITS) { WORDS }"),
+    "else": ("if_ registers", "if (!BITS) { } else { WORDS }"),
+    "for": ("for_", "for int n# in [0:1] { WORDS h q[0]; }"),
+    "while": ("while_", "int n# = 0; while (n# < 2) { n# += 1; WORDS h q[0]; }"),
+    "def": ("subroutines", "def e#(qubit[3] q) { WORDS } ||| e#(q);"),
+}
+
+
+def enclosed(p: Pieces, links: Iterable[Link]) -> Iterator[Link]:
+    """Each phrase again in a block, a loop or a subroutine. A topic comes in each in turn."""
+    for link in links:
+        inner = link.operations[0]
+        assert isinstance(inner, Phrase)
+        name = p.deal(link.apart, list(_PLACES))
+        needs, text = _PLACES[name]
+        # An array must be global. A named gate must not be defined twice.
+        if any(word in inner.words for word in ("BITS", "array", "iswap")):
+            continue
+        meaning = [*inner.body, gate("h", 0)] * 2 if "h q" in text else inner.body
+        if "BITS" in text:
+            needs += "".join(f" when:{op.name}" for op in inner.body)
+            meaning = [If(has_value("a", 1), inner.body)]
+        whole = f"{inner.definitions} {'||| ' * ('|||' not in text)}{text}"
+        whole = whole.replace("WORDS", inner.words)
+        yield from said(p, f"in {name}", whole, *meaning, needs=needs)
 
 
 # Names of gates
@@ -57,12 +87,19 @@ _OTHER_NAMES = {
         # The editions of the library agree on cu3 only where its last two angles cancel.
         "cu3(1.9, -pi/2, pi/2) q[2], q[1];": gate("crx", 1.9, 2, 1),
         "h() q[0];": gate("h", 0),
+        "u0(1) q[0]; h q[0];": gate("h", 0),
+        "cu(1.9, -pi/2, pi/2, 0) q[0], q[2];": gate("crx", 1.9, 0, 2),
+        "h q[1]; csx q[0], q[1]; h q[1];": gate("cp", PI / 2, 0, 1),
     },
     3: _BOTH
     | {
         "phase(0.9) q[0];": gate("p", 0.9, 0),
         "cphase(1.9) q[1], q[2];": gate("cp", 1.9, 1, 2),
         "gphase(0.7); h q[0];": gate("h", 0),
+        "ctrl(2) @ x q[2], q[0], q[1];": gate("ccx", 2, 0, 1),
+        "x q; negctrl(2) @ x q[0], q[2], q[1]; x q;": gate("ccx", 0, 2, 1),
+        "inv @ u2(0.4, 2.1) q[1];": gate("u", -PI / 2, -2.1, -0.4, 1),
+        "inv @ U(1.2, 0.5, -2.6) q[2];": gate("u", -1.2, 2.6, -0.5, 2),
         "delay[10ns] q[0]; h q[0];": gate("h", 0),
         "barrier; h q[0];": gate("h", 0),
     },
@@ -96,11 +133,13 @@ _ANGLES = {
 _MORE_ANGLES = {
     2: {
         "logarithm": {"ln(7.0)": math.log(7)},
-        "power": {"2.0^-1": 0.5, "3.0*0.8^2": 1.92},
+        "power": {"2.0^-1": 0.5, "3.0*0.8^2": 1.92, "pi/2^2": PI / 4},
+        "quotient": {"3/2": 1.5, "1/3*pi": PI / 3},
     },
     3: {
         "logarithm": {"log(7.0)": math.log(7)},
-        "power": {"2.0**-1": 0.5, "1.1**2**3": 1.1**8, "3.0*0.8**2": 1.92},
+        "power": {"2.0**-1": 0.5, "1.1**2**3": 1.1**8, "3.0*0.8**2": 1.92, "-1.1**2": -1.21},
+        "rounding": {"floor(2.7)": 2.0, "ceiling(-1.7)": -1.0, "mod(7.5, 2.0)": 1.5},
         "constants": {"tau/3": 2 * PI / 3, "euler": math.e},
         "letters": {"π/3": PI / 3, "τ/5": 2 * PI / 5},
         "arcs": {"arccos(-0.4)": math.acos(-0.4), "arcsin(0.9)": math.asin(0.9)}
@@ -142,6 +181,17 @@ _DEFINED = {
     ),
     "gate cx# a, b { cx b, a; } gate measure# a { h a; } gate if# a { s a; } "
     "||| cx# q[0], q[1]; measure# q[1]; if# q[1];": (gate("cx", 1, 0), gate("h", 1), gate("s", 1)),
+    "gate g#(lambda, e) c, q { ry(lambda) q; cx q, c; rx(e) c; } ||| g#(0.9, 2.1) q[1], q[2];": (
+        *(gate("ry", 0.9, 2), gate("cx", 2, 1), gate("rx", 2.1, 1)),
+    ),
+    "gate iswap a, b { cx b, a; h b; } gate ecr a, b { s a; cx a, b; } "
+    "||| iswap q[0], q[1]; ecr q[2], q[1];": (
+        *(gate("cx", 1, 0), gate("h", 1), gate("s", 2), gate("cx", 2, 1)),
+    ),
+    "gate g#(s, t) a { U(s, t, -t) a; ry(s*t) a; } ||| g#(-0.9, -1.2) q[0]; g#(1.2, 0.9) q[0];": (
+        *(gate("u", -0.9, -1.2, 1.2, 0), gate("ry", 1.08, 0)),
+        *(gate("u", 1.2, 0.9, -0.9, 0), gate("ry", 1.08, 0)),
+    ),
     "gate g#(pi2) a { ry(pi2+pi/2) a; } ||| g#(0.5) q[0];": (gate("ry", 0.5 + PI / 2, 0),),
     "gate g#(t) a { ry(t) a; s a; } ||| g#(0.9) q;": tuple(
         op for q in range(N) for op in (gate("ry", 0.9, q), gate("s", q))
@@ -196,12 +246,13 @@ def _modified(meaning: Sequence[Operation], modifier: str, free: list[int]) -> l
 
 
 def modifiers(p: Pieces) -> Iterator[Link]:
-    """The inverse of each gate, and each two modifiers on a gate, a phase and a defined gate."""
+    """Each gate's inverse and cube, and each two modifiers on a gate, a phase and a call."""
     for g in (g for g in p.vocabulary.gates if not g.controls and g.name != "sxdg"):
         op = p.anywhere(g, N)
         call = "u3" if op.name == "u" else op.name
         call += f"({', '.join(map(repr, op.angles))})" * bool(op.angles)
         yield from said(p, "inverses", f"inv @ {call} {_listed(op.qubits)};", *inverse([op]))
+        yield from said(p, "cubes", f"pow(3) @ {call} {_listed(op.qubits)};", op, op, op)
     own = "gate g#(t) a { ry(t) a; s a; gphase(t); } ||| "
     chains = [*((x,) for x in _MODIFIERS), *itertools.product(_MODIFIERS, repeat=2)]
     for chain, call in itertools.product(chains, ("t", "gphase(1.9)", "g#(0.9)")):

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from noe_ref.circuits.operations import Gate, Measure, Operation, Reset
 from noe_ref.conformance.programs.drafts import Draft
-from noe_ref.conformance.programs.vocabulary import Pieces, when
+from noe_ref.conformance.programs.spelling import Layout
+from noe_ref.conformance.programs.vocabulary import Pieces, moved, when
 
 #: Chances of 0.85 and 0.35 of reading 1, which tell the two qubits apart.
 INPUT = (2.35, 1.27)
@@ -83,11 +84,8 @@ def short_sequences(p: Pieces) -> Iterator[Draft]:
     v = p.vocabulary
     n = min(2, v.max_qubits)
     for word in _words(p):
-        name, place, value = (
-            "-".join(map(str, word)),
-            p.shuffled(range(n)),
-            int(len(word) < 3) or p.choice((1, 1, 0)),
-        )
+        name, place = "-".join(map(str, word)), p.shuffled(range(n))
+        value = int(len(word) < 3) or p.choice((1, 1, 0))
         body = [operation(p, letter, value, place) for letter in word]
         early = [x.tests for k, x in enumerate(word) if x.tests not in [y.writes for y in word[:k]]]
         early = sorted(set(early) - {""})
@@ -95,13 +93,13 @@ def short_sequences(p: Pieces) -> Iterator[Draft]:
         start = [op for q in range(n) for op in p.tilt(place[q], INPUT[q])]
         ending = p.read(p.shuffled(range(n)))
         yield Draft(name, n, [*tosses, *start, *body, *ending], shown=0)
+        if sum(bool(x.tests) for x in word) > 1:
+            continue
         if any(x.writes for x in word) and (len(word) < 3 or _is_mostly_collapses(word)):
             yield Draft(f"{name}-alone", n, [*tosses, *start, *body], shown=0)
-        if len(word) < 3 and any(x.tests and x.kind in ("measure", "reset", "x") for x in word):
-            on_zero = [operation(p, letter, 0, place) for letter in word]
-            yield Draft(f"{name}-on-zero", n, [*tosses, *start, *on_zero, *ending], shown=0)
         if early and len(word) < 3:  # a bit that nothing has written yet is 0
-            yield Draft(f"{name}-unwritten", n, [*start, *body, *ending], shown=0)
+            either = [operation(p, letter, p.choice((0, 1)), place) for letter in word]
+            yield Draft(f"{name}-unwritten", n, [*start, *either, *ending], shown=0)
         if len(word) < 3 and not early and "x" in v:  # optimisers follow qubits in known states
             flip = [Gate("x", (place[0],))]
             yield Draft(f"{name}-from-zero", n, [*body, *ending], shown=0)
@@ -121,6 +119,51 @@ def readouts(p: Pieces) -> Iterator[Draft]:
         only = [op for op in start if op.qubits[0] == order[0]]  # the other qubits are idle
         into = [p.measure(q, f"out{k}") for k, q in enumerate(order)]
         yield Draft(f"{name}-idle", size, [*only, *into], shown=0)
+
+
+def on_known_states(p: Pieces) -> Iterator[Draft]:
+    """Each gate of several qubits with one of them in |0> or |1>, which an optimiser can know."""
+    v = p.vocabulary
+    for k, g in enumerate(g for g in v.gates if len(g.qubits) > 1 and "x" in v):
+        for q, value in itertools.product(g.qubits, (0, 1)):
+            others = [x for x in g.qubits if x != q]
+            start = [*p.stir(*others), *[Gate("x", (q,))] * value]
+            flips = [Gate("x", (x,)) for x in others]
+            yield Draft(
+                f"{g.name}-{k}-with-{q}-in-{value}", len(g.qubits), [*start, p.on(g), *flips]
+            )
+
+
+def quarter_turns(p: Pieces) -> Iterator[Draft]:
+    """Each rotation by ±π/2 among Clifford gates alone, where a simulator may use a table.
+
+    Its input is along one of the other two axes, and is read along the third.
+    """
+    axes = {"x": ("h",), "y": ("h", "s"), "z": ()}
+    rotations = [g for g in p.vocabulary.cliffords.gates if len(g.angles) == 1]
+    for g, sign in itertools.product(
+        rotations if {"h", "s"} <= p.vocabulary.features else (), (1, -1)
+    ):
+        axis = g.name[-1].replace("p", "z")
+        given, read = p.shuffled(x for x in axes if x != axis)
+        body: list[Operation] = [Gate(x, (0,)) for x in axes[given]]
+        body += [Gate(x, (q,)) for q in g.qubits[1:] for x in axes[axis]]
+        body += [
+            g.replace(angles=(sign * math.pi / 2,)),
+            *(Gate(x, (0,)) for x in axes[read][::-1]),
+        ]
+        yield Draft(f"{g.name}-by-{sign}-quarter", len(g.qubits), [*body, *p.read([0])], shown=0)
+
+
+def across_registers(p: Pieces) -> Iterator[Draft]:
+    """A gate on two qubits just before the readout, in a text that has several registers."""
+    kinds = [g for g in p.vocabulary.letters if len(g.qubits) == 2]
+    layouts = ((0, 2), (1, 2), (2, 0)) if "rare_syntax" in p.vocabulary else ()
+    for sizes, g, first in itertools.product(layouts, kinds, (0, 1)):
+        start = [op for q in range(3) for op in p.tilt(q, (2.6, 0.5, 1.5)[q])]
+        op = moved(g, (first, first + 1))
+        body = [Layout(1, (), sizes=sizes), *start, op, *p.read(op.qubits)]
+        yield Draft(f"{g.name}-in-registers-{sizes[0]}-{sizes[1]}-{first}", 3, body, shown=0)
 
 
 def parities(p: Pieces) -> Iterator[Draft]:
@@ -159,4 +202,13 @@ def postselections(p: Pieces) -> Iterator[Draft]:
             yield Draft(f"{first}-postselect-{value}-{last}", 2, body)
 
 
-FAMILIES = (readouts, short_sequences, parities, pauli_strings, postselections)
+FAMILIES = (
+    readouts,
+    short_sequences,
+    on_known_states,
+    quarter_turns,
+    across_registers,
+    parities,
+    pauli_strings,
+    postselections,
+)

@@ -7,15 +7,13 @@ from collections.abc import Iterator
 
 from noe_ref.circuits.expressions import Expression, bit, register
 from noe_ref.circuits.operations import Gate, Operation
-from noe_ref.conformance.programs.collapses import collapses, linked
-from noe_ref.conformance.programs.enclosures import enclosed, innermost
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import spelled
 from noe_ref.conformance.programs.vocabulary import Pieces, has_value, placements, when
 
 _SPECIAL = (*(k * math.pi / 2 for k in (0, 1, 2, 3, 4, 6, 8, -1, -2, -4)), 1.0, -13.1, 0.002)
 _SPECIAL += (math.pi / 4, -math.pi / 4, math.pi / 2 + 0.004, math.pi - 0.004, 101.3)
-_CONTROLS = ((1,), (0,), (1, 1), (1, 0), (0, 1), (0, 0))
+_CONTROLS = ((1,), (0,), (1, 1), (1, 0), (0, 1), (0, 0), (1, 1, 1))
 
 
 def _forms(p: Pieces, op: Operation) -> list[Operation]:
@@ -43,17 +41,15 @@ def at_special_angles(p: Pieces) -> Iterator[Link]:
             n = p.room_for(len(g.qubits))
             op = p.anywhere(g, n).replace(angles=angles)
             yield from (Link(n, [x]) for x in _forms(p, op))
-            if count == 1 and op.qubits and (names := innermost(p, op)):
-                yield enclosed(p, [p.deal(g.name, names)], n, [op])
 
 
 def under_controls(p: Pieces) -> Iterator[Link]:
-    """Each named gate with one or two controls, of each value."""
+    """Each named gate with one or two controls of each value, and with three."""
     v = p.vocabulary
     # The phase of u, which a control would show, differs between the editions of OpenQASM 3.
     named = [g for g in v.kinds if isinstance(g, Gate) and not g.controls and g.name != "u"]
     for g, controls in itertools.product(named if "controlled" in v else (), _CONTROLS):
-        if (width := len(g.qubits) + len(controls)) <= min(3, v.max_qubits):
+        if (width := len(g.qubits) + len(controls)) <= min(4, v.max_qubits):
             n, kind = p.room_for(width), g.replace(qubits=tuple(range(width)), controls=controls)
             yield from (Link(n, [op], "controls") for op in _forms(p, p.anywhere(kind, n)))
 
@@ -61,12 +57,12 @@ def under_controls(p: Pieces) -> Iterator[Link]:
 def _conditions(p: Pieces) -> Iterator[tuple[str, Expression]]:
     """Each kind of condition, and what a backend may refuse in it."""
     v, pair = p.vocabulary, register("r", 2)
-    yield from (("three bits", has_value(name, x)) for name in "abd" for x in (0, 1))
+    yield from (("", has_value("a", x)) for x in (0, 1))
     if "registers" not in v:
         return
-    yield from (("unwritten", has_value("unwritten", x)) for x in (0, 1))
+    yield from (("", has_value("unwritten", x)) for x in (0, 1))
     yield from (("", pair == x) for x in range(4))
-    yield from (("three bits", register("r", 3) == x) for x in (3, 4))
+    yield from (("", register("r", 3) == x) for x in (3, 4))
     if "expressions" in v:
         low, high = bit("r[0]"), bit("r[1]")
         tests = [low & high, low | high, low ^ high, low & ~high]
@@ -75,15 +71,12 @@ def _conditions(p: Pieces) -> Iterator[tuple[str, Expression]]:
 
 
 def under_conditions(p: Pieces) -> Iterator[Link]:
-    """Each gate, a measurement and a reset under each kind of condition."""
+    """Each gate under each kind of condition."""
     v = p.vocabulary
     for apart, test in _conditions(p):
         for g in filter(v.conditions, v.gates):
             n = p.room_for(len(g.qubits))
             yield Link(n, [p.anywhere(g, n).replace(condition=test)], apart)
-        n = p.room_for(1)
-        for op in filter(v.conditions, collapses(p, p.choice(range(n)))):
-            yield linked(p, n, [op.replace(condition=test)])._replace(apart=apart)
 
 
 def broadcasts(p: Pieces) -> Iterator[Link]:

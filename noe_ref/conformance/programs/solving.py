@@ -12,7 +12,17 @@ import numpy as np
 
 from noe_ref import definition
 from noe_ref.circuits.expressions import Expression, evaluate
-from noe_ref.circuits.operations import For, Gate, If, Measure, Operation, Qubits, Reset, While
+from noe_ref.circuits.operations import (
+    Assign,
+    For,
+    Gate,
+    If,
+    Measure,
+    Operation,
+    Qubits,
+    Reset,
+    While,
+)
 from noe_ref.core.autodiff import Array
 
 Tree = dict[tuple[int, ...], Array]  # for each value of the bits, the state as `definition` has it
@@ -92,6 +102,10 @@ def _children(
     """What becomes of each branch, but for outcomes that only rounding makes possible."""
     for values, before in tree.items():
         memory = dict(zip(bits, values, strict=True))
+        if isinstance(op, Assign):
+            ((_, written),) = definition.effects(op, memory)
+            yield tuple((memory | written).values()), before
+            continue
         negligible = definition.ROUNDING * weight(before)
         for operator, written in _effects(op, memory, n):
             if weight(after := operator.dot(before)) > negligible:

@@ -14,6 +14,7 @@ from noe_ref.circuits.operations import Assign, Block, For, If, Measure, Operati
 from noe_ref.circuits.printing import registers
 
 _NAMES = {2: {"p": "u1", "cp": "cu1", "u": "u3"}, 3: {"u": "u3", "sxdg": "inv @ sx"}}
+_REGISTERS = ("work", "anc", "q10", "q2")  # not in the order of their names
 _OPERATORS = ("==", "!=", "<", "<=", ">", ">=", "&", "|", "^")
 _LOGIC = {"&": "&&", "|": "||"}
 
@@ -44,6 +45,17 @@ class Phrase(Spelled):
     holds_for: tuple[Any, ...] = ()
 
 
+@dataclass(frozen=True, eq=False)
+class Layout(Spelled):
+    """As a program's first operation, it spreads the qubits over registers of these sizes.
+
+    A size of 0 is a qubit that belongs to no register, where the version has that.
+    """
+
+    form: str = "rare_syntax"
+    sizes: tuple[int, ...] = ()
+
+
 def phrase(words: str, definitions: str, n_qubits: int, meaning: Block) -> Phrase:
     """The words, for a program of so many qubits."""
     return Phrase(1, meaning, "rare_syntax", words, definitions, _outline(n_qubits, meaning))
@@ -72,15 +84,26 @@ def text_name(bit: str, version: int) -> str:
 
 def write(circuit: Circuit, version: int) -> str:
     """The program. Raises NotImplementedError for what this version cannot say."""
-    writer, n = _Writer(circuit, version), circuit.n_qubits
-    body = writer.statements(circuit.operations, writer.names)
-    if version == 2:
-        head = ['include "qelib1.inc";', *writer.definitions(), f"qreg q[{n}];"]
-        head += [f"creg {name}[{size}];" for name, size in writer.sizes.items()]
-    else:
-        head = ['include "stdgates.inc";', *writer.definitions(), f"qubit[{n}] q;"]
-        head += [f"bit{f'[{k}]' if k else ''} {name};" for name, k in writer.sizes.items()]
+    writer = _Writer(circuit, version)
+    operations = tuple(op for op in circuit.operations if not isinstance(op, Layout))
+    body = writer.statements(operations, writer.names)
+    head = [f'include "{"qelib1" if version == 2 else "stdgates"}.inc";', *writer.definitions()]
+    for old, new, sizes in (("qreg", "qubit", writer.widths), ("creg", "bit", writer.sizes)):
+        for name, k in sizes.items():
+            size = f"[{k}]" if k else ""
+            head.append(f"{old} {name}{size};" if version == 2 else f"{new}{size} {name};")
     return "\n".join([f"OPENQASM {version}.0;", *head, *body, ""])
+
+
+def _qubit_names(circuit: Circuit, version: int) -> list[str]:
+    first, n = circuit.operations[0] if circuit.operations else None, circuit.n_qubits
+    sizes = first.sizes if isinstance(first, Layout) else ()
+    names = [
+        name if version == 3 and not size else f"{name}[{k}]"
+        for name, size in zip(_REGISTERS, sizes, strict=False)
+        for k in range(size or 1)
+    ]
+    return [*names, *(f"q[{k}]" for k in range(n))][:n]
 
 
 class _Writer:
@@ -89,8 +112,9 @@ class _Writer:
     def __init__(self, circuit: Circuit, version: int) -> None:
         self.version, self.n_qubits, self._loops = version, circuit.n_qubits, 0
         bits = {name: text_name(name, version) for name in circuit.bits + circuit.hidden_bits}
-        self.names: dict[Any, str] = {**bits, **{q: f"q[{q}]" for q in range(self.n_qubits)}}
-        self.sizes = dict(registers(bits.values()))
+        qubits = _qubit_names(circuit, version)
+        self.names: dict[Any, str] = {**bits, **dict(enumerate(qubits))}
+        self.sizes, self.widths = dict(registers(bits.values())), dict(registers(qubits))
         self._defined: dict[tuple[str, str], str] = {}
         self._given: dict[str, None] = {}  # the definitions of phrases
         _require(not any("[" in name for name in self.sizes), "a part of a register")
@@ -145,7 +169,7 @@ class _Writer:
 
     def _special(self, op: Spelled, names: Mapping[Any, str]) -> str:
         if op.form == "barrier":
-            return "barrier q;"
+            return f"barrier {_commas(self.widths)};"
         if isinstance(op, Phrase):
             _require(op.holds_for == _outline(self.n_qubits, op.body), "a part of a phrase")
             self._given.update({op.definitions: None} if op.definitions else {})
@@ -173,7 +197,8 @@ class _Writer:
 
     def _subroutine(self, op: Spelled, names: Mapping[Any, str]) -> str:
         _require(not any(x.writes for x in walk(op.body)), "a subroutine that writes outer bits")
-        read = dict.fromkeys(e.bits for x in walk(op.body) for e in x.expressions())
+        named = dict.fromkeys(b for x in walk(op.body) for e in x.expressions() for b in _named(e))
+        read = [bits for bits in named if not any({*bits} < {*other} for other in named)]
         formal: dict[Any, str] = {q: f"q{k}" for k, q in enumerate(op.qubits[::-1])}
         taken = [f"qubit {x}" for x in formal.values()]
         given = [*(names[q] for q in formal), *(self._bits(bits, names) for bits in read)]
@@ -215,6 +240,12 @@ class _Writer:
         bare = [getattr(y, "kind", "bits") == "bits" for y in x.operands]
         symbol = _LOGIC.get(x.kind, x.kind) if x.is_boolean else x.kind
         return f" {symbol} ".join(w if b else f"({w})" for w, b in zip(words, bare, strict=True))
+
+
+def _named(x: Any) -> Iterator[tuple[str, ...]]:
+    """Each bit and each register in an expression."""
+    if isinstance(x, Expression):
+        yield from [x.bits] if x.kind == "bits" else (b for y in x.operands for b in _named(y))
 
 
 def _modifiers(controls: tuple[int, ...]) -> str:

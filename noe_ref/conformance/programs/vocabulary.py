@@ -1,10 +1,11 @@
 """The operations that one backend can be sent, and the pieces of a test that are made of them."""
 
+import copy
 import dataclasses
 import itertools
 import math
 import random
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import TypeVar
 
@@ -35,6 +36,12 @@ _ANGLES = (
     -4.378912345,
     -7.434567891,
 )
+_ANGLE_ROWS = [tuple(_ANGLES[(k + 3 * j) % len(_ANGLES)] for j in range(4)) for k in range(8)]
+QUARTER_TURNS = tuple(k * math.pi / 2 for k in (1, -1, 2, 3))
+#: The gates that are Clifford gates, if their angles are quarter turns.
+_CLIFFORD = {"id", "x", "y", "z", "h", "s", "sdg", "sx", "sxdg", "cx", "cy", "cz", "swap"}
+_CLIFFORD |= {"rx", "ry", "rz", "p", "u", "rxx", "ryy", "rzz"}
+_LINKS = ("cx", "cy", "ch", "crx", "cry", "cu")
 _RATES = {"pauli_noise": (0.1, 0.2, 0.45), "depolarize": (0.8,), "phase_damp": (0.9,)}
 _CONTROLLED = (("z", (1, 1)), ("x", (0,)), ("ry", (1,)), ("s", (1,)), ("h", (0, 1)))
 #: The gates that optimisers have the most rules for.
@@ -78,6 +85,7 @@ class Vocabulary:
     sampled: bool = False
     version: int = 0  # of OpenQASM, for a backend of text
     wraps: bool = False  # it takes a gate's angle modulo 2π, as OpenQASM 3 allows
+    is_clifford: bool = False  # its angles are quarter turns
 
     def __contains__(self, feature: str) -> bool:
         return feature in self.features
@@ -85,6 +93,12 @@ class Vocabulary:
     def within(self, features: Iterable[str]) -> "Vocabulary":
         """The part of it that is among the features."""
         return dataclasses.replace(self, features=self.features.intersection(features))
+
+    @cached_property
+    def cliffords(self) -> "Vocabulary":
+        """The part of it whose gates are Clifford gates."""
+        others = {*GATES, *NOISE, "controlled"} - _CLIFFORD
+        return dataclasses.replace(self, features=self.features - others, is_clifford=True)
 
     @cached_property
     def kinds(self) -> list[Operation]:
@@ -97,6 +111,22 @@ class Vocabulary:
         """The kinds that are gates on at least one qubit."""
         return [op for op in self.kinds if isinstance(op, Gate) and op.qubits]
 
+    @cached_property
+    def letters(self) -> list[Operation]:
+        """The common gates on qubit 0 or on qubits 0 and 1, with CX in both directions."""
+        kinds = list(filter(is_common, self.gates))
+        return kinds + [g.replace(qubits=(1, 0)) for g in kinds if g.name == "cx"]
+
+    @cached_property
+    def links(self) -> list[Operation]:
+        """The gates that show on their second qubit what the first is, whatever its state."""
+        return [g for g in self.gates if g.name in _LINKS and not g.controls]
+
+    @cached_property
+    def operands(self) -> list[tuple[Operation, int]]:
+        """Each of `gates` with the number of each of its qubits."""
+        return [(g, k) for g in self.gates for k in range(len(g.qubits))]
+
     @property
     def whole_registers(self) -> bool:
         """Whether a condition must read all of a register."""
@@ -105,12 +135,12 @@ class Vocabulary:
     @property
     def aims(self) -> bool:
         """Whether tests end in the gates of `aiming`."""
-        return self.sampled and self.features >= aiming.GATES
+        return self.sampled and self.features >= aiming.GATES and not self.is_clifford
 
-    @property
+    @cached_property
     def generic(self) -> bool:
         """Whether a qubit can be stirred into a state that is special in no way."""
-        return len(self.features & {"rx", "ry", "rz"}) > 1
+        return len(self.features & {"rx", "ry", "rz"}) > 1 and not self.is_clifford
 
     @property
     def gathers(self) -> bool:
@@ -130,9 +160,19 @@ class Pieces:
         self._decks: dict[Hashable, list[int]] = {}
         self._bits = itertools.count()
 
+    def of_cliffords(self) -> "Pieces":
+        """Pieces that are Clifford gates, from the same stream of choices."""
+        twin = copy.copy(self)
+        twin.vocabulary = self.vocabulary.cliffords
+        return twin
+
     def choice(self, options: Sequence[T]) -> T:
         """One of the options. Only `random()` gives the same numbers in every release of Python."""
         return options[int(self._stream.random() * len(options))]
+
+    def chance(self, probability: float) -> bool:
+        """True with that probability."""
+        return self._stream.random() < probability
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
         """The items in an arbitrary order."""
@@ -144,6 +184,18 @@ class Pieces:
         if not left:
             left += self.shuffled(range(len(options)))
         return options[left.pop()]
+
+    def deal_fitting(
+        self, deck: Hashable, options: Sequence[T], fits: Callable[[T], bool]
+    ) -> T | None:
+        """`deal` among the options that fit, if any does. The others stay on top of the deck."""
+        left = self._decks.setdefault((deck, len(options)), [])
+        for _ in range(2):
+            for k in reversed(range(len(left))):
+                if fits(options[left[k]]):
+                    return options[left.pop(k)]
+            left[:0] = self.shuffled(k for k in range(len(options)) if k not in left)
+        return None
 
     def new_bit(self) -> str:
         """A working name that these pieces have not used."""
@@ -157,18 +209,14 @@ class Pieces:
         sizes = (max(width, 2), width + 1) if self.vocabulary.sampled else (width + 1, 4)
         return min(self.choice(range(sizes[0], sizes[1] + 1) or sizes), self.vocabulary.max_qubits)
 
-    def guarded(self, op: Operation, coin: str = "a") -> list[Operation]:
-        """The operation as it is, under the coin, and under a register, as far as it may be."""
-        if not self.vocabulary.conditions(op):
-            return [op]
-        on_register = [op.replace(condition=ON_REGISTER)] * ("registers" in self.vocabulary)
-        return [op, when(op, coin, self.deal(("value", op.name), (0, 1))), *on_register]
-
     def on(self, kind: Operation, *qubits: int) -> Operation:
         """An operation of that kind, with generic angles, on the qubits or else on its own."""
         if not kind.angles:
             return kind.replace(qubits=qubits) if qubits else kind
-        angles = tuple(self.choice(_ANGLES) for _ in kind.angles)
+        if self.vocabulary.is_clifford:
+            angles = tuple([self.choice(QUARTER_TURNS) for _ in kind.angles])
+        else:
+            angles = self.choice(_ANGLE_ROWS)[: len(kind.angles)]
         return Gate(kind.name, qubits or kind.qubits, angles, None, kind.controls)
 
     def anywhere(self, kind: Operation, n: int) -> Operation:

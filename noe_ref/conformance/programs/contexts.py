@@ -1,0 +1,100 @@
+"""Each gate in each of the main contexts, with each form of condition.
+
+The woven programs reach far more contexts, but by chance. These are certain.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+
+from noe_ref.circuits.expressions import register
+from noe_ref.circuits.operations import For, Gate, If, Operation, Reset, While
+from noe_ref.conformance.programs.drafts import Draft
+from noe_ref.conformance.programs.memory import Test
+from noe_ref.conformance.programs.packing import coins
+from noe_ref.conformance.programs.vocabulary import Pieces, batches, has_value, moved
+
+_RESETS = 8  # in one circuit
+
+
+def beside_collapses(p: Pieces) -> Iterator[Draft]:
+    """Each gate just before and just after a measurement, and a reset, of each of its qubits."""
+    v = p.vocabulary
+    for (label, test), name in itertools.product(_tests(p), ("measure", "reset")):
+        cards = [x for x in v.operands if test is None or v.conditions(x[0])]
+        cards.sort(key=lambda card: len(card[0].qubits))
+        # Few shots show more if fewer measurements come between a gate and the readout.
+        room = min(_room(p, test), 2 if v.sampled else 4) if name == "measure" else _RESETS
+        usable = room > 0 and (name == "measure" or name in v)
+        for k, batch in enumerate(batches(cards, room) if usable else ()):
+            n, body = p.room_for(len(batch[-1][0].qubits)), list[Operation]()
+            for g, operand in batch:
+                op = p.anywhere(g, n).replace(condition=test)
+                body += _around(p, n, op, name, op.qubits[operand])
+            start = [*coins(p, body), *p.stir(*range(n))]
+            yield Draft(f"{name}-between-gates{label}-{k}", n, [*start, *body])
+
+
+def in_blocks(p: Pieces) -> Iterator[Draft]:
+    """Each gate in an `if`, an `else` and each loop. With no condition, it is first and last."""
+    v, n = p.vocabulary, min(3, p.vocabulary.max_qubits)
+    for (label, test), (name, block) in itertools.product(_tests(p), _blocks(p, n).items()):
+        is_plain = test is None and name in ("for", "while")
+        kinds = [g for g in v.gates if len(g.qubits) <= n and (is_plain or v.conditions(g))]
+        gates = [p.anywhere(g, n).replace(condition=test) for g in p.shuffled(kinds)]
+        bodies = list(batches(gates, 6))
+        if test is None:
+            bodies = [list(pair) for pair in itertools.pairwise([*gates, *gates[:1]])]
+        room = _room(p, test) if name == "while" else len(bodies)
+        for k, batch in enumerate(batches(bodies, room) if room > 0 else ()):
+            body = [block(ops) for ops in batch]
+            start = [*coins(p, body), *p.entangle(n)]
+            yield Draft(f"in-{name}{label}-{k}", n + (name == "while"), [*start, *body], n)
+
+
+def _tests(p: Pieces) -> list[tuple[str, Test]]:
+    on_bits = [(f"-on-{x}", has_value("a", x)) for x in (0, 1)]
+    on_register = [("-on-a-register", register("r", 2) == 1)] * ("registers" in p.vocabulary)
+    return [("", None), *on_bits, *on_register]
+
+
+def _room(p: Pieces, test: Test) -> int:
+    """How many measurements fit between the coins for the test and the readout."""
+    v = p.vocabulary
+    return v.max_measurements - (0 if test is None else len(test.bits)) - (1 if v.gathers else 3)
+
+
+def _around(p: Pieces, n: int, op: Operation, name: str, qubit: int) -> list[Operation]:
+    """The gate, the collapse and the gate's inverse, on an input that shows what they do."""
+    undone, turn = p.undone(op), p.stir(qubit)[:1]
+    if name == "reset" and p.vocabulary.aims:  # all stay unentangled, so that it can be aimed
+        return [*turn, undone, op, Reset((qubit,)), undone, op]
+    pair = [qubit, *p.shuffled(q for q in range(n) if q != qubit)][:2]
+    start = [moved(x, pair) for x in p.entangle(len(pair))]
+    collapse = Reset((qubit,)) if name == "reset" else p.measure(qubit, p.new_bit())
+    return [*start, op, collapse, undone]
+
+
+def _blocks(p: Pieces, n: int) -> dict[str, Callable[[Sequence[Operation]], Operation]]:
+    """Each way to enclose gates on n qubits. In a loop, turns keep two errors from cancelling."""
+    v = p.vocabulary
+
+    def turned(ops: Sequence[Operation], *more: Operation) -> tuple[Operation, ...]:
+        turns = [x for q in range(n) for x in p.stir(q)[:1]]
+        return ops[0], *turns, *more, *ops[1:]
+
+    def twice(ops: Sequence[Operation]) -> While:
+        look = p.measure(n, p.new_bit())  # of a spare qubit, which is then flipped
+        return While(has_value(look.bit, 0), turned(ops, look, Gate("x", (n,))))
+
+    blocks: dict[str, Callable[[Sequence[Operation]], Operation]] = {}
+    if "if_" in v:
+        blocks["if"] = lambda ops: If(has_value("b", p.choice((0, 1))), tuple(ops))
+        blocks["else"] = lambda ops: If(has_value("b", p.choice((0, 1))), (ops[-1],), tuple(ops))
+    if "for_" in v:
+        blocks["for"] = lambda ops: For(2, turned(ops))
+    if {"while_", "registers", "x"} <= v.features and n < v.max_qubits:
+        blocks["while"] = twice
+    return blocks
+
+
+FAMILIES = (beside_collapses, in_blocks)

@@ -1,0 +1,130 @@
+"""Programs in which every gate is under test, and is also the context of its neighbours.
+
+A fault in one gate of a long program changes the final state, whatever follows. So a program is a
+run of *motifs*: a gate, an echo of a recent gate, an event between two gates, or a block of further
+motifs. Qubits come into use one by one, and fall out of use one by one.
+"""
+
+from collections.abc import Iterator
+
+from noe_ref.circuits.operations import Gate, Operation, Reset
+from noe_ref.conformance.programs import blocks, events, styles
+from noe_ref.conformance.programs.drafts import Draft
+from noe_ref.conformance.programs.loom import Loom, Motif
+from noe_ref.conformance.programs.memory import Place
+from noe_ref.conformance.programs.spelling import Layout
+from noe_ref.conformance.programs.styles import Style
+from noe_ref.conformance.programs.vocabulary import Pieces
+
+#: How many long programs there are for each kind of gate, and how many short ones.
+_LONG, _SHORT = 26, 9
+_TOP = Place()
+#: For each feature, its motif and the weight of that. Those of no feature are in every program.
+_MOTIFS: list[tuple[str, Motif, int]] = [
+    ("", lambda loom, place: loom.gates.dealt(place.path[-2:], place), 6),
+    ("", lambda loom, place: loom.gates.echo(place), 8),
+    ("controlled", lambda loom, place: loom.gates.controlled(place), 1),
+    ("reset", events.reset, 5),
+    ("assign", events.assignment, 3),
+    ("noise", events.noise, 2),
+    ("barrier", events.barrier, 2),
+    ("if_", blocks.branch, 8),
+    ("for_", blocks.for_loop, 7),
+    ("while_", blocks.while_loop, 6),
+    ("gate_definitions", blocks.gate_call, 5),
+    ("subroutines", blocks.subroutine, 5),
+]
+
+
+def woven(p: Pieces) -> Iterator[Draft]:
+    """Short programs, in which the whole shape may matter, and then long ones."""
+    for name, count in (("short", _SHORT), ("long", _LONG)):
+        for k in range(count * len(p.vocabulary.gates)):
+            yield draft(p, f"{name}-{k}", styles.any_style(p, name == "long"))
+
+
+def draft(p: Pieces, name: str, style: Style) -> Draft:
+    """One program of that style."""
+    p = p.of_cliffords() if style.palette == "clifford" else p
+    motifs = {motif: k for feature, motif, k in _MOTIFS if not feature or feature in style.uses}
+    loom, n = Loom(p, style, motifs, events.measurement), style.n_qubits
+    size = n + (loom.spare is not None)
+    places = p.shuffled(range(size + (size < p.vocabulary.max_qubits and p.chance(0.25))))
+    body: list[Operation] = []
+    if "rare_syntax" in style.uses:
+        body.append(Layout(1, (), sizes=tuple(p.choice((0, 1, 2, 2)) for _ in places)))
+    while (unused := n - len(loom.gates.qubits)) or loom.clock < style.length:
+        joins = unused == n or (unused and p.chance(0.25 if loom.memory.live else 0.4))
+        body += _join(loom, unused) if joins else loom.motif(_TOP)
+    if not loom.is_aimed:
+        return Draft(name, size, [*body, *_ending(loom)], 0, places)
+    # The aim leaves |0...0>, and these gates leave a basis state unless the last of them are wrong.
+    flips = [Gate("x", (q,)) for q in range(n) if "x" in p.vocabulary and p.chance(0.6)]
+    last = [*loom.gates.dealt("last but one", _TOP), *_last_gates(loom, list(range(n))[::-1])]
+    closing = [*flips, *map(p.undone, last[::-1]), *last]
+    return Draft(name, size, body, n, places, closing=closing)
+
+
+def _join(loom: Loom, unused: int) -> list[Operation]:
+    """The first gate on some more qubits."""
+    p, gates = loom.p, loom.gates
+    new = list(range(unused))[-p.choice((1, 1, 1, 1, 1, 1, 2, 2, 3)) :]
+    gates.qubits += new
+    gates.settled.update(new)
+    # An optimiser can know the state of a qubit that has had only X gates.
+    known = "x" in p.vocabulary and p.chance(0.2 if loom.style.is_long else 0.4)
+    ops: list[Operation] = [Gate("x", (new[0],))] if known else []
+    ops += gates.dealt(("first", known, len(new)), _TOP, new[0]) if p.chance(0.8) else []
+    if known and p.chance(0.5):
+        ops += gates.dealt("second", _TOP, p.choice(ops[-1].qubits))
+    turned = new if loom.style.is_long or p.chance(0.7) else []
+    return [*ops, *(op for q in turned for op in gates.turn(q, _TOP))]
+
+
+def _last_gates(loom: Loom, qubits: list[int]) -> list[Operation]:
+    """Gates on separate qubits, which cover those listed."""
+    ops: list[Operation] = []
+    for q in qubits:
+        if q not in (used := [x for op in ops for x in op.qubits]):
+            ops += loom.gates.dealt("last", _TOP, q, used)
+    return ops
+
+
+def _retire(loom: Loom, most: int) -> list[Operation]:
+    """Up to so many qubits pass on what they know to the others, and have their last gate."""
+    p, gates = loom.p, loom.gates
+    leaving = p.shuffled(gates.qubits)[: p.choice(range(most)) + 1]
+    staying = [q for q in gates.qubits if q not in leaving]
+    ops = [op for q in leaving for op in gates.handing_on(q, _TOP, staying)] * loom.style.is_long
+    ops += gates.dealt("before retiring", _TOP, leaving[0]) if p.chance(0.5) else []
+    ops += gates.dealt(("retiring", len(leaving)), _TOP, leaving[0], staying * (len(leaving) > 1))
+    gates.qubits = staying
+    return [*ops, *loom.motif(_TOP)] if p.chance(0.5) else ops
+
+
+def _ending(loom: Loom) -> list[Operation]:
+    """Measurements that show all the qubits, and perhaps something after them."""
+    p, gates, ops = loom.p, loom.gates, list[Operation]()
+    reads_all = (
+        loom.style.is_static
+        and p.chance(0.7)
+        and p.vocabulary.max_measurements >= len(gates.qubits)
+    )
+    while not reads_all and (extra := len(gates.qubits) - loom.least_read - loom.room) > 0:
+        ops += _retire(loom, extra)
+    read = p.shuffled(gates.qubits)
+    if loom.style.is_long or p.chance(0.4):
+        ops += [op for q in read for op in gates.turn(q, _TOP)]
+    ops += _last_gates(loom, read) if loom.style.is_long else []
+    staggered = not loom.style.is_static and p.chance(0.4)
+    for q in p.shuffled(read):
+        op = p.measure(q, loom.memory.target())
+        ops.append(events.with_options(loom, op, ()) if p.chance(0.5) else op)
+        loom.memory.note(op, _TOP)
+        gates.qubits.remove(q)
+        ops += gates.dealt("between the last", _TOP) if staggered and gates.qubits else []
+    gates.qubits = read
+    if p.chance(0.35) and not loom.style.is_static:
+        resets = "reset" in loom.uses and p.chance(0.3)
+        ops += [Reset((read[0],))] if resets else gates.dealt("after the last", _TOP, read[0])
+    return ops

@@ -1,0 +1,125 @@
+"""What the woven programs reach, and that each of them can be sent and has a right answer."""
+
+import itertools
+import random
+
+import pytest
+
+from noe_ref import Circuit, bit, register
+from noe_ref.circuits.operations import Assign, Gate, Measure
+from noe_ref.conformance import Backend, Compiler
+from noe_ref.conformance.backend import VERSIONS, possible_features
+from noe_ref.conformance.cases import constructed
+from noe_ref.conformance.cases.circuit_case import CircuitCase
+from noe_ref.conformance.programs import contexts, spelling, styles, weaving
+from noe_ref.conformance.programs.memory import Memory, Place, form_of
+from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary
+from tests.conformance.blind_sites import rewritten, sites_of
+from tests.support import assert_close
+
+EVERYTHING = Vocabulary(Compiler(str).features, 4, 5)
+GATES = [g for g in EVERYTHING.gates if not g.controls]
+FORMS, BLOCKS = (None, 0, 1, "register"), ("then", "else", "for_", "while_")
+
+
+@pytest.fixture(scope="module")
+def drafts():
+    return list(weaving.woven(Pieces(EVERYTHING, "woven 0")))
+
+
+@pytest.fixture(scope="module")
+def listed():
+    drafts = [d for family in contexts.FAMILIES for d in family(Pieces(EVERYTHING, 0))]
+    assert all(constructed.cases_of(draft, EVERYTHING) for draft in drafts)
+    return sites_in(drafts)
+
+
+def sites_in(drafts):
+    return [s for d in drafts for s in sites_of(d.operations, d.n_qubits, ()) if not s.op.controls]
+
+
+def test_each_operand_of_each_gate_meets_each_collapse_under_each_form_of_condition(listed):
+    met = {
+        (s.op.name, s.op.qubits.index(other.qubits[0]), form_of(s.op.condition), step, other.name)
+        for s, step in itertools.product(listed, (-1, 1))
+        if (other := s.sibling(step)) and other.name in ("measure", "reset")
+        if other.condition is None and other.qubits[0] in s.op.qubits and not s.op.blocks
+    }
+    operands = [(g.name, k) for g in GATES for k in g.qubits]
+    due = itertools.product(operands, FORMS, (-1, 1), ("measure", "reset"))
+    assert {(*operand, *rest) for operand, *rest in due} - met == set()
+
+
+def places(sites):
+    forms = {(s.op.name, s.branch, form_of(s.op.condition)) for s in sites}
+    edges = {"first": -1, "last": 1}.items()
+    return forms | {(s.op.name, s.branch, x) for s in sites for x, k in edges if not s.sibling(k)}
+
+
+def test_each_gate_stands_in_each_block_at_each_end_and_under_each_form_of_condition(listed):
+    due = itertools.product([g.name for g in GATES], BLOCKS, (*FORMS, "first", "last"))
+    assert set(due) - places(listed) == set()
+
+
+def test_each_other_operation_is_woven_into_each_of_those_places(drafts):
+    simple = itertools.product(("measure", "reset", "assign"), BLOCKS, (*FORMS, "first", "last"))
+    nested = itertools.product(("if_", "for_"), BLOCKS, ("first", "last"))
+    assert {*simple, *nested} - places(sites_in(drafts)) == set()
+
+
+def test_an_error_shows_after_most_gates_of_a_long_program(drafts):
+    rng, shown = random.Random(0), []
+    for draft in drafts[-60:]:
+        (case,) = constructed.cases_of(draft, EVERYTHING)
+        found = sites_of(case.operations, case.n_qubits, ())
+        k = rng.choice([s.position for s in found if isinstance(s.op, Gate)])
+
+        def rule(s, k=k):
+            slip = Gate("u", s.op.qubits[-1:], (1.0, 2.0, 0.5), s.op.condition)
+            return s.position == k and [s.op, slip]
+
+        wrong = CircuitCase(rewritten(case.circuit, rule))
+        shown.append(abs(wrong.distribution - case.distribution).max() > 1e-6)
+    assert sum(shown) >= 45
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_declaration_gets_programs_that_it_allows(seed):
+    rng, takes = random.Random(seed), ("circuits", "qasm2", "qasm3")[seed % 3]
+    share, version = rng.choice((0.2, 0.5, 0.8, 1)), VERSIONS.get(takes, 0)
+    names = {x for x in sorted(possible_features(takes)) if rng.random() < share} - {"postselect"}
+    features = Backend(str, takes, operations={"measure", *names}).features
+    sizes = rng.choice((1, 2, 3, 4, 5)), rng.choice((1, 2, 3, 5))
+    p = Pieces(Vocabulary(features, *sizes, rng.random() < 0.4, version), seed)
+    for is_long in (True, False) * 2:
+        draft = weaving.draft(p, "any", styles.any_style(p, is_long))
+        case, *_ = constructed.cases_of(draft, p.vocabulary)
+        sent = Circuit.from_qasm(case.text(version)) if version else case.circuit
+        bits = [spelling.text_name(x, version) if version else x for x in case.circuit.bits]
+        assert_close(sent.distribution(bits=bits), case.distribution)
+
+
+def test_a_condition_divides_the_shots_that_reach_it():
+    p = Pieces(EVERYTHING, 0)
+    memory = Memory(p, styles.Style(frozenset({"when"}), "all", 2, 20))
+    for op in Measure((0,), "a"), Measure((0,), "b"), Assign(("copy",), bit("a")):
+        memory.note(op, Place())
+    memory.note(Assign(("r[0]", "r[1]"), 2), Place())
+    assert memory.live == ["a", "b", "copy"]
+    assert memory.where(register("r", 2) == 2) == Place().shots
+    inside = Place().inside("then", memory.where(bit("a") == 1))
+    tests = (memory.test(inside) for _ in range(20))
+    assert {test.bits for test in tests if test is not None} == {("b",)}
+
+
+@pytest.mark.parametrize(
+    ("version", "declared", "statement"),
+    [
+        (2, "qreg work[1];\nqreg anc[2];\nqreg q[1];", "cx q[0], work[0];"),
+        (3, "qubit work;\nqubit[2] anc;\nqubit[1] q;", "cx q[0], work;"),
+    ],
+)
+def test_a_layout_spreads_the_qubits_over_registers(version, declared, statement):
+    circuit = Circuit(4, [spelling.Layout(1, (), sizes=(0, 2))]).cx(3, 0).measure(2)
+    text = spelling.write(circuit, version)
+    assert all(words in text for words in (declared, statement, "measure anc[1]"))
