@@ -31,10 +31,13 @@ class Link(NamedTuple):
 
 def packed(p: Pieces, links: Iterable[Link]) -> Iterator[Draft]:
     """Drafts that hold each link once, beside others of the same check that read the same bits."""
+    v = p.vocabulary
     pools: dict[tuple[object, ...], list[list[Link]]] = {}
     lengths: dict[tuple[object, ...], int] = {}
     for link in p.shuffled(links):
         found = Contents.of(link.operations)
+        if len(set(COINS) & set(found.read)) + (1 if v.gathers else link.n) > v.max_measurements:
+            continue
         key = found.check, link.apart, link.n, frozenset(found.read)
         if lengths.get(key, _LENGTH) >= _LENGTH:
             pools.setdefault(key, []).append([])
