@@ -26,10 +26,12 @@ def branch(loom: Loom, place: Place) -> list[Operation]:
 
 
 def for_loop(loom: Loom, place: Place) -> list[Operation]:
-    """A loop of one to three rounds."""
+    """A loop of up to three rounds."""
     if len(place.path) >= _DEEPEST:
         return []
     rounds = loom.p.choice((1, 2) if "for_" in place.path else (1, 2, 3))
+    if not loom.p.vocabulary.version and loom.p.chance(0.03):  # text has a phrase for this
+        return [For(0, tuple(loom.gates.dealt("never", place)))]
     inner = place.inside("for_" if rounds > 1 else "for once")
     return [For(rounds, tuple(_looped(loom, inner) if rounds > 1 else _block(loom, inner)))]
 

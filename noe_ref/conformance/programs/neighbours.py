@@ -9,6 +9,7 @@ from noe_ref.conformance.programs import solving
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.vocabulary import (
     ON_REGISTER,
+    QUARTER_TURNS,
     Pieces,
     batches,
     has_value,
@@ -20,6 +21,19 @@ from noe_ref.conformance.programs.vocabulary import (
 
 _ARMS = 12  # of one star
 _WIDEST = 3  # qubits, of two gates together
+#: Gates that some method treats together, and on how many qubits they meet.
+_DIALECTS = {
+    "h cx": 2,
+    "h x z cx cz": 2,
+    "h s sdg x y z sx sxdg": 1,
+    "h t tdg s sdg z x": 1,
+    "rx ry rz p u sx x": 1,
+    "h s sdg x z cx cy cz swap": 3,
+    "cx x t tdg s rz": 3,
+    "x cx ccx swap cswap": 3,
+    "cx rz rx rxx ryy rzz cp crz swap": 2,
+}
+_RUNS = 10  # of each
 
 
 def _overlaps(hub: Operation, other: Operation, n: int) -> list[Qubits]:
@@ -148,6 +162,21 @@ def in_triples(p: Pieces) -> Iterator[Link]:
         yield Link(n, [moved(p.on(g), place) for g in run])
 
 
+def in_dialects(p: Pieces) -> Iterator[Link]:
+    """Long runs of the gates that one method of optimising is about, with no others between."""
+    v = p.vocabulary
+    for names, n in _DIALECTS.items():
+        kinds = [g for g in v.gates if g.name in names.split() and not g.controls]
+        kinds = [g for g in kinds if len(g.qubits) <= min(n, v.max_qubits)]
+        for _ in range(_RUNS if len(kinds) > 1 else 0):
+            run = [p.anywhere(p.choice(kinds), min(n, v.max_qubits)) for _ in range(2 * _ARMS)]
+            for k, op in enumerate(run):
+                angles = (p.choice((x, *QUARTER_TURNS, 0.0)) for x in op.angles)
+                run[k] = op.replace(angles=tuple(angles))
+            size = min(max(n, 2), v.max_qubits)
+            yield Link(size, [*run, *p.entangle(size)])
+
+
 def repeated(p: Pieces) -> Iterator[Link]:
     """A gate and its inverse, which cancel only under the same condition; and runs of a gate."""
     one, zero = has_value("a", 1), has_value("a", 0)
@@ -165,4 +194,12 @@ def repeated(p: Pieces) -> Iterator[Link]:
         yield from (Link(n, [*run, *p.stir(op.qubits[-1])[:1]]) for run in runs)
 
 
-FAMILIES = (in_pairs, at_half_turns, controlled_pairs, conditioned_pairs, in_triples, repeated)
+FAMILIES = (
+    in_pairs,
+    at_half_turns,
+    controlled_pairs,
+    conditioned_pairs,
+    in_triples,
+    in_dialects,
+    repeated,
+)
