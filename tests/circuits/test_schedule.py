@@ -1,5 +1,7 @@
 """The schedule keeps the kets small and the branches few. Counts are by hand."""
 
+import numpy as np
+
 from noe_ref import Circuit, bit
 from noe_ref.circuits.engine.schedule import Schedule
 from tests.support import assert_close
@@ -43,6 +45,8 @@ def test_a_condition_on_one_gate_parts_no_branches():
         assert kinds(guarded.measure(1), "m0", "m1")[2] == "GateIf"
         assert not schedule(guarded.measure(1), "m0", "m1").steps[2].mixes
         assert schedule(guarded.measure(1), "m1").steps[2].mixes  # as it forgets m0
+    wide = Circuit(5).h(0).measure(0).unitary(np.eye(32), *range(5), when="m0").measure(1)
+    assert "Choice" in kinds(wide, "m1")
 
 
 def test_a_flip_under_a_condition_keeps_its_qubit_out_of_the_kets():

@@ -128,8 +128,10 @@ class Folded:
             bits += expression.bits
             if expression.is_traced:
                 self.others += [(x, 0) for x in expression.constants() if traced(x)]
-        if blocks := op.blocks if op.condition is None else [(op.replace(condition=None),), ()]:
-            return self._flow(op, bits, blocks)
+        if op.condition is not None:
+            return self._flow(op, bits, [(op.replace(condition=None),), ()])
+        if op.blocks:
+            return self._flow(op, bits, op.blocks)
         if isinstance(op, Gate):
             self.angles += [x for x in op.angles if type(x) is not Expression]
             self.others += [(op.unitary, 2)] * (op.unitary is not None)

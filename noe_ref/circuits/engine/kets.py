@@ -63,8 +63,6 @@ defjvp(_traced_reordered, "same")
 def product(matrix: Array, kets: Array) -> Array:
     """A matrix on the leading qubits."""
     lead, n = kets.shape[:-2], kets.shape[-1]
-    if lead == (1,) and type(matrix) is type(kets) is np.ndarray:  # `dot` starts sooner than `@`
-        return matrix.dot(kets.reshape(matrix.shape[-1], -1)).reshape(1, -1, n)
     return (matrix @ kets.reshape(*lead, matrix.shape[-1], -1)).reshape(*lead, -1, n)
 
 

@@ -35,6 +35,8 @@ from noe_ref.core.autodiff import Array
 #: Qubits by their numbers, and bits by their names.
 Wires: TypeAlias = set[int | str]
 
+_WIDEST_IF = 4  # qubits: for a wider gate it pays to pick out the kets at which its test holds
+
 
 class Schedule:
     """The `steps` for a result that consists of some bits, and the states of some qubits.
@@ -214,10 +216,10 @@ def _test(op: Operation) -> Operand:
 
 
 def _only_gate(item: Fixed) -> Movable | None:
-    """The gate, if all that the item does is to apply one where a test holds."""
+    """The gate, if all that the item does is to apply a small one where a test holds."""
     match item.blocks:
         case [[gate], []] if isinstance(gate, Movable) and gate.noise is None:
-            return gate
+            return gate if len(gate.qubits) <= _WIDEST_IF else None
     return None
 
 
