@@ -20,7 +20,9 @@ from tests.conformance import (
     blind_histories,
     blind_neighbours,
     blind_passes_c,
+    blind_passes_d,
     blind_readers_c,
+    blind_readers_d,
     blind_reports_a,
     blind_reports_b,
 )
@@ -33,6 +35,7 @@ from tests.conformance.scoring import WAYS, caught, default_cases, fails
 FAMILIES = {"A": blind_neighbours.FAMILY, "B": blind_histories.FAMILY, "C": blind_family_c.FAMILY}
 REPORTS = {"A": blind_reports_a.REPORTS, "B": blind_reports_b.REPORTS}
 REPORTS["C"] = blind_passes_c.REPORTS + blind_readers_c.REPORTS
+REPORTS["D"] = blind_passes_d.REPORTS + blind_readers_d.REPORTS
 TAKES = ("circuits", "qasm3", "qasm2")
 
 

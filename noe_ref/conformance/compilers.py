@@ -40,9 +40,8 @@ class CompilerTrial(Trial):
         after, names = self._compiled(case)
         if not (after is case.circuit or after == case.circuit):
             self._compare(case, after, names)
-        self._known.pop(
-            ("output", case.key), None
-        )  # thousands of right programs would fill the memory
+        # Thousands of right programs would fill the memory.
+        self._known.pop(("output", case.key), None)
 
     def _compare(self, case: CircuitCase, after: Circuit, names: dict[str, str]) -> None:
         expected, got = case.distribution, self.result(case)

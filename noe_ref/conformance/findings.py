@@ -15,6 +15,7 @@ from noe_ref.conformance.script import programs, script
 from noe_ref.conformance.trial import Trial
 
 _SHRINK_CALLS, _SHRINK_OPERATIONS = 500, 20_000  # the most that shrinking one case sends
+_FEW = 12  # operations
 _MOST_HANGS = 12  # in a whole run, as each costs a wait
 
 
@@ -30,7 +31,9 @@ class Investigator:
             origin, case, failure = self._dependent_shots() or (origin, case, failure)
         smallest = self._shrunk(case, failure, lambda *_: True)
         named = self._diagnosis(check, *smallest)
-        if named is None and (first := self._diagnosis(check, case, failure)):
+        first = None if named else self._diagnosis(check, case, failure)
+        # Rounding does not drift over a few operations, so then the fault is another.
+        if first and (first[0] != "rounding drift" or smallest[0].length > _FEW):
             smallest = self._shrunk(case, failure, lambda *f: bool(self._diagnosis(check, *f)))
             named = self._diagnosis(check, *smallest) or first
         return self.described(origin, *smallest, named)

@@ -8,7 +8,9 @@ from noe_ref.circuits.features import FEATURES, requirements, with_implied
 from tests.conformance import (
     blind_neighbours,
     blind_passes_c,
+    blind_passes_d,
     blind_readers_c,
+    blind_readers_d,
     blind_reports_a,
     blind_reports_b,
     blind_witnesses,
@@ -17,6 +19,7 @@ from tests.conformance.blind_witnesses import PLAIN, distance, struck, witness
 
 REPORTS = {"A": blind_reports_a.REPORTS, "B": blind_reports_b.REPORTS}
 REPORTS["C"] = blind_passes_c.REPORTS + blind_readers_c.REPORTS
+REPORTS["D"] = blind_passes_d.REPORTS + blind_readers_d.REPORTS
 
 
 @pytest.fixture(autouse=True)

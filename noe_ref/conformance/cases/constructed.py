@@ -1,7 +1,7 @@
 """The cases that are built for what one backend supports, and the check that each belongs to."""
 
 import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -33,6 +33,7 @@ from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, within_a
 #: No vocabulary gives more cases than this. The budget of false alarms is shared among as many.
 MOST = 20_000
 _LEAST_SUCCESS = 0.02
+_TRIES = 20
 
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
 LINKS = (*singles.FAMILIES, *neighbours.FAMILIES)
@@ -135,9 +136,7 @@ def search(*wanted: str, among: Collection[str] | None = None) -> Search:
 
     def drawn(v: Vocabulary, seed: int) -> list[CircuitCase]:
         pieces = Pieces(v, seed)
-        uses = {*wanted} - {"postselect"}
-        style = styles.style_of(pieces, uses, "few", is_long=pieces.chance(0.1))
-        draft = weaving.draft(pieces, str(seed), style)
+        draft = _having(pieces, [x for x in wanted if x != "postselect"], str(seed))
         gates = [op for op in draft.operations if isinstance(op, Gate)]
         if "depth" in wanted:
             run = [pieces.choice(gates)] * pieces.choice((100, 200, 300)) if gates else []
@@ -148,6 +147,16 @@ def search(*wanted: str, among: Collection[str] | None = None) -> Search:
         return found
 
     return sample
+
+
+def _having(p: Pieces, uses: Sequence[str], name: str) -> Draft:
+    """A draft of a few kinds of gate and those features, which has the last of them if it can."""
+    needed = set(uses[-1:]).intersection(styles.offered(p.vocabulary))
+    for _ in range(_TRIES):
+        draft = weaving.draft(p, name, styles.style_of(p, uses, "few", is_long=p.chance(0.1)))
+        if needed <= Contents.of(draft.operations).names:
+            break
+    return draft
 
 
 def _postselected(case: CircuitCase, pieces: Pieces) -> CircuitCase:

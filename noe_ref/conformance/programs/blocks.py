@@ -32,8 +32,9 @@ def for_loop(loom: Loom, place: Place) -> list[Operation]:
     rounds = loom.p.choice((1, 2) if "for_" in place.path else (1, 2, 3))
     if not loom.p.vocabulary.version and loom.p.chance(0.03):  # text has a phrase for this
         return [For(0, tuple(loom.gates.dealt("never", place)))]
-    inner = place.inside("for_" if rounds > 1 else "for once")
-    return [For(rounds, tuple(_looped(loom, inner) if rounds > 1 else _block(loom, inner)))]
+    if rounds == 1:  # which tools treat apart, so its gates have decks of their own
+        return [For(1, tuple(_block(loom, place.inside("single round"))))]
+    return [For(rounds, tuple(_looped(loom, place.inside("for_"))))]
 
 
 def while_loop(loom: Loom, place: Place) -> list[Operation]:

@@ -81,6 +81,9 @@ def register_values(p: Pieces) -> Iterator[Draft]:
     tests |= {"not-or": ~(low | high), "equal-bits": low == high}
     for name, test in tests.items() if not v.whole_registers else ():
         yield flipped(f"condition-{name}", 2, test)
+    for name, first in itertools.product(("lt", "ge", "ne"), (0, 1) * (not v.whole_registers)):
+        part = Expression("bits", f"b[{first}]", f"b[{first + 1}]")
+        yield flipped(f"part-from-{first}-{name}", 3, getattr(operator, name)(part, 2))
 
 
 def wide_registers(p: Pieces) -> Iterator[Draft]:
@@ -112,6 +115,14 @@ def assignments(p: Pieces) -> Iterator[Draft]:
         ops = [before, Assign(("a",), value), after]
         start = [*coins(p, ops), *p.tilt(0, INPUT[0])]
         yield Draft(f"{first}-{name}-{second}", 1, [*start, *ops, *p.read([0])], shown=0)
+    a, b, d, pair = bit("a"), bit("b"), bit("d"), register("r", 2)
+    formulas = {name: getattr(operator, name)(pair, 1) for name in ("eq", "gt", "le")}
+    for outer, inner in itertools.product(("xor", "and_", "or_"), repeat=2):
+        join, part = getattr(operator, outer), getattr(operator, inner)(b, d)
+        formulas |= {f"{outer}-{inner}": join(a, part), f"{inner}-then-{outer}": join(part, a)}
+    for name, value in formulas.items():
+        ops = [Assign(("a",), value)]
+        yield Draft(f"formula-{name}", 1, [*coins(p, ops), *ops], shown=0)
     for name, value in sets.items():
         last = when(Assign(("a",), value), "b")
         yield Draft(f"conditioned-{name}", 1, [*p.coin("a"), *p.coin("b"), last], shown=0)

@@ -15,7 +15,7 @@ _ADVANCED = {
     "loops": {"for_", "while_"},
     "blocks": {"if_"},
     "assignments": {"assign"},
-    "noise": set(NOISE),
+    "noise": {"noise"},
     "readout": {"readout_error"},
     "registers": {"registers"},
 }
@@ -65,6 +65,8 @@ class Contents:
         return next(advanced, "combined" if len(basic) > 1 else (*basic, "measurement")[0])
 
     def _read(self, x: Expression) -> None:
+        if x.kind not in ("bits", "=="):  # which a backend may refuse, so few checks have it
+            self.names.add("registers")
         for name in x.bits:
             if name not in self.read:
                 self.read[name] = None
@@ -72,7 +74,7 @@ class Contents:
                 self.names.update(["registers"] * ("[" in name))
 
     def _add(self, op: Operation) -> None:
-        self.names.add(getattr(op, "form", op.name))
+        self.names.add("noise" if op.name in NOISE else getattr(op, "form", op.name))
         if isinstance(op, Measure):
             self.n_measurements += 1
             options = {"postselect": op.postselect, "readout_error": op.error}

@@ -6,12 +6,11 @@ The woven programs reach far more contexts, but by chance. These are certain.
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from noe_ref.circuits.expressions import register
 from noe_ref.circuits.operations import For, Gate, If, Operation, Reset, While
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.memory import Test
 from noe_ref.conformance.programs.packing import coins
-from noe_ref.conformance.programs.vocabulary import Pieces, batches, has_value, moved
+from noe_ref.conformance.programs.vocabulary import ON_REGISTER, Pieces, batches, has_value, moved
 
 _RESETS = 8  # in one circuit
 
@@ -53,7 +52,7 @@ def in_blocks(p: Pieces) -> Iterator[Draft]:
 
 def _tests(p: Pieces) -> list[tuple[str, Test]]:
     on_bits = [(f"-on-{x}", has_value("a", x)) for x in (0, 1)]
-    on_register = [("-on-a-register", register("r", 2) == 1)] * ("registers" in p.vocabulary)
+    on_register = [("-on-a-register", ON_REGISTER)] * ("registers" in p.vocabulary)
     return [("", None), *on_bits, *on_register]
 
 

@@ -40,25 +40,23 @@ def reset(loom: Loom, place: Place) -> list[Operation]:
     p, gates, q = loom.p, loom.gates, loom.spare
     if not loom.is_aimed:
         q = p.choice(gates.qubits)
-        saved = (
-            gates.handing_on(q, place, gates.qubits) if loom.style.is_long and p.chance(0.7) else []
-        )
-        return [*saved, *_around(loom, Reset((q,)), place)]
+        keeps_errors = loom.style.is_long and p.chance(0.7)
+        before = gates.handing_on(q, place, gates.qubits) if keeps_errors else []
+        return [*before, *_around(loom, Reset((q,)), place)]
     if q is None or not gates.allows(Reset((q,)), place) or "while_" in place.path:
         return []
     on = q if p.chance(0.7) else None
     sides = ("before", "reset"), ("after", "reset")
     before, after = (gates.dealt_under(gates.even_guard(x, place), x, place, on) for x in sides)
+    if on is not None:  # each comes with its inverse, which leaves the spare unentangled
+        before, after = [*map(p.undone, before), *before], [*after, *map(p.undone, after)]
     event = gates.guarded(Reset((q,)), place) if p.chance(0.3) else Reset((q,))
     ops = [*gates.turn(q, place), *before, event, *after]
-    if on is not None:
-        ops = [*gates.turn(q, place), *map(p.undone, before), *before, event]
-        ops += [*after, *map(p.undone, after)]
     loom.clock += len(ops) - 1
     witness = Gate("cx", (q, gates.qubits[0]))
     if (event.condition is not None or p.chance(0.3)) and gates.allows(witness, place):
         ops.append(witness)
-    return ops + [Reset((q,))] * (event.condition is not None)
+    return ops if event.condition is None else [*ops, Reset((q,))]
 
 
 def assignment(loom: Loom, place: Place) -> list[Operation]:
@@ -189,6 +187,7 @@ def _in_a_run(loom: Loom, event: Operation, place: Place) -> list[Operation]:
         return _squarely(loom, event, place)
     i, j = divmod(p.deal(("run", event.name), range(len(letters) ** 2)), len(letters))
     pair = q, p.choice(partners)
+    # As (i, j) goes through all pairs, so do the two in the middle and the two at the end.
     run = [moved(p.on(letters[k % len(letters)]), pair) for k in (i, j, i, i + j)]
     loom.memory.note(event, place)
     return [*run[:2], event, *run[2:]]
@@ -227,9 +226,12 @@ def _sequel(loom: Loom, event: Operation, place: Place) -> list[Operation]:
     others = [q for q in gates.qubits if q not in event.qubits]
     q = p.choice(others if others and p.chance(0.45) else event.qubits)
     between = gates.dealt("between", place, q) if p.chance(0.4) else []
+    mixes = q in others or any(len(op.qubits) > 1 for op in (event, *between))
     if loom.can_measure(place) and p.chance(0.4) and len(loom.memory.live) > 1:
         second: Operation = with_options(loom, loom.measure(q), others)
-    elif "reset" in loom.uses and gates.allows(Reset((q,)), place):
+    elif (
+        "reset" in loom.uses and gates.allows(Reset((q,)), place) and not (loom.is_aimed and mixes)
+    ):
         second = Reset((q,))
     else:
         return between

@@ -13,7 +13,7 @@ from noe_ref.conformance.programs.memory import Form, Memory, Place, Test, form_
 from noe_ref.conformance.programs.styles import Style
 from noe_ref.conformance.programs.vocabulary import QUARTER_TURNS, Pieces
 
-_SPECIAL = (*QUARTER_TURNS, math.pi, math.tau, 0.0, math.pi / 4, 0.002, 1.0)
+_SPECIAL = (*QUARTER_TURNS, -math.pi, math.tau, 0.0, math.pi / 4, 0.002, 1.0)
 _ECHOES = ("same", "undone", "undone", "new angles", "beside", "beside", "reversed", "other kind")
 
 

@@ -26,9 +26,8 @@ class Loom:
         self._measuring = measuring
         #: Whether it will end in the gates of `aiming`, which need a nearly pure state.
         self.is_aimed = v.aims and style.is_long
-        wants_spare = ("while_" in self.uses and "assign" not in self.uses) or (
-            self.is_aimed and "reset" in self.uses
-        )
+        counts_on_spare = "while_" in self.uses and "assign" not in self.uses
+        wants_spare = counts_on_spare or (self.is_aimed and "reset" in self.uses)
         #: A further qubit, which each motif finds and leaves in |0>.
         self.spare = n if wants_spare and n < v.max_qubits else None
         #: About how many operations there are so far.
@@ -37,11 +36,7 @@ class Loom:
         self.least_read = min(p.choice((1, 1, 2)) if v.gathers else n, n, v.max_measurements)
         #: How many more measurements there may be before that.
         self.room = 0 if style.is_static else v.max_measurements - self.least_read
-        count = (
-            min(self.room, 4)
-            - ("while_" in self.uses and "assign" not in self.uses)
-            - p.choice((0, 0, 0, 1))
-        )
+        count = min(self.room, 4) - counts_on_spare - p.chance(0.25)
         # Conditions need answers to test, so the first two come early.
         early = 2 * ("when" in self.uses and p.chance(0.9))
         times = (p.choice(range(style.length)) // (10 if k < early else 1) for k in range(count))

@@ -4,9 +4,11 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 
-from noe_ref.circuits.operations import Operation, Qubits
-from noe_ref.conformance.programs import solving
+from noe_ref.circuits.operations import Gate, Operation, Qubits
+from noe_ref.conformance.programs import singles, solving
+from noe_ref.conformance.programs.manners import MANNERS
 from noe_ref.conformance.programs.packing import Link
+from noe_ref.conformance.programs.spelling import Layout
 from noe_ref.conformance.programs.vocabulary import (
     ON_REGISTER,
     QUARTER_TURNS,
@@ -114,13 +116,15 @@ def in_pairs(p: Pieces) -> Iterator[Link]:
 
 
 def at_half_turns(p: Pieces) -> Iterator[Link]:
-    """Each common gate around each rotation by π and by π/2, which is then a simpler gate."""
+    """Each common gate around each rotation by π/2, π and 2π, which looks like a simpler gate."""
     v = p.vocabulary
     rotations = [g for g in v.gates if len(g.angles) == 1 and not g.controls]
     for g in filter(is_common, v.gates):
         arms = [
-            p.on(x, *p.choice(_overlaps(g, x, min(_WIDEST, v.max_qubits)))).replace(angles=(angle,))
-            for x, angle in itertools.product(rotations, (math.pi, math.pi / 2))
+            x.replace(angles=(angle,))
+            for angle in (math.pi / 2, math.pi, math.tau)
+            for x in _arms(p, g, rotations)
+            if angle > 2 or p.chance(0.5)
         ]
         yield from itertools.starmap(Link, _stars(p, p.on(g), arms))
 
@@ -188,10 +192,31 @@ def repeated(p: Pieces) -> Iterator[Link]:
         runs = [[op, p.undone(op)], *([op] * k for k in (2, 3, 4, 5))]
         if len(op.angles) == 1:  # a whole turn is not nothing under a control
             runs += [[op, op.replace(angles=(k * math.pi - op.angle,))] for k in (1, 2)]
+        if "rz" in p.vocabulary:  # an identity commutes with both, though they do not commute
+            nothing, turn = Gate("rz", op.qubits[-1:], (0.0,)), p.stir(op.qubits[-1])[-1:]
+            runs.append([op, nothing, *turn, nothing, p.undone(op)])
         for tests, second in itertools.product(pairs * p.vocabulary.conditions(g), p.twins(op)):
             runs.append([op.replace(condition=tests[0]), second.replace(condition=tests[1])])
         # Between two such runs, an error that is its own inverse must not cancel.
         yield from (Link(n, [*run, *p.stir(op.qubits[-1])[:1]]) for run in runs)
+
+
+def in_other_words(p: Pieces) -> Iterator[Link]:
+    """In each manner of writing: each gate beside its like, and each two common gates."""
+    v = p.vocabulary
+    common = list(filter(is_common, v.gates))
+    for manner in MANNERS[v.version] if v.version and "rare_syntax" in v else ():
+        runs = [star for g in common for star in _stars(p, p.on(g), _halved(p, g, common), True)]
+        for g in v.gates:
+            op = p.anywhere(g, n := p.room_for(len(g.qubits)))
+            other, turn = p.on(g, *op.qubits), p.stir(op.qubits[-1])[:1]
+            runs.append((n, [op, p.undone(other), *turn, p.undone(op), other, *turn]))
+        if manner == "names":
+            special = ((x.n, list(x.operations)) for x in singles.at_special_angles(p))
+            runs += [(n, run) for n, run in special if run[0].condition is None]
+        if manner == "tests":
+            runs = [(n, [when(x, "a", p.choice((0, 1)))]) for n, (x, *_) in runs if v.conditions(x)]
+        yield from (Link(n, run, manner, Layout(1, (), manner=manner)) for n, run in runs)
 
 
 FAMILIES = (
@@ -201,5 +226,6 @@ FAMILIES = (
     conditioned_pairs,
     in_triples,
     in_dialects,
+    in_other_words,
     repeated,
 )

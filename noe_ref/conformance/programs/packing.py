@@ -11,7 +11,7 @@ from typing import NamedTuple
 from noe_ref.circuits.operations import Operation
 from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.drafts import Draft
-from noe_ref.conformance.programs.spelling import Phrase
+from noe_ref.conformance.programs.spelling import Layout, Phrase
 from noe_ref.conformance.programs.vocabulary import Pieces
 
 #: The working names of bits that are tossed before anything reads them.
@@ -27,6 +27,8 @@ class Link(NamedTuple):
     operations: Sequence[Operation]
     #: Links share a circuit only if they agree in this, which names what a backend may refuse.
     apart: str = ""
+    #: How its circuit is written. Links that differ in this differ in `apart`.
+    layout: Layout | None = None
 
 
 def packed(p: Pieces, links: Iterable[Link]) -> Iterator[Draft]:
@@ -38,7 +40,7 @@ def packed(p: Pieces, links: Iterable[Link]) -> Iterator[Draft]:
         found = Contents.of(link.operations)
         if len(set(COINS) & set(found.read)) + (1 if v.gathers else link.n) > v.max_measurements:
             continue
-        key = found.check, link.apart, link.n, frozenset(found.read)
+        key = "syntax" if link.layout else found.check, link.apart, link.n, frozenset(found.read)
         if lengths.get(key, _LENGTH) >= _LENGTH:
             pools.setdefault(key, []).append([])
             lengths[key] = 0
@@ -61,4 +63,5 @@ def coins(p: Pieces, operations: Iterable[Operation], qubits: int = 1) -> list[O
 
 def _draft(p: Pieces, name: str, links: Sequence[Link]) -> Draft:
     n, body = links[0].n, [op for link in links for op in link.operations]
-    return Draft(name, n, [*coins(p, body, n), *p.entangle(n), *body])
+    layout = [links[0].layout] if links[0].layout else []
+    return Draft(name, n, [*layout, *coins(p, body, n), *p.entangle(n), *body])

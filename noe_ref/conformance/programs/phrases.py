@@ -14,7 +14,7 @@ from noe_ref.circuits.operations import Gate, If, Operation, Qubits, walk
 from noe_ref.circuits.rewriting import controlled, inverse
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import Phrase, phrase
-from noe_ref.conformance.programs.vocabulary import Pieces, has_value
+from noe_ref.conformance.programs.vocabulary import Pieces, has_value, within_a_turn
 
 N = 3  # qubits
 PI = math.pi
@@ -34,7 +34,8 @@ def said(p: Pieces, topic: str, text: str, *meaning: Operation, needs: str = "")
     v = p.vocabulary
     wanted = {"rare_syntax", *needs.split(), *(op.name for op in walk(meaning))}
     wanted |= {"controlled" for op in meaning if op.controls}
-    if wanted <= v.features and v.max_qubits >= N:
+    is_open = v.wraps and any(within_a_turn(op) is not op for op in walk(meaning))
+    if wanted <= v.features and v.max_qubits >= N and not is_open:
         definitions, _, statements = text.replace("#", p.new_bit()[1:]).rpartition(" ||| ")
         used = sorted({q for op in meaning for q in op.qubits})
         turns = [op for q in used for op in p.stir(q)[:1]]
@@ -139,6 +140,7 @@ _MORE_ANGLES = {
     3: {
         "logarithm": {"log(7.0)": math.log(7)},
         "power": {"2.0**-1": 0.5, "1.1**2**3": 1.1**8, "3.0*0.8**2": 1.92, "-1.1**2": -1.21},
+        "quotient": {"7/4": 1.0, "7.0/4": 1.75},
         "rounding": {"floor(2.7)": 2.0, "ceiling(-1.7)": -1.0, "mod(7.5, 2.0)": 1.5},
         "constants": {"tau/3": 2 * PI / 3, "euler": math.e},
         "letters": {"π/3": PI / 3, "τ/5": 2 * PI / 5},
@@ -188,9 +190,9 @@ _DEFINED = {
     "||| iswap q[0], q[1]; ecr q[2], q[1];": (
         *(gate("cx", 1, 0), gate("h", 1), gate("s", 2), gate("cx", 2, 1)),
     ),
-    "gate g#(s, t) a { U(s, t, -t) a; ry(s*t) a; } ||| g#(-0.9, -1.2) q[0]; g#(1.2, 0.9) q[0];": (
-        *(gate("u", -0.9, -1.2, 1.2, 0), gate("ry", 1.08, 0)),
-        *(gate("u", 1.2, 0.9, -0.9, 0), gate("ry", 1.08, 0)),
+    "gate g#(s, t) a { U(s, t, -t) a; ry(s-t) a; } ||| g#(-0.9, -1.2) q[0]; g#(1.2, 0.4) q[0];": (
+        *(gate("u", -0.9, -1.2, 1.2, 0), gate("ry", 0.3, 0)),
+        *(gate("u", 1.2, 0.4, -0.4, 0), gate("ry", 0.8, 0)),
     ),
     "gate g#(pi2) a { ry(pi2+pi/2) a; } ||| g#(0.5) q[0];": (gate("ry", 0.5 + PI / 2, 0),),
     "gate g#(t) a { ry(t) a; s a; } ||| g#(0.9) q;": tuple(
@@ -215,7 +217,7 @@ _POWERS = {
     "p(-2.1)": ("p", -2.1),
     "rx(1.9)": ("rx", 1.9),
     "cz": ("cp", PI),
-    "cry(-2.2)": ("cry", -2.2),
+    "cry(2.2)": ("cry", 2.2),
     "x": ("p", PI),  # between two H
 }
 _EXPONENTS = {"whole": (2, 3, 0, 1), "negative": (-1, -2), "fraction": (0.5, -0.5, 1.5, -0.25)}
@@ -249,18 +251,19 @@ def modifiers(p: Pieces) -> Iterator[Link]:
     """Each gate's inverse and cube, and each two modifiers on a gate, a phase and a call."""
     for g in (g for g in p.vocabulary.gates if not g.controls and g.name != "sxdg"):
         op = p.anywhere(g, N)
+        op = within_a_turn(op) if p.vocabulary.wraps else op
         call = "u3" if op.name == "u" else op.name
         call += f"({', '.join(map(repr, op.angles))})" * bool(op.angles)
         yield from said(p, "inverses", f"inv @ {call} {_listed(op.qubits)};", *inverse([op]))
         yield from said(p, "cubes", f"pow(3) @ {call} {_listed(op.qubits)};", op, op, op)
-    own = "gate g#(t) a { ry(t) a; s a; gphase(t); } ||| "
+    own = "gate g#(t) a { ry(t) a; inv @ s a; gphase(t); } ||| "
     chains = [*((x,) for x in _MODIFIERS), *itertools.product(_MODIFIERS, repeat=2)]
     for chain, call in itertools.product(chains, ("t", "gphase(1.9)", "g#(0.9)")):
         order = p.shuffled(range(N))
         free, target = order[:-1], order[-1]
         meaning = _phase(1.9, target) if call.startswith("gphase") else [gate("t", target)]
         if "#" in call:
-            meaning = [gate("ry", 0.9, target), gate("s", target), *_phase(0.9, target)]
+            meaning = [gate("ry", 0.9, target), gate("sdg", target), *_phase(0.9, target)]
         for modifier in reversed(chain):
             meaning = _modified(meaning, modifier, free)
         qubits = order[len(free) : -1 if call.startswith("gphase") else None]

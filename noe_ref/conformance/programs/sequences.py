@@ -12,7 +12,7 @@ from typing import NamedTuple
 from noe_ref.circuits.operations import Gate, Measure, Operation, Reset
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.spelling import Layout
-from noe_ref.conformance.programs.vocabulary import Pieces, moved, when
+from noe_ref.conformance.programs.vocabulary import Pieces, batches, moved, when
 
 #: Chances of 0.85 and 0.35 of reading 1, which tell the two qubits apart.
 INPUT = (2.35, 1.27)
@@ -134,6 +134,16 @@ def on_known_states(p: Pieces) -> Iterator[Draft]:
             )
 
 
+def short_lives(p: Pieces) -> Iterator[Draft]:
+    """Each two common gates as all that is done to a qubit before it is read."""
+    v = p.vocabulary
+    kinds = [g for g in v.letters if len(g.qubits) == 1]
+    lives = p.shuffled(itertools.product(kinds, repeat=2))
+    for k, batch in enumerate(batches(lives, min(3, v.max_qubits, v.max_measurements))):
+        body = [p.on(g, q) for q, life in enumerate(batch) for g in life]
+        yield Draft(f"short-lives-{k}", len(batch), [*body, *p.read(range(len(batch)))], shown=0)
+
+
 def quarter_turns(p: Pieces) -> Iterator[Draft]:
     """Each rotation by ±π/2 among Clifford gates alone, where a simulator may use a table.
 
@@ -206,6 +216,7 @@ FAMILIES = (
     readouts,
     short_sequences,
     on_known_states,
+    short_lives,
     quarter_turns,
     across_registers,
     parities,

@@ -12,8 +12,8 @@ from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.expressions import Expression, record_of
 from noe_ref.circuits.operations import Assign, Block, For, If, Measure, Operation, While, walk
 from noe_ref.circuits.printing import registers
+from noe_ref.conformance.programs import manners
 
-_NAMES = {2: {"p": "u1", "cp": "cu1", "u": "u3"}, 3: {"u": "u3", "sxdg": "inv @ sx"}}
 _REGISTERS = ("work", "anc", "q10", "q2")  # not in the order of their names
 _OPERATORS = ("==", "!=", "<", "<=", ">", ">=", "&", "|", "^")
 _LOGIC = {"&": "&&", "|": "||"}
@@ -47,13 +47,15 @@ class Phrase(Spelled):
 
 @dataclass(frozen=True, eq=False)
 class Layout(Spelled):
-    """As a program's first operation, it spreads the qubits over registers of these sizes.
+    """It says how the rest of the program is written, and is not written itself.
 
-    A size of 0 is a qubit that belongs to no register, where the version has that.
+    The first qubits are spread over registers of the given sizes. A size of 0 is a qubit that
+    belongs to no register, where the version has that. `manner` is one of MANNERS, or "".
     """
 
     form: str = "rare_syntax"
     sizes: tuple[int, ...] = ()
+    manner: str = ""
 
 
 def phrase(words: str, definitions: str, n_qubits: int, meaning: Block) -> Phrase:
@@ -92,12 +94,12 @@ def write(circuit: Circuit, version: int) -> str:
         for name, k in sizes.items():
             size = f"[{k}]" if k else ""
             head.append(f"{old} {name}{size};" if version == 2 else f"{new}{size} {name};")
-    return "\n".join([f"OPENQASM {version}.0;", *head, *body, ""])
+    head += [f"int at{q} = {q};" for q in range(circuit.n_qubits) if writer.manner == "indices"]
+    minor = int(any("switch" in line for line in (*head, *body)))  # which came with 3.1
+    return "\n".join([f"OPENQASM {version}.{minor};", *head, *body, ""])
 
 
-def _qubit_names(circuit: Circuit, version: int) -> list[str]:
-    first, n = circuit.operations[0] if circuit.operations else None, circuit.n_qubits
-    sizes = first.sizes if isinstance(first, Layout) else ()
+def _qubit_names(n: int, sizes: tuple[int, ...], version: int) -> list[str]:
     names = [
         name if version == 3 and not size else f"{name}[{k}]"
         for name, size in zip(_REGISTERS, sizes, strict=False)
@@ -112,7 +114,8 @@ class _Writer:
     def __init__(self, circuit: Circuit, version: int) -> None:
         self.version, self.n_qubits, self._loops = version, circuit.n_qubits, 0
         bits = {name: text_name(name, version) for name in circuit.bits + circuit.hidden_bits}
-        qubits = _qubit_names(circuit, version)
+        layout = next((op for op in circuit.operations if isinstance(op, Layout)), Layout(1, ()))
+        self.manner, qubits = layout.manner, _qubit_names(self.n_qubits, layout.sizes, version)
         self.names: dict[Any, str] = {**bits, **dict(enumerate(qubits))}
         self.sizes, self.widths = dict(registers(bits.values())), dict(registers(qubits))
         self._defined: dict[tuple[str, str], str] = {}
@@ -148,20 +151,25 @@ class _Writer:
                 return f"{target} = {self._value(op.value, names)};"
             whole = self.sizes.get(target)
             return f'{target} = "{op.value:0{size}b}";' if whole else f"{target} = {op.value};"
-        qubits = ", ".join(names[q] for q in op.qubits)
+        qubits = ", ".join([names[q] for q in op.qubits])
+        if self.manner == "indices" and op.name not in ("x", "h", "cx"):  # so that both ways meet
+            qubits = qubits.replace("[", "[at")
         if isinstance(op, Measure):
             bit = names[op.bit]
-            old = self.version == 2
+            old = self.version == 2 or self.manner == "tests"
             return f"measure {qubits} -> {bit};" if old else f"{bit} = measure {qubits};"
-        name = _modifiers(op.controls) + _NAMES[self.version].get(op.name, op.name)
-        listed = ", ".join(angles or [self._value(angle, names) for angle in op.angles])
+        if Expression in map(type, op.angles):
+            op, angles = op.replace(angles=()), angles or [self._value(x, names) for x in op.angles]
+        name, numbers = manners.call(op, self.version, "" if angles else self.manner)
+        listed = ", ".join(angles or numbers)
         return f"{name}{f'({listed})' if listed else ''} {qubits}".rstrip() + ";"
 
     def _guarded(self, statement: str, test: Expression | None, names: Mapping[Any, str]) -> str:
         if test is None:
             return statement
         if self.version == 3:
-            return f"if ({self._value(test, names)}) {{ {statement} }}"
+            body = statement if self.manner == "tests" else f"{{ {statement} }}"
+            return f"if ({self._value(test, names)}) {body}"
         number = test.operands[1] if test.kind == "==" else None
         register = self._bits(test.bits, names).removesuffix("[0]")
         _require(isinstance(number, int) and self.sizes.get(register) == len(test.bits), "this if")
@@ -213,19 +221,21 @@ class _Writer:
         return self._defined.setdefault((word, rest), f"own{len(self._defined)}")
 
     def _bits(self, bits: tuple[str, ...], names: Mapping[Any, str]) -> str:
-        """One bit, or a whole register."""
+        """One bit, a whole register, or in version 3 a slice of one."""
         if len(bits) == 1:
             return names[bits[0]]
-        (name, size), *others = registers(names[bit] for bit in bits)
+        name, _, index = names[bits[0]].rstrip("]").partition("[")
+        first, last = int(index or 0), int(index or 0) + len(bits) - 1
+        in_a_row = [f"{name}[{k}]" for k in range(first, last + 1)]
+        is_whole = not first and self.sizes.get(name, len(bits)) == len(bits)
         _require(
-            not others and size is not None and self.sizes.get(name, size) == size, "these bits"
+            [names[x] for x in bits] == in_a_row and (is_whole or self.version == 3), "these bits"
         )
-        return name
+        return name if is_whole else f"{name}[{first}:{last}]"
 
     def _value(self, x: Any, names: Mapping[Any, str]) -> str:
         if not isinstance(x, Expression):
-            text = repr(x)
-            return text if "." in text else text.replace("e", ".0e")  # as version 2 requires
+            return manners.number(x)
         if x.kind == "bits":
             return self._bits(x.bits, names)
         _require(x.kind in _OPERATORS, x.kind)
@@ -236,6 +246,8 @@ class _Writer:
             and words[1] in ("0", "1")
         ):
             inner = words[0] if x.operands[0].kind == "bits" else f"({words[0]})"
+            if self.manner == "tests":
+                return f"{inner} {'== 1' if words[1] == '1' else '!= true'}"
             return "!" * (words[1] == "0") + inner
         bare = [getattr(y, "kind", "bits") == "bits" for y in x.operands]
         symbol = _LOGIC.get(x.kind, x.kind) if x.is_boolean else x.kind
@@ -246,12 +258,6 @@ def _named(x: Any) -> Iterator[tuple[str, ...]]:
     """Each bit and each register in an expression."""
     if isinstance(x, Expression):
         yield from [x.bits] if x.kind == "bits" else (b for y in x.operands for b in _named(y))
-
-
-def _modifiers(controls: tuple[int, ...]) -> str:
-    if len(controls) > 1 and all(controls):
-        return f"ctrl({len(controls)}) @ "
-    return "".join("ctrl @ " if x else "negctrl @ " for x in controls)
 
 
 _commas = ", ".join

@@ -34,6 +34,7 @@ _STRUCTURED = {
     "gate_definitions": 0.1,
     "subroutines": 0.1,
 }
+_STATIC = ("registers", "controlled", "rare_syntax", "measure_pauli")
 _USUAL = ("x", "h", "cx")  # most programs that users write have these
 _TIERS = ("static", "single", *["flat"] * 4, *["structured"] * 7)
 _PALETTES = ("clifford", "clifford", "narrow", "common", "few", *["all"] * 9)
@@ -72,17 +73,13 @@ class Style(NamedTuple):
 
 def any_style(p: Pieces, is_long: bool) -> Style:
     """A style with any of the vocabulary's features."""
-    names, tier = _offered(p.vocabulary), p.deal(("tier", is_long), _TIERS)
+    names, tier = offered(p.vocabulary), p.deal(("tier", is_long), _TIERS)
     palette = p.deal((tier, is_long), _PALETTES if is_long else _SHORT_PALETTES)
     if tier == "static":
-        uses = [
-            x
-            for x in ("registers", "controlled", "rare_syntax", "measure_pauli")
-            if p.chance(_FLAT[x])
-        ]
+        uses = [x for x in _STATIC if p.chance(_FLAT[x])]
         return style_of(p, uses, palette, is_long)._replace(is_static=True)
     if tier == "single":
-        return style_of(p, p.deal(tier, [(), *zip(names)]), palette, is_long)
+        return style_of(p, [p.deal(tier, ["", *names])], palette, is_long)
     chances = _FLAT | _STRUCTURED if tier == "structured" else _FLAT
     return style_of(p, [x for x in names if p.chance(chances.get(x, 0))], palette, is_long)
 
@@ -90,23 +87,23 @@ def any_style(p: Pieces, is_long: bool) -> Style:
 def style_of(p: Pieces, uses: Collection[str], palette: str, is_long: bool) -> Style:
     """A style with those of the features that the vocabulary has."""
     v = p.vocabulary
-    sizes = (
-        (1, 2, 2, 2, 3, 3, 4) if not is_long else (2, 2, 3, 3, 3) if v.aims else (2, 3, 3, 3, 4, 4)
-    )
-    n = p.choice((*sizes, *range(5, min(v.max_qubits, 6) + 1)))
+    long_sizes = (2, 2, 3, 3, 3) if v.aims else (2, 3, 3, 3, 4, 4)
+    sizes = long_sizes if is_long else (1, 2, 2, 2, 3, 3, 4)
+    n = p.choice((*sizes, *range(5, v.max_qubits + 1)))
     if palette == "narrow" and p.chance(0.7):
         n = 1
-    if (
-        palette == "clifford"
-    ):  # whose states hide an error unless it is near the readout of all qubits
+    if palette == "clifford":  # such states hide an error unless all qubits are soon read
         n, uses = min(n, 3), set(uses) - {"controlled", "noise"}
+    if v.version and not {"if_", "for_", "while_"}.isdisjoint(uses):
+        uses = set(uses) - {"expressions"}  # which many readers refuse, and would lose the blocks
     longest = (15, 20, 25) if palette == "clifford" or n == 1 else (20, 35, 50)
     length = p.choice(longest if is_long else range(3, 13))
-    return Style(frozenset(uses).intersection(_offered(v)), palette, min(n, v.max_qubits), length)
+    return Style(frozenset(uses).intersection(offered(v)), palette, min(n, v.max_qubits), length)
 
 
 @lru_cache(8)
-def _offered(v: Vocabulary) -> list[str]:
+def offered(v: Vocabulary) -> list[str]:
+    """The features that a style may use."""
     implied = {x.partition(":")[0] for x in v.features}
     implied |= {"noise"} if v.features.intersection(NOISE) else set()
     implied -= set() if "registers" in v else {"while_", "assign"}  # which need a bit twice

@@ -11,6 +11,7 @@ from noe_ref.circuits.operations import Gate, Operation, Reset
 from noe_ref.conformance.programs import blocks, events, styles
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.loom import Loom, Motif
+from noe_ref.conformance.programs.manners import MANNERS
 from noe_ref.conformance.programs.memory import Place
 from noe_ref.conformance.programs.spelling import Layout
 from noe_ref.conformance.programs.styles import Style
@@ -52,7 +53,7 @@ def draft(p: Pieces, name: str, style: Style) -> Draft:
     places = p.shuffled(range(size + (size < p.vocabulary.max_qubits and p.chance(0.25))))
     body: list[Operation] = []
     if "rare_syntax" in style.uses:
-        body.append(Layout(1, (), sizes=tuple(p.choice((0, 1, 2, 2)) for _ in places)))
+        body.append(_layout(p, len(places)))
     while (unused := n - len(loom.gates.qubits)) or loom.clock < style.length:
         joins = unused == n or (unused and p.chance(0.25 if loom.memory.live else 0.4))
         body += _join(loom, unused) if joins else loom.motif(_TOP)
@@ -65,10 +66,18 @@ def draft(p: Pieces, name: str, style: Style) -> Draft:
     return Draft(name, size, body, n, places, closing=closing)
 
 
+def _layout(p: Pieces, n: int) -> Layout:
+    """Several registers of qubits, or another manner of writing."""
+    if p.chance(0.5):
+        return Layout(1, (), sizes=tuple(p.choice((0, 1, 2, 2)) for _ in range(n)))
+    return Layout(1, (), manner=p.deal("manner", MANNERS[p.vocabulary.version]))
+
+
 def _join(loom: Loom, unused: int) -> list[Operation]:
     """The first gate on some more qubits."""
     p, gates = loom.p, loom.gates
-    new = list(range(unused))[-p.choice((1, 1, 1, 1, 1, 1, 2, 2, 3)) :]
+    count = min(p.choice((1, 1, 1, 1, 1, 1, 2, 2, 3)), unused)
+    new = list(range(unused - count, unused))
     gates.qubits += new
     gates.settled.update(new)
     # An optimiser can know the state of a qubit that has had only X gates.
@@ -95,9 +104,12 @@ def _retire(loom: Loom, most: int) -> list[Operation]:
     p, gates = loom.p, loom.gates
     leaving = p.shuffled(gates.qubits)[: p.choice(range(most)) + 1]
     staying = [q for q in gates.qubits if q not in leaving]
-    ops = [op for q in leaving for op in gates.handing_on(q, _TOP, staying)] * loom.style.is_long
+    ops: list[Operation] = []
+    for q in leaving if loom.style.is_long else ():
+        ops += gates.handing_on(q, _TOP, staying)
     ops += gates.dealt("before retiring", _TOP, leaving[0]) if p.chance(0.5) else []
-    ops += gates.dealt(("retiring", len(leaving)), _TOP, leaving[0], staying * (len(leaving) > 1))
+    off = staying if len(leaving) > 1 else []  # so that it is the last on each of its qubits
+    ops += gates.dealt(("retiring", len(leaving)), _TOP, leaving[0], off)
     gates.qubits = staying
     return [*ops, *loom.motif(_TOP)] if p.chance(0.5) else ops
 
@@ -105,11 +117,8 @@ def _retire(loom: Loom, most: int) -> list[Operation]:
 def _ending(loom: Loom) -> list[Operation]:
     """Measurements that show all the qubits, and perhaps something after them."""
     p, gates, ops = loom.p, loom.gates, list[Operation]()
-    reads_all = (
-        loom.style.is_static
-        and p.chance(0.7)
-        and p.vocabulary.max_measurements >= len(gates.qubits)
-    )
+    all_fit = len(gates.qubits) <= p.vocabulary.max_measurements
+    reads_all = loom.style.is_static and all_fit and p.chance(0.7)
     while not reads_all and (extra := len(gates.qubits) - loom.least_read - loom.room) > 0:
         ops += _retire(loom, extra)
     read = p.shuffled(gates.qubits)

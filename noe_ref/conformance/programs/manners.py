@@ -1,0 +1,62 @@
+"""Other words for the statements of a whole program, as another exporter might write them.
+
+The words depend on the statement alone, so they stay the same while a case is shrunk.
+"""
+
+import math
+from fractions import Fraction
+
+from noe_ref.circuits.operations import Operation
+
+#: The manners of each version. "indices" and "tests" are about what is around a gate's name.
+MANNERS = {2: ("names",), 3: ("names", "inverses", "powers", "controls", "indices", "tests")}
+
+_USUAL = {2: {"p": "u1", "cp": "cu1", "u": "u3"}, 3: {"u": "u3", "sxdg": "inv @ sx"}}
+_OTHER = {2: {"u": "U", "cx": "CX"}, 3: {"u": "U", "cx": "CX", "p": "u1", "cp": "cphase"}}
+_INVERSES = {"sdg": "inv @ s", "tdg": "inv @ t"}
+_POWERS = {"s": "pow(2) @ t", "z": "pow(2) @ s", "x": "pow(2) @ sx", "sdg": "pow(-1) @ s"}
+_OWN_INVERSE = ("x", "y", "z", "h", "cx", "cy", "cz", "ch", "swap", "ccx", "cswap")
+
+
+def call(op: Operation, version: int, manner: str = "") -> tuple[str, list[str]]:
+    """A gate's name with its modifiers, and its angles, which are numbers."""
+    name, angles = _USUAL[version].get(op.name, op.name), op.angles
+    is_rotation = len(angles) == 1
+    if manner == "names":
+        if op.name == "u" and op.angle == math.pi / 2:
+            return "u2", [_in_turns(x) for x in angles[1:]]
+        return _modifiers(op.controls) + _OTHER[version].get(op.name, name), [
+            *map(_in_turns, angles)
+        ]
+    if manner == "inverses" and is_rotation and op.angle < 0:
+        name, angles = f"inv @ {name}", (-op.angle,)
+    elif manner == "inverses":
+        name = _INVERSES.get(name, "inv @ " * (name in _OWN_INVERSE and op.qubits[0] % 2) + name)
+    elif manner == "powers" and is_rotation and op.angle < 0:
+        name, angles = f"pow(-2) @ {name}", (-op.angle / 2,)
+    elif manner == "powers":
+        name = _POWERS.get(name, name)
+    elif manner == "controls" and name.startswith("c") and name != "cu":
+        name = f"ctrl @ {name[1:]}"
+    return _modifiers(op.controls) + name, [number(x) for x in angles]
+
+
+def number(x: float) -> str:
+    """With a decimal point, as version 2 requires."""
+    text = repr(x)
+    return text if "." in text else text.replace("e", ".0e")
+
+
+def _in_turns(angle: float) -> str:
+    """A multiple of π/4 in terms of pi, and any other angle as a number."""
+    times = Fraction(round(4 * angle / math.pi), 4)
+    if times * math.pi != angle:
+        return number(angle)
+    factor = {1: "pi", -1: "-pi"}.get(times.numerator, f"{times.numerator}*pi")
+    return "0" if not times else factor + f"/{times.denominator}" * (times.denominator > 1)
+
+
+def _modifiers(controls: tuple[int, ...]) -> str:
+    if len(controls) > 1 and all(controls):
+        return f"ctrl({len(controls)}) @ "
+    return "".join(["ctrl @ " if x else "negctrl @ " for x in controls])
