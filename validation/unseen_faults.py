@@ -84,7 +84,8 @@ def mutants(args):
     print("| Batch | Takes | Way | Caught | Share | Equivalent | Unfitting | Product |")
     print("|---|---|---|--:|--:|--:|--:|--:|")
     least = 1.0
-    for batch, takes, way in itertools.product(args.batch, args.takes, args.way):
+    batches = [batch for batch in args.batch if batch in FAMILIES]
+    for batch, takes, way in itertools.product(batches, args.takes, args.way):
         chosen = sample(FAMILIES[batch], takes, way, args.mutants, args.draw)
         missed = [mutant for mutant in chosen.mutants if not seeds_that_catch(mutant, takes, way)]
         total = len(chosen.mutants)
@@ -140,7 +141,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help="by default all")
-    parser.add_argument("--batch", nargs="+", choices=FAMILIES, default=list(FAMILIES))
+    parser.add_argument("--batch", nargs="+", choices=REPORTS, default=list(REPORTS))
     parser.add_argument("--takes", nargs="+", choices=TAKES, default=TAKES, help="forms of input")
     parser.add_argument("--way", nargs="+", choices=WAYS, default=WAYS, help="kinds of subject")
     parser.add_argument("--mutants", type=int, default=100, help="for each row")

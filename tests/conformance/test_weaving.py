@@ -56,15 +56,15 @@ def places(sites):
     return forms | {(s.op.name, s.branch, x) for s in sites for x, k in edges if not s.sibling(k)}
 
 
-def test_each_gate_stands_in_each_block_at_each_end_and_under_each_form_of_condition(listed):
-    due = itertools.product([g.name for g in GATES], BLOCKS, (*FORMS, "first", "last"))
+def test_each_operation_stands_in_each_block_at_each_end_and_with_each_form_of_condition(listed):
+    names = [*(g.name for g in GATES), "measure", "reset", "assign"]
+    due = itertools.product(names, BLOCKS, (*FORMS, "first", "last"))
     assert set(due) - places(listed) == set()
 
 
-def test_each_other_operation_is_woven_into_each_of_those_places(drafts):
-    simple = itertools.product(("measure", "reset", "assign"), BLOCKS, (*FORMS, "first", "last"))
+def test_blocks_are_woven_into_each_end_of_each_block(drafts):
     nested = itertools.product(("if_", "for_"), BLOCKS, ("first", "last"))
-    assert {*simple, *nested} - places(sites_in(drafts)) == set()
+    assert set(nested) - places(sites_in(drafts)) == set()
 
 
 def test_an_error_shows_after_most_gates_of_a_long_program(drafts):

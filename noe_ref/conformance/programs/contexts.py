@@ -6,7 +6,7 @@ The woven programs reach far more contexts, but by chance. These are certain.
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from noe_ref.circuits.operations import For, Gate, If, Operation, Reset, While
+from noe_ref.circuits.operations import Assign, For, Gate, If, Operation, Reset, While
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.memory import Test
 from noe_ref.conformance.programs.packing import coins
@@ -48,6 +48,18 @@ def in_blocks(p: Pieces) -> Iterator[Draft]:
             body = [block(ops) for ops in batch]
             start = [*coins(p, body), *p.entangle(n)]
             yield Draft(f"in-{name}{label}-{k}", n + (name == "while"), [*start, *body], n)
+
+
+def events_in_blocks(p: Pieces) -> Iterator[Draft]:
+    """A measurement, a reset and an assignment in each of those blocks, first or last."""
+    v, n = p.vocabulary, min(2, p.vocabulary.max_qubits)
+    events = [p.measure(0, "k"), Reset((0,)), Assign(("v[0]", "v[1]"), 1)]
+    for (label, test), (name, block) in itertools.product(_tests(p), _blocks(p, n).items()):
+        for event in (op.replace(condition=test) for op in events if op.name in v):
+            orders = [[event, *p.stir(0)[:1]], [*p.stir(0)[:1], event]]
+            for k, ops in enumerate(orders if test is None else [p.choice(orders)]):
+                body = [*coins(p, [made := block(ops)]), *p.entangle(n), made]
+                yield Draft(f"{event.name}-in-{name}{label}-{k}", n + (name == "while"), body, n)
 
 
 def _tests(p: Pieces) -> list[tuple[str, Test]]:
@@ -96,4 +108,4 @@ def _blocks(p: Pieces, n: int) -> dict[str, Callable[[Sequence[Operation]], Oper
     return blocks
 
 
-FAMILIES = (beside_collapses, in_blocks)
+FAMILIES = (beside_collapses, in_blocks, events_in_blocks)
