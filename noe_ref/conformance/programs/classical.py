@@ -123,6 +123,9 @@ def assignments(p: Pieces) -> Iterator[Draft]:
     for name, value in formulas.items():
         ops = [Assign(("a",), value)]
         yield Draft(f"formula-{name}", 1, [*coins(p, ops), *ops], shown=0)
+    for name, test in {"older": a, "later": b, "third": d}.items():
+        choice = If(test, (Assign(("k",), a),), (Assign(("k",), b),))
+        yield Draft(f"chosen-by-{name}", 1, [*coins(p, [choice]), choice], shown=0)
     for name, value in sets.items():
         last = when(Assign(("a",), value), "b")
         yield Draft(f"conditioned-{name}", 1, [*p.coin("a"), *p.coin("b"), last], shown=0)
@@ -143,6 +146,9 @@ def orders_on_a_bit(p: Pieces) -> Iterator[Draft]:
         free = itertools.cycle(p.shuffled(range(n)))
         ops = [moved(kinds[x], [next(free) for _ in kinds[x].qubits]) for x in word]
         start = [op for q in range(n) for op in p.stir(q)[: p.choice((1, 2))]]
+        first = ops[0].qubits[:1]
+        far = [q for q in range(n) if first and abs(q - first[0]) > 1 and q not in ops[1].qubits]
+        start += [Gate("cx", (q, *first)) for q in far[:1]]  # which a router must wait for
         yield Draft("-".join(word), n, [*coins(p, ops), *start, *ops])
 
 

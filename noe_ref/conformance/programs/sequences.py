@@ -144,6 +144,16 @@ def short_lives(p: Pieces) -> Iterator[Draft]:
         yield Draft(f"short-lives-{k}", len(batch), [*body, *p.read(range(len(batch)))], shown=0)
 
 
+def onto_a_fresh_qubit(p: Pieces) -> Iterator[Draft]:
+    """A CX to an unused qubit after each common gate, which follows a measurement or an H."""
+    v, h, look = p.vocabulary, Gate("h", (0,)), p.measure(0, "a")
+    for g in (p.on(g) for g in v.letters if len(g.qubits) == 1 and v.max_qubits > 1):
+        starts = {"measured": [*p.tilt(0, INPUT[0]), look, g], "between": [h, g, h]}
+        for name, start in starts.items():
+            body = [*start, Gate("cx", (0, 1)), *p.read([0, 1])]
+            yield Draft(f"{name}-{g.name}-onto-fresh", 2, body, shown=0)
+
+
 def quarter_turns(p: Pieces) -> Iterator[Draft]:
     """Each rotation by ±π/2 among Clifford gates alone, where a simulator may use a table.
 
@@ -217,6 +227,7 @@ FAMILIES = (
     short_sequences,
     on_known_states,
     short_lives,
+    onto_a_fresh_qubit,
     quarter_turns,
     across_registers,
     parities,
