@@ -15,27 +15,13 @@ import sys
 from noe_ref.circuits.operations import Gate
 from noe_ref.conformance import Backend, Compiler
 from noe_ref.conformance.checker import Checker, Options
-from tests.conformance import (
-    blind_family_c,
-    blind_histories,
-    blind_neighbours,
-    blind_passes_c,
-    blind_passes_d,
-    blind_readers_c,
-    blind_readers_d,
-    blind_reports_a,
-    blind_reports_b,
-)
+from tests.conformance.blind_batches import FAMILIES, REPORTS
 from tests.conformance.blind_reports import InText
 from tests.conformance.blind_sites import rewritten
 from tests.conformance.blind_witnesses import QASM, sample
 from tests.conformance.reported import drawn, reading
 from tests.conformance.scoring import WAYS, caught, default_cases, fails
 
-FAMILIES = {"A": blind_neighbours.FAMILY, "B": blind_histories.FAMILY, "C": blind_family_c.FAMILY}
-REPORTS = {"A": blind_reports_a.REPORTS, "B": blind_reports_b.REPORTS}
-REPORTS["C"] = blind_passes_c.REPORTS + blind_readers_c.REPORTS
-REPORTS["D"] = blind_passes_d.REPORTS + blind_readers_d.REPORTS
 TAKES = ("circuits", "qasm3", "qasm2")
 
 

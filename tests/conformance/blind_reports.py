@@ -2,7 +2,8 @@
 
 A fault follows the cause that its thread states. Where none is stated, it keeps the operations of
 the report's example and their neighbours. The threads were read as excerpts, and the descriptions
-and witnesses are ours. The last byte of the SHA-256 of a report's URL gives its batch: A if even.
+and witnesses are ours. Reports that were found together are split by the last byte of the SHA-256
+of their URLs: A and C are even, and B and D odd.
 """
 
 import contextlib

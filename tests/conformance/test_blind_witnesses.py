@@ -5,21 +5,9 @@ import hashlib
 import pytest
 
 from noe_ref.circuits.features import FEATURES, requirements, with_implied
-from tests.conformance import (
-    blind_neighbours,
-    blind_passes_c,
-    blind_passes_d,
-    blind_readers_c,
-    blind_readers_d,
-    blind_reports_a,
-    blind_reports_b,
-    blind_witnesses,
-)
+from tests.conformance import blind_neighbours, blind_witnesses
+from tests.conformance.blind_batches import REPORTS
 from tests.conformance.blind_witnesses import PLAIN, distance, struck, witness
-
-REPORTS = {"A": blind_reports_a.REPORTS, "B": blind_reports_b.REPORTS}
-REPORTS["C"] = blind_passes_c.REPORTS + blind_readers_c.REPORTS
-REPORTS["D"] = blind_passes_d.REPORTS + blind_readers_d.REPORTS
 
 
 @pytest.fixture(autouse=True)
@@ -45,8 +33,12 @@ def test_an_equivalent_mutant_has_no_witness():
 
 
 @pytest.mark.parametrize("batch", REPORTS)
-def test_each_report_shows_in_its_witness_and_is_in_the_batch_of_its_hash(batch):
+def test_each_report_shows_in_its_witness(batch):
+    assert [report.thread for report in REPORTS[batch] if not report.forms()] == []
+
+
+@pytest.mark.parametrize("batch", "ABCD")
+def test_reports_that_were_found_together_are_split_by_their_hash(batch):
     for report in REPORTS[batch]:
-        assert report.forms(), report.thread
         digest = hashlib.sha256(f"https://github.com/{report.thread}".encode()).digest()
         assert batch in ("AC", "BD")[digest[-1] % 2]

@@ -47,14 +47,17 @@ def block_edges(p: Pieces) -> Iterator[Draft]:
             yield Draft(title, 2, [*coins(p, ops), *start, *ops], shown=0)
 
 
-def blocks_first(p: Pieces) -> Iterator[Draft]:
-    """A block or a loop that opens the program, and so tests a bit that is still 0."""
+def blocks_at_the_ends(p: Pieces) -> Iterator[Draft]:
+    """A block or a loop that opens the program, where its bit is still 0, or that closes it."""
     turn, flip = tuple(p.tilt(0, 2.0)), Gate("x", (1,))
     for value in (0, 1):
         test, rounds = bit("a") == value, (*turn, p.measure(1, "a"), flip)
         ending = [p.measure(1, "a"), *p.read([0])]
         for op in (If(test, turn, (flip,)), While(test, rounds)):
             yield Draft(f"{op.name}first-on-{value}", 2, [op, *ending], shown=0)
+    rounds = (*turn, *p.read([0]), p.measure(1, "a"), flip)
+    for op in (If(_NOT_A, rounds), For(2, rounds), While(_NOT_A, rounds)):
+        yield Draft(f"{op.name}last", 2, [*p.coin("a"), op], shown=0)
 
 
 def register_values(p: Pieces) -> Iterator[Draft]:
@@ -168,5 +171,5 @@ FAMILIES = (
     orders_on_a_bit,
     broadcast_resets,
     block_edges,
-    blocks_first,
+    blocks_at_the_ends,
 )

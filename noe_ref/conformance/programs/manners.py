@@ -9,7 +9,8 @@ from fractions import Fraction
 from noe_ref.circuits.operations import Operation
 
 #: The manners of each version. "indices" and "tests" are about what is around a gate's name.
-MANNERS = {2: ("names",), 3: ("names", "inverses", "powers", "controls", "indices", "tests")}
+MANNERS: dict[int, tuple[str, ...]] = {2: ("names", "sums")}
+MANNERS[3] = (*MANNERS[2], "inverses", "powers", "controls", "indices", "tests")
 
 _USUAL = {2: {"p": "u1", "cp": "cu1", "u": "u3"}, 3: {"u": "u3", "sxdg": "inv @ sx"}}
 _OTHER = {2: {"u": "U", "cx": "CX"}, 3: {"u": "U", "cx": "CX", "p": "u1", "cp": "cphase"}}
@@ -28,6 +29,9 @@ def call(op: Operation, version: int, manner: str = "") -> tuple[str, list[str]]
         return _modifiers(op.controls) + _OTHER[version].get(op.name, name), [
             *map(_in_turns, angles)
         ]
+    if manner == "sums":
+        halves = [(number(x / 2), "-" if x < 0 else "+", number(abs(x / 2))) for x in angles]
+        return _modifiers(op.controls) + name, [" ".join(words) for words in halves]
     if manner == "inverses" and is_rotation and op.angle < 0:
         name, angles = f"inv @ {name}", (-op.angle,)
     elif manner == "inverses":

@@ -166,6 +166,22 @@ def in_triples(p: Pieces) -> Iterator[Link]:
         yield Link(n, [moved(p.on(g), place) for g in run])
 
 
+def across_several(p: Pieces) -> Iterator[Link]:
+    """Each common gate twice, around two gates that cancel or around a gate between two H."""
+    v, n = p.vocabulary, min(_WIDEST, p.vocabulary.max_qubits)
+    common = list(filter(is_common, v.gates))
+    for g in common:
+        hub, place = p.on(g), p.shuffled(range(n))
+        for arm in _arms(p, hub, common):
+            between = [[arm, p.undone(arm)]]
+            if "h" in v and len(arm.qubits) > 1:
+                h = Gate("h", (p.choice([q for q in arm.qubits if q in hub.qubits]),))
+                between.append([h, arm, h])
+            for ops in between:
+                run = [hub, *ops, p.undone(hub), *p.stir(hub.qubits[-1])[:1]]
+                yield Link(n, [moved(op, place) for op in run])
+
+
 def in_dialects(p: Pieces) -> Iterator[Link]:
     """Long runs of the gates that one method of optimising is about, with no others between."""
     v = p.vocabulary
@@ -214,6 +230,8 @@ def in_other_words(p: Pieces) -> Iterator[Link]:
         if manner == "names":
             special = ((x.n, list(x.operations)) for x in singles.at_special_angles(p))
             runs += [(n, run) for n, run in special if run[0].condition is None]
+        if manner == "sums":
+            runs = [(n, run) for n, run in runs if run[0].angles]
         if manner == "tests":
             runs = [(n, [when(x, "a", p.choice((0, 1)))]) for n, (x, *_) in runs if v.conditions(x)]
         yield from (Link(n, run, manner, Layout(1, (), manner=manner)) for n, run in runs)
@@ -225,6 +243,7 @@ FAMILIES = (
     controlled_pairs,
     conditioned_pairs,
     in_triples,
+    across_several,
     in_dialects,
     in_other_words,
     repeated,

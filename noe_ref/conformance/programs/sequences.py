@@ -92,7 +92,8 @@ def short_sequences(p: Pieces) -> Iterator[Draft]:
         tosses = [op for b in early for op in p.coin(b, place[-1])]
         start = [op for q in range(n) for op in p.tilt(place[q], INPUT[q])]
         ending = p.read(p.shuffled(range(n)))
-        yield Draft(name, n, [*tosses, *start, *body, *ending], shown=0)
+        places = p.shuffled(range(3)) if v.max_qubits > 2 and p.chance(0.25) else None
+        yield Draft(name, n, [*tosses, *start, *body, *ending], 0, places)
         if sum(bool(x.tests) for x in word) > 1:
             continue
         if any(x.writes for x in word) and (len(word) < 3 or _is_mostly_collapses(word)):

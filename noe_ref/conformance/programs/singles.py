@@ -11,8 +11,8 @@ from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import spelled
 from noe_ref.conformance.programs.vocabulary import Pieces, has_value, placements, when
 
-_SPECIAL = (*(k * math.pi / 2 for k in (0, 1, 2, 3, 4, 6, 8, -1, -2, -4)), 1.0, -13.1, 0.002)
-_SPECIAL += (math.pi / 4, -math.pi / 4, math.pi / 2 + 0.004, math.pi - 0.004, 101.3)
+_SPECIAL = (*(k * math.pi / 2 for k in (0, 1, 2, 3, 4, 6, 8, -1, -2, -4)), 1.0, 2.0, 3.0, -1.0)
+_SPECIAL += (-13.1, 0.002, math.pi / 4, -math.pi / 4, math.pi / 2 + 0.004, math.pi - 0.004, 101.3)
 _CONTROLS = ((1,), (0,), (1, 1), (1, 0), (0, 1), (0, 0), (1, 1, 1))
 
 
