@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from noe_ref import Circuit, bit
 from noe_ref.circuits.operations import Gate
+from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.programs.spelling import phrase
 
 
@@ -19,7 +20,7 @@ class Fault:
     number: int
     where: str
     what: str
-    case: Circuit | None = None
+    case: Circuit | TextCase | None = None
     aspect: str = "distribution"
 
     def concerns(self, adapter):
@@ -34,7 +35,14 @@ def said(words, definitions, *meaning):
     return Circuit(3, [phrase(words, definitions, 3, meaning)]).measure(0)
 
 
+def written(statements):
+    """A program of OpenQASM 2 on two qubits, which ends by measuring them into c."""
+    head = 'OPENQASM 2.0;\ninclude "qelib1.inc";\nqreg q[2];\ncreg c[2];\n'
+    return TextCase(f"{head}{statements}\nmeasure q -> c;\n", ())
+
+
 QISKIT_3 = "qiskit.(?!round_trip_2)|aer.control_flow"  # those that use its reader of version 3
+X = Gate("x", (0,))
 ONE, TWO = Circuit(1), Circuit(2)
 LONG = Circuit(2, TWO.ry(0.1, 1).operations * 300)
 FAULTS = (
@@ -60,7 +68,7 @@ FAULTS = (
         TWO.measure(0).ry(0.3, 1).measure(0),
         "gradients",
     ),
-    Fault(12, "qdk", r'^register reversed|is impossible.*\w = "[01]+";'),
+    Fault(12, "qdk", r'^register reversed|(far off|impossible).*= "[01]+"'),
     Fault(13, "braket.state_vector", r"^coherent reset|(far off|impossible).*\.reset\("),
     Fault(14, "ddsim", r"^measured twice|(far off|impossible).*(measure q\[\d\]).*\2"),
     Fault(
@@ -119,7 +127,7 @@ FAULTS = (
         r"Clifford Gate can only be constructed",
         ONE.for_(1, lambda c: c.x(0)).measure(0),
     ),
-    Fault(31, "braket", r"(far off|impossible).*\.while_\("),
+    Fault(31, "braket.(?!qasm3)", r"(far off|impossible).*\.while_\("),
     Fault(
         32,
         "remove_redundancies|full_peephole|simplify_initial",
@@ -129,20 +137,113 @@ FAULTS = (
     Fault(
         33,
         QISKIT_3,
-        r"gate \w+\((b, a|t, s|w2, w10, w1|unused, t)\)",
-        said("g(pi, 0) q[0];", "gate g(b, a) r { rx(b) r; rz(a) r; }", Gate("x", (0,))),
+        r"gate \w+\((b, a|t, s|w2, w10, w1|unused, t|lambda, e)\)",
+        said("g(pi, 0) q[0];", "gate g(b, a) r { rx(b) r; rz(a) r; }", X),
     ),
     Fault(
         34,
         QISKIT_3,
         r"q\[(-2:-1|2:-2:0)\]",
-        said("x q[2:-2:0];", "", Gate("x", (2,)), Gate("x", (0,))),
+        said("x q[2:-2:0];", "", Gate("x", (2,)), X),
     ),
     Fault(
         35,
         "qdk.qasm2",
         r"(far off|impossible).* cr[xyz]\((-|[6-9]\.|\d\d)",
         TWO.h(0).crz(2.0, 0, 1).crz(-2.0, 0, 1).h(0).measure(0),
+    ),
+    Fault(36, "from_qasm", r"Before:.*if\(\w+==\d+\) [^;\[]+;.*After:", written("if(c==0) x q;")),
+    Fault(37, "from_qasm", r"Before:.*c\[2\].*if\(c==[45]\).*After:", written("if(c==4) x q[0];")),
+    Fault(
+        38,
+        "drop_diagonal",
+        r"Before:.*for_\(.*measure.*After:",
+        ONE.h(0).z(0).for_(1, lambda c: c.h(0).measure(0)),
+    ),
+    Fault(39, "pytket", r"Before:.*(\d\.e-|\(e\)).*After:", written("ry(1.e-2) q[0];")),
+    Fault(
+        40,
+        "pyzx",
+        r"Before:.*gate .*\((1\.0-t|s\*t)\).*After:",
+        written("gate g(t) a { ry(1.0-t) a; }\ng(1.0) q[0];"),
+    ),
+    Fault(
+        41,
+        "qdk.qasm2",
+        r"(far off|impossible).*csx ",
+        said("x q[1]; csx q[1], q[0]; csx q[1], q[0];", "", Gate("x", (1,)), X),
+    ),
+    Fault(42, "qdk.qasm2", r"(far off|impossible).*\(1/\d\*", written("ry(1/2*2*pi) q[0];")),
+    Fault(
+        43,
+        "pytket.routing",
+        r"no answer within.*if\(",
+        Circuit(3).measure(0).cx(0, 1).cx(1, 2).cx(0, 1, when=(0, 1)),
+    ),
+    Fault(
+        44,
+        "to_qasm",
+        r"does not expect qubits or args",
+        TWO.measure(0).ryy(0.5, 0, 1, when=(0, 1)),
+    ),
+    Fault(45, "to_qasm", r"KeyError: 'm\d", ONE.for_(1, lambda c: c.measure(0))),
+    Fault(
+        46,
+        "qiskit.(?!round_trip_2|level)",
+        r"only 0-dimensional arrays",
+        said("ctrl @ pow(2) @ gphase(1.0) q[0];", "", Gate("p", (0,), (2.0,))),
+    ),
+    Fault(
+        47,
+        "braket.qasm3",
+        r"(far off|impossible).*pow\(.* @ g\d*",
+        said("pow(2) @ g q[0];", "gate g a { h a; z a; }", X),
+    ),
+    Fault(
+        48,
+        "braket.qasm3",
+        r"(far off|impossible).*(gphase.*ctrl @|pow\(.* @ gphase)",
+        said("h q[0]; ctrl @ g q[0], q[1]; h q[0];", "gate g a { gphase(pi); }", X),
+    ),
+    Fault(
+        49,
+        "braket.qasm3",
+        r"(far off|impossible).*gate [^}]*for int",
+        said("g q[0];", "gate g a { for int i in [1:1] { x a; } }", X),
+    ),
+    Fault(
+        50,
+        "braket.qasm3",
+        r"(far off|impossible).*\) \{ return",
+        said(
+            "int k = f(); if (k == 4) { x q[0]; }",
+            "def f() -> int { if (true) { return 4; } return 1; }",
+            X,
+        ),
+    ),
+    Fault(
+        51,
+        "braket.qasm3",
+        r"(far off|impossible).*if \(true\) \{ int",
+        said("int k = 2; if (true) { int k = 5; } if (k == 2) { x q[0]; }", "", X),
+    ),
+    Fault(
+        52,
+        "braket.qasm3",
+        r"(far off|impossible).*(uint\[4\]|bit\[3\]) (\w+) = .*\3\[\d\]",
+        said("uint[4] k = 0; k[0] = 1; if (k == 1) { x q[0]; }", "", X),
+    ),
+    Fault(
+        53,
+        "braket.qasm3",
+        r"(far off|impossible).*int\(2\.7\)",
+        said("int k = int(2.7); if (k == 2) { x q[0]; }", "", X),
+    ),
+    Fault(
+        54,
+        "stratify",
+        r"Before:.*when=.*when=.*After:",
+        TWO.x(1).measure(1).x(1, when=(0, 1)).x(0, when=(0, 1)).x(0).x(0).measure(0),
     ),
 )
 #: The kit reports this, but it is what the tool documents.

@@ -14,6 +14,8 @@ from validation.adapters.known import DOCUMENTED, FAULTS
 
 #: These can end their process, so each call is made in another.
 ISOLATED = ("ddsim", "pytket")
+#: Seconds after which a call is a hang, where a listed fault is one.
+TIMEOUTS = {"pytket.routing": 5}
 SHORT = Options(examples=2, constructed=False)
 
 
@@ -39,6 +41,7 @@ def check_module(tool, args):
 
 
 def check(adapter, backend, seed, options):
+    options = replace(options, timeout=TIMEOUTS.get(adapter))
     start, checker = sum(os.times()[:4]), Checker(backend, seed, options)
     if not options.constructed:  # long circuits, shot by shot, would take half of the short pass
         checker.checks = [check for check in checker.checks if check.name != "depth"]
@@ -57,7 +60,7 @@ def listed_cases(adapter, checker):
     investigator = Investigator(checker.trial, checker.checks, deadline=0)
     for fault in FAULTS:
         if fault.case is not None and fault.concerns(adapter):
-            case = CircuitCase(fault.case)
+            case = fault.case if isinstance(fault.case, CircuitCase) else CircuitCase(fault.case)
             if failure := checker.trial.judge(case, fault.aspect):
                 yield str(investigator.described("listed", case, failure))
     checker.trial.caller.close()

@@ -65,6 +65,8 @@ def read(text):
     """The bit c[0] is read as the key c_0."""
     if re.search(r"if ?\(.*\) ?(measure|reset)", text):
         raise NotImplementedError("its grammar has conditions on gates only")
+    if "barrier" in text:
+        raise NotImplementedError("its grammar has no barrier")
     registers = re.findall(r"creg (\w+)\[(\d+)\]", text)
     names = {f"{x}_{k}": f"{x}[{k}]" for x, size in registers for k in range(int(size))}
     program = circuit_from_qasm(text)

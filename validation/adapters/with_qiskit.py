@@ -21,15 +21,18 @@ def load(text):
     except (qasm3.QASM3ImporterError, TypeError) as error:  # the second for q[i] in a loop
         raise NotImplementedError("not in the part of OpenQASM 3 that Qiskit reads") from error
     lone = [bit for bit in circuit.clbits if not circuit.find_bit(bit).registers]
-    for name, bit in zip(re.findall(r"\bbit (\w+);", text), lone, strict=True):
+    for name, bit in zip(re.findall(r"\bbit (\w+) ?[;=]", text), lone, strict=True):
         circuit.add_register(ClassicalRegister(name=name, bits=[bit]))
     return circuit
 
 
 def compiled(text, manager):
-    if re.search(r"\blet ", text):
-        raise NotImplementedError("by default Qiskit writes no aliases")
-    return qasm3.dumps(manager().run(load(text)))
+    try:
+        return qasm3.dumps(manager().run(load(text)))
+    except qasm3.QASM3ExporterError as error:
+        if "allow_aliasing" in str(error):
+            raise NotImplementedError("by default Qiskit writes no aliases") from error
+        raise
 
 
 def compiler(manager):

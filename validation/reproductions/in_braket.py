@@ -21,3 +21,46 @@ def fault_13():
 def fault_31():
     """Braket: H and M, repeated until the answer is 1. Right: {'1': 100}."""
     return counts("qubit q; bit c = 0; while (c == 0) { h q; c = measure q; }")
+
+
+def on_two_qubits(statements, definition=""):
+    return counts(f"{definition} qubit[2] q; bit c; {statements} c = measure q[0];")
+
+
+def fault_47():
+    """Braket: the square of a gate that is H and then Z. Right: {'1': 100}."""
+    return on_two_qubits("pow(2) @ g q[0];", "gate g a { h a; z a; }")
+
+
+def fault_48():
+    """Braket: H, a controlled phase of pi in two forms, and H. Right: {'1': 100} twice."""
+    return (
+        on_two_qubits("h q[0]; ctrl @ g q[0], q[1]; h q[0];", "gate g a { gphase(pi); }"),
+        on_two_qubits("h q[0]; ctrl @ pow(2) @ gphase(pi/2) q[0]; h q[0];"),
+    )
+
+
+def fault_49():
+    """Braket: a gate that is one X in a loop. Right: {'1': 100}."""
+    return on_two_qubits("g q[0];", "gate g a { for int i in [1:1] { x a; } }")
+
+
+def fault_50():
+    """Braket: X if a subroutine gives what it returns inside an if. Right: {'1': 100}."""
+    definition = "def f() -> int { if (true) { return 4; } return 1; }"
+    return on_two_qubits("int k = f(); if (k == 4) { x q[0]; }", definition)
+
+
+def fault_51():
+    """Braket: X if k is as it was before a block declared its own. Right: {'1': 100}."""
+    return on_two_qubits("int k = 2; if (true) { int k = 5; } if (k == 2) { x q[0]; }")
+
+
+def fault_52():
+    """Braket: X if the integer whose bit 0 alone is set is 1. Right: {'1': 100}."""
+    return on_two_qubits("uint[4] k = 0; k[0] = 1; if (k == 1) { x q[0]; }")
+
+
+def fault_53():
+    """Braket: X if int(2.7) is 2. Right: {'1': 100}."""
+    return on_two_qubits("int k = int(2.7); if (k == 2) { x q[0]; }")

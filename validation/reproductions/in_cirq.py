@@ -65,3 +65,44 @@ def fault_30():
     """Cirq: add_dynamical_decoupling on a subcircuit of one X. Right: a circuit."""
     inner = cirq.CircuitOperation(cirq.FrozenCircuit(cirq.X(cirq.LineQubit(0))))
     return cirq.add_dynamical_decoupling(cirq.Circuit(inner))
+
+
+def fault_36():
+    """Cirq's reader: how many gates a conditioned X on a register of two gives. Right: 2."""
+    circuit = circuit_from_qasm(f"{QASM2} qreg q[2]; creg c[1]; if(c==0) x q;")
+    return len(list(circuit.all_operations()))
+
+
+def fault_37():
+    """Cirq's reader: M, X if two bits equal 4, and M. Right: 0."""
+    text = "qreg q[2]; creg c[2]; creg d[1]; measure q -> c; if(c==4) x q[0]; measure q[0] -> d[0];"
+    return cirq.Simulator().run(circuit_from_qasm(QASM2 + text)).measurements["d_0"].item()
+
+
+def fault_38():
+    """Cirq: H, Z and a subcircuit of H and M, around drop_diagonal. Right: [1] twice."""
+    a = cirq.LineQubit(0)
+    inner = cirq.CircuitOperation(cirq.FrozenCircuit(cirq.H(a), cirq.measure(a, key="c")))
+    circuit = cirq.Circuit(cirq.H(a), cirq.Z(a), inner)
+    return records(circuit), records(cirq.drop_diagonal_before_measurement(circuit))
+
+
+def fault_44():
+    """Cirq's writer: a root of YY under a condition. Right: a program."""
+    a, b = cirq.LineQubit.range(2)
+    gate = (cirq.YY(a, b) ** 0.5).with_classical_controls("c")
+    return cirq.Circuit(cirq.measure(a, key="c"), gate).to_qasm()
+
+
+def fault_45():
+    """Cirq's writer: M in a subcircuit. Right: a program."""
+    inner = cirq.FrozenCircuit(cirq.measure(cirq.LineQubit(0), key="c"))
+    return cirq.Circuit(cirq.CircuitOperation(inner)).to_qasm()
+
+
+def fault_54():
+    """Cirq: stratified_circuit on M, two X that it steers, and two more. Right: [0]."""
+    a, b = cirq.LineQubit.range(2)
+    steered = [cirq.X(q).with_classical_controls("c") for q in (b, a)]
+    circuit = cirq.Circuit(cirq.measure(b, key="c"), steered, cirq.X(a), cirq.X(a))
+    return records(cirq.stratified_circuit(circuit))

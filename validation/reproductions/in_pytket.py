@@ -1,6 +1,9 @@
 """Faults of pytket."""
 
+from multiprocessing import get_context
+
 from pytket import Circuit, passes
+from pytket.architecture import Architecture
 from pytket.qasm import circuit_from_qasm_str
 
 from validation.reproductions import QASM2
@@ -31,3 +34,26 @@ def fault_32():
     circuit = Circuit(1, 1).Measure(0, 0).Measure(0, 0, condition_bits=[0], condition_value=0)
     passes.RemoveRedundancies().apply(circuit)
     return circuit.get_commands()
+
+
+def fault_39():
+    """pytket's reader: 1.e-2, and a parameter e of 0.5. Right: 0.0032 and 0.16 half turns."""
+    text = f"{QASM2} gate g(e) a {{ rx(e) a; }} qreg q[1]; ry(1.e-2) q[0]; g(0.5) q[0];"
+    circuit = circuit_from_qasm_str(text)
+    passes.DecomposeBoxes().apply(circuit)
+    return circuit.get_commands()
+
+
+def route():
+    circuit = Circuit(3, 1).CX(0, 1).CX(1, 2).CX(0, 1, condition_bits=[0], condition_value=1)
+    passes.RoutingPass(Architecture([(0, 1), (1, 2), (2, 3)])).apply(circuit)
+
+
+def fault_43():
+    """RoutingPass: three CX between neighbours, the last under a condition. Right: it ends."""
+    process = get_context("fork").Process(target=route)
+    process.start()
+    process.join(3)
+    is_running = process.is_alive()
+    process.kill()
+    return "still running after 3 s" if is_running else "it ended"

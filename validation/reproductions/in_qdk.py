@@ -37,3 +37,14 @@ def fault_35():
     """QDK: H, crz(2.0), crz(-2.0), H and M on the control, in OpenQASM 2. Right: [[Zero]]."""
     text = "qreg q[2]; creg c[1]; h q[0]; crz(2.0) q[0], q[1]; crz(-2.0) q[0], q[1]; h q[0];"
     return run(QASM2 + text + "measure q[0] -> c[0];", 1)
+
+
+def fault_41():
+    """QDK: X on the control, and csx twice. Right: [[One, One]]."""
+    text = "qreg q[2]; creg c[2]; x q[0]; csx q[0], q[1]; csx q[0], q[1]; measure q -> c;"
+    return run(QASM2 + text, 1)
+
+
+def fault_42():
+    """QDK: ry(1/2*2*pi) in OpenQASM 2, whose numbers are all real. Right: [[One]]."""
+    return run(QASM2 + "qreg q[1]; creg c[1]; ry(1/2*2*pi) q[0]; measure q -> c;", 1)

@@ -59,3 +59,8 @@ def fault_33():
 def fault_34():
     """The reader of OpenQASM 3: how many gates q[-2:-1] and q[2:-2:0] give. Right: [2, 2]."""
     return [qasm3.loads(f"{QASM3} x q[{part}];").size() for part in ("-2:-1", "2:-2:0")]
+
+
+def fault_46():
+    """The writer of OpenQASM 3: what its reader makes of a phase's power. Right: a program."""
+    return qasm3.dumps(qasm3.loads(QASM3 + "ctrl @ pow(2) @ gphase(1.0) q[0];"))
