@@ -227,7 +227,7 @@ def in_other_words(p: Pieces) -> Iterator[Link]:
             op = p.anywhere(g, n := p.room_for(len(g.qubits)))
             other, turn = p.on(g, *op.qubits), p.stir(op.qubits[-1])[:1]
             runs.append((n, [op, p.undone(other), *turn, p.undone(op), other, *turn]))
-        if manner == "names":
+        if manner in ("names", "sums"):
             special = ((x.n, list(x.operations)) for x in singles.at_special_angles(p))
             runs += [(n, run) for n, run in special if run[0].condition is None]
         if manner == "sums":
