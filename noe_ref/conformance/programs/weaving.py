@@ -17,8 +17,9 @@ from noe_ref.conformance.programs.spelling import Layout
 from noe_ref.conformance.programs.styles import Style
 from noe_ref.conformance.programs.vocabulary import Pieces
 
-#: How many long programs there are for each kind of gate, and how many short ones.
-_LONG, _SHORT = 26, 9
+#: How many programs there are for each kind of gate. Blocks bring more contexts, and with few
+#: shots a program shows less, so either calls for more long ones.
+_SHORT, _LONG, _MORE = 9, 18, 8
 _TOP = Place()
 #: For each feature, its motif and the weight of that. Those of no feature are in every program.
 _MOTIFS: list[tuple[str, Motif, int]] = [
@@ -39,8 +40,10 @@ _MOTIFS: list[tuple[str, Motif, int]] = [
 
 def woven(p: Pieces) -> Iterator[Draft]:
     """Short programs, in which the whole shape may matter, and then long ones."""
-    for name, count in (("short", _SHORT), ("long", _LONG)):
-        for k in range(count * len(p.vocabulary.gates)):
+    v = p.vocabulary
+    needs_more = v.sampled or not v.features.isdisjoint(("if_", "for_", "while_"))
+    for name, count in (("short", _SHORT), ("long", _LONG + _MORE * needs_more)):
+        for k in range(count * len(v.gates)):
             yield draft(p, f"{name}-{k}", styles.any_style(p, name == "long"))
 
 
