@@ -8,15 +8,21 @@ errors taken from `SLIPS` are the most ordinary of theirs.
 The entries are those of a longer list for which the last byte of the name's SHA-256 is odd.
 """
 
-import functools
 import math
 
 import noe_ref as noe
 from noe_ref.circuits.operations import Assign, For, Gate, If, Measure, Reset, While
-from tests.conformance import blind_histories, blind_neighbours
+from tests.conformance.blind_family_c import (
+    SLIPS,
+    first_beyond_clifford,
+    guard_bits,
+    is_wide_gate,
+    last_answer_of_its_qubit,
+    last_reads,
+    register_of,
+)
 from tests.conformance.blind_histories import (
     comparison,
-    is_clifford_angle,
     lowered,
     renumbered,
     with_angles,
@@ -32,52 +38,7 @@ from tests.conformance.blind_sites import (
     share_a_qubit,
 )
 
-SLIPS = blind_neighbours.ERRORS | blind_histories.ERRORS
 DIAGONAL = ("z", "s", "sdg", "t", "tdg", "rz", "p", "cz", "cp", "crz", "rzz")
-CLIFFORD = ("id", "gphase", "x", "y", "z", "h", "s", "sdg", "sx", "sxdg", "cx", "cy", "cz", "swap")
-ROTATIONS = ("rx", "ry", "rz", "p", "u", "rxx", "ryy", "rzz")
-
-
-def of_the_program(fact):
-    """A function of all the sites, as a function of any one. It is worked out once."""
-    cached = functools.lru_cache(maxsize=16)(lambda first: fact(first.program))
-    return lambda s: cached(s.program[0])
-
-
-def bits_read(op):
-    return {name for x in op.expressions() for name in x.bits}
-
-
-def guard_bits(s):
-    return () if s.guard is None else s.guard.bits
-
-
-def register_of(s, name):
-    """The bits of the register that holds the named bit."""
-    prefix = name.partition("[")[0] + "["
-    return tuple(other for other in s.bits if other.startswith(prefix))
-
-
-def is_wide_gate(op):
-    return is_gate(op) and len(op.qubits) > 1
-
-
-def is_beyond_clifford(op):
-    if not is_gate(op) or (op.name in CLIFFORD and not op.controls):
-        return False
-    turns = op.name in ROTATIONS and not op.controls and numbers(op)
-    return not (turns and all(map(is_clifford_angle, turns)))
-
-
-@of_the_program
-def first_beyond_clifford(program):
-    return next((s for s in program if is_beyond_clifford(s.op)), None)
-
-
-@of_the_program
-def last_reads(program):
-    """For each bit that is read, the position of its last reader."""
-    return {name: s.position for s in program for name in bits_read(s.op)}
 
 
 def after_its_qubits_in_another_order(s):
@@ -197,12 +158,6 @@ def lowered_backwards(s):
 def dephasing(s, qubit):
     """A measurement whose answer is thrown away, under the operation's condition."""
     return [*guarded_like(s.op, Gate("cx", (qubit, s.n_qubits))), Reset((s.n_qubits,))]
-
-
-def last_answer_of_its_qubit(s):
-    """The last measurement of Z on its qubit, or None."""
-    found = (op for op in reversed(s.earlier) if named(op, "measure") and op.qubits == s.op.qubits)
-    return next(found, None)
 
 
 def answer_from_a_cache(s):

@@ -1,6 +1,8 @@
 """What the constructed cases and the search reach, and that their answers are right."""
 
 import itertools
+import math
+import re
 
 import numpy as np
 import pytest
@@ -12,9 +14,17 @@ from noe_ref.circuits.gates import WIDTHS
 from noe_ref.circuits.operations import Gate, walk
 from noe_ref.conformance import Backend, Compiler, check_backend
 from noe_ref.conformance.cases import constructed, observables
+from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.checker import Checker, Options
-from noe_ref.conformance.programs import aiming, declarations, neighbours, packing, spelling
+from noe_ref.conformance.programs import (
+    aiming,
+    declarations,
+    neighbours,
+    packing,
+    phrases,
+    spelling,
+)
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, when
 from tests.conformance import mutants, reported
@@ -215,3 +225,22 @@ def test_conditions_can_be_declared_on_paulis_only():
 )
 def test_what_a_circuit_requires(circuit, needs):
     assert requirements(circuit) == needs
+
+
+def test_each_random_case_has_the_feature_of_its_check():
+    vocabulary = Vocabulary(with_implied(frozenset({*RICH, "phase_damp"})), 4, 5)
+    for wanted, names in {"noise": {"bit_flip", "phase_damp"}, "for_": {"for_"}}.items():
+        cases = constructed.search("reset", "when", wanted)(
+            vocabulary, 15, np.random.default_rng(0)
+        )
+        assert [bool(case.features & names) for case in cases] == [True] * 15
+
+
+def test_a_backend_that_wraps_angles_is_sent_no_phrase_that_would_show_it():
+    vocabulary = Vocabulary(Compiler(str, "qasm3").features, 4, 5, version=3, wraps=True)
+    p = Pieces(vocabulary, 0)
+    said = [link.operations[0] for f in (phrases.powers, phrases.modifiers) for link in f(p)]
+    angles = [float(x) for op in said for x in re.findall(r"\bc(?:r.|p|u)\(([-\d.]+)", op.words)]
+    assert len(angles) > 5
+    assert all(0 <= angle < math.tau for angle in angles)
+    assert not any(CircuitCase(Circuit(3, [op])).shows_whole_turns for op in said)

@@ -1,9 +1,11 @@
 """Every kind of fault is caught, named and shrunk. validation/faults.py does so under 20 seeds."""
 
+import itertools
+
 import pytest
 
 from noe_ref import Circuit
-from noe_ref.conformance import check_backend, findings
+from noe_ref.conformance import Backend, check_backend, findings
 from noe_ref.conformance.cases.base import Check
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.checker import Checker, Options
@@ -68,3 +70,18 @@ def test_counts_scattered_by_copied_shots_are_not_blamed_on_the_values():
     report = check_backend(BROKEN["shots in quarters"][1], rng=3)
     assert report.results[0].status == "failed"
     assert {finding.diagnosis for finding in report.findings} == {"shots not independent"}
+
+
+def test_an_exception_at_two_neighbours_in_a_long_circuit_is_not_called_drift():
+    def raising(circuit):
+        names = [op.name for op in circuit.operations]
+        if ("rz", "cy") in itertools.pairwise(names):
+            raise KeyError("cy")
+        return circuit.distribution()
+
+    turns = Circuit(2).ry(0.3, 0).operations * 12
+    circuit = Circuit(2, [*turns, *Circuit(2).rz(1.0, 0).cy(0, 1).operations, *turns[1:]])
+    run = Checker(Backend(raising, "circuits"), 0, Options(examples=0, constructed=False))
+    check = Check("long", lambda: {"only": CircuitCase(circuit.measure(0))}, None)
+    finding = run.result(check).finding
+    assert (finding.diagnosis, ".ry" in finding.code) == (None, False)
