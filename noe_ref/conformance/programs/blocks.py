@@ -21,7 +21,12 @@ def branch(loom: Loom, place: Place) -> list[Operation]:
         return []
     shots = loom.memory.where(test)
     then = _block(loom, place.inside("then", shots)) if p.chance(0.95) else []
-    otherwise = _block(loom, place.inside("else", ~shots)) if p.chance(0.6) else []
+    elsewhere = place.inside("else", ~shots)
+    otherwise = _block(loom, elsewhere) if p.chance(0.6) else []
+    if gates := [op for op in then if isinstance(op, Gate) and loom.spare not in op.qubits]:
+        # What both branches have in common may be moved out of them.
+        at = p.choice((0, len(otherwise)))
+        otherwise[at:at] = loom.gates.echo(elsewhere, p.choice(gates)) if p.chance(0.4) else []
     return [If(test, tuple(then), tuple(otherwise))]
 
 

@@ -126,6 +126,9 @@ def assignments(p: Pieces) -> Iterator[Draft]:
     for name, value in formulas.items():
         ops = [Assign(("a",), value)]
         yield Draft(f"formula-{name}", 1, [*coins(p, ops), *ops], shown=0)
+        if value.bits == pair.bits:
+            ops += [*p.coin("a"), beside["test"], *p.read([0])]
+            yield Draft(f"formula-{name}-overwritten", 1, [*coins(p, ops[:1]), *ops], shown=0)
     for name, test in {"older": a, "later": b, "third": d}.items():
         choice = If(test, (Assign(("k",), a),), (Assign(("k",), b),))
         yield Draft(f"chosen-by-{name}", 1, [*coins(p, [choice]), choice], shown=0)

@@ -31,7 +31,7 @@ class Draft(NamedTuple):
     places: Sequence[int] | None = None
     #: Smaller tests that stand in for it, if it is refused.
     parts: Sequence["Draft"] = ()
-    #: Gates that come just before the final measurements, and take basis states to basis states.
+    #: What comes between the aim and the final measurements. It keeps their answers certain.
     closing: Sequence[Operation] = ()
 
     def circuits(self, vocabulary: Vocabulary) -> Iterator[Circuit]:

@@ -28,7 +28,7 @@ class Gating:
         self._forms: list[Form | None] = [None]
         if "when" in style.uses:
             self._forms += [0, 1, 0, 1, "register"] if "registers" in style.uses else [0, 1, 0, 1]
-        self._special = p.choice((0.1, 0.1, 0.5)) * (not p.vocabulary.is_clifford)
+        self._special = p.choice((0.1, 0.1, 0.5))
         self._recent: list[Operation] = []
         self.qubits: list[int] = []
         #: Those that have had no `turn` since they were last in a basis state.
@@ -109,6 +109,8 @@ class Gating:
     def controlled(self, place: Place) -> list[Operation]:
         """Two gates and the inverse of the first, with the same controls added to each."""
         p, qubits = self._p, self._p.shuffled(self.qubits)
+        if "controlled" not in p.vocabulary:
+            return []
         count = p.choice([k for k in (1, 1, 1, 2, 2, 3) if k < len(qubits)] or [0])
         values = p.choice(((1,) * count, tuple(p.choice((0, 1)) for _ in range(count))))
         test, controls = self.guard(place), tuple(qubits[:count])
@@ -138,7 +140,7 @@ class Gating:
     def _made(self, kind: Operation, qubits: list[int], test: Test) -> list[Operation]:
         p = self._p
         op = p.on(kind, *qubits)
-        if op.angles and p.chance(self._special):
+        if op.angles and not p.vocabulary.is_clifford and p.chance(self._special):
             k = p.choice(range(len(op.angles)))
             op = op.replace(angles=(*op.angles[:k], p.choice(_SPECIAL), *op.angles[k + 1 :]))
         self._recent.append(op if op.condition is test else op.replace(condition=test))

@@ -55,6 +55,8 @@ class Memory:
         self._ones: dict[str, int] = {}  # for each bit, the shots in which it is 1
         #: The bits that may be either 0 or 1, the one written last at the end.
         self.live: list[str] = []
+        #: Whether the last condition has been made.
+        self.is_closed = False
 
     def target(self) -> str:
         """The bit for the next measurement."""
@@ -93,7 +95,7 @@ class Memory:
         p, live = self._p, [name for name in self.live if name not in but]
         if form is None and self._named and self._unwritten and p.chance(0.04 if live else 0.3):
             return self.test_of(self._unwritten[0], p.choice((0, 0, 1)))  # such a bit is 0
-        for _ in range(_TRIES if live else 0):
+        for _ in range(_TRIES if live and not self.is_closed else 0):
             rare = form is None and "expressions" in self._uses and p.chance(0.5)
             test = self._expression() if rare else self.test_of(p.choice([*live, live[-1]]), form)
             fits = test is not None and form in (None, form_of(test))
@@ -104,7 +106,7 @@ class Memory:
     def test_of(self, name: str, form: Form | None = None) -> Test:
         """A condition that reads the bit, alone or with the rest of its register."""
         p = self._p
-        if not self._named and name not in self._ones:
+        if self.is_closed or (not self._named and name not in self._ones):
             return None
         names = _SCRATCH if name in _SCRATCH else self._register
         if form is None:

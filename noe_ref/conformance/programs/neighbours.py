@@ -133,9 +133,8 @@ def controlled_pairs(p: Pieces) -> Iterator[Link]:
     """Each two common gates on one qubit, under the same control on 0 or on 1."""
     v = p.vocabulary
     kinds = [g for g in v.gates if is_common(g) and len(g.qubits) == 1]
-    for g, value in itertools.product(
-        kinds if "controlled" in v and v.max_qubits > 1 else (), (0, 1)
-    ):
+    values = (0, 1) if "controlled" in v and v.max_qubits > 1 else ()
+    for g, value in itertools.product(kinds, values):
         hub, *arms = (p.on(x).replace(qubits=(0, 1), controls=(value,)) for x in (g, *kinds))
         yield from itertools.starmap(Link, _stars(p, hub, arms, undoing=True))
 

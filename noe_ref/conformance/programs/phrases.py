@@ -259,6 +259,9 @@ def modifiers(p: Pieces) -> Iterator[Link]:
         call += f"({', '.join(map(repr, op.angles))})" * bool(op.angles)
         yield from said(p, "inverses", f"inv @ {call} {_listed(op.qubits)};", *inverse([op]))
         yield from said(p, "cubes", f"pow(3) @ {call} {_listed(op.qubits)};", op, op, op)
+    turns = "gate g# a { rx(0.9) a; ry(1.9) a; } ||| inv @ g# q[0];"
+    meaning: list[Operation] = [gate("ry", -1.9, 0), gate("rx", -0.9, 0)]
+    yield from said(p, "inverses", turns, *meaning, needs="gate_definitions")
     own = "gate g#(t) a { ry(t) a; inv @ s a; gphase(t); } ||| "
     chains = [*((x,) for x in _MODIFIERS), *itertools.product(_MODIFIERS, repeat=2)]
     for chain, call in itertools.product(chains, ("t", "gphase(1.9)", "g#(0.9)")):

@@ -12,10 +12,12 @@ from typing import NamedTuple
 from noe_ref.circuits.operations import Gate, Measure, Operation, Reset
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.spelling import Layout
-from noe_ref.conformance.programs.vocabulary import Pieces, batches, moved, when
+from noe_ref.conformance.programs.vocabulary import Pieces, batches, is_clifford, moved, when
 
 #: Chances of 0.85 and 0.35 of reading 1, which tell the two qubits apart.
 INPUT = (2.35, 1.27)
+#: Gates that take |0> to each axis. Backwards, they take that axis to Z, up to its sign.
+_AXES = {"x": ("h",), "y": ("h", "s"), "z": ()}
 
 
 class Letter(NamedTuple):
@@ -146,13 +148,23 @@ def short_lives(p: Pieces) -> Iterator[Draft]:
 
 
 def onto_a_fresh_qubit(p: Pieces) -> Iterator[Draft]:
-    """A CX to an unused qubit after each common gate, which follows a measurement or an H."""
-    v, h, look = p.vocabulary, Gate("h", (0,)), p.measure(0, "a")
-    for g in (p.on(g) for g in v.letters if len(g.qubits) == 1 and v.max_qubits > 1):
-        starts = {"measured": [*p.tilt(0, INPUT[0]), look, g], "between": [h, g, h]}
-        for name, start in starts.items():
-            body = [*start, Gate("cx", (0, 1)), *p.read([0, 1])]
-            yield Draft(f"{name}-{g.name}-onto-fresh", 2, body, shown=0)
+    """Each gate on one qubit, in the smallest programs that have a CX to an unused qubit."""
+    v, h, cx = p.vocabulary, Gate("h", (0,)), Gate("cx", (0, 1))
+    for g in (p.on(g) for g in v.gates if len(g.qubits) == 1 and v.max_qubits > 1):
+        measured = [*p.tilt(0, INPUT[0]), p.measure(0, "a"), g, cx]
+        bodies = {"alone": [g, cx], "bell": [h, cx, g], "between": [h, g, h, cx]}
+        for name, body in (bodies | {"measured": measured}).items():
+            yield Draft(f"{g.name}-{name}-onto-fresh", 2, [*body, *p.read([0, 1])], shown=0)
+
+
+def on_each_axis(p: Pieces) -> Iterator[Draft]:
+    """Each Clifford gate on a qubit along each axis, read along each, with no other gates."""
+    v = p.vocabulary
+    kinds = [g for g in v.gates if is_clifford(g) and len(g.qubits) == 1]
+    for g, given in itertools.product(kinds if {"h", "s"} <= v.features else (), _AXES):
+        lives = [[*_AXES[given], g.name, *read[::-1]] for read in _AXES.values()]
+        body = [Gate(name, (q,)) for q, life in enumerate(lives) for name in life]
+        yield Draft(f"{g.name}-along-{given}", 3, [*body, *p.read(range(3))], shown=0)
 
 
 def quarter_turns(p: Pieces) -> Iterator[Draft]:
@@ -160,18 +172,17 @@ def quarter_turns(p: Pieces) -> Iterator[Draft]:
 
     Its input is along one of the other two axes, and is read along the third.
     """
-    axes = {"x": ("h",), "y": ("h", "s"), "z": ()}
     rotations = [g for g in p.vocabulary.cliffords.gates if len(g.angles) == 1]
     for g, sign in itertools.product(
         rotations if {"h", "s"} <= p.vocabulary.features else (), (1, -1)
     ):
         axis = g.name[-1].replace("p", "z")
-        given, read = p.shuffled(x for x in axes if x != axis)
-        body: list[Operation] = [Gate(x, (0,)) for x in axes[given]]
-        body += [Gate(x, (q,)) for q in g.qubits[1:] for x in axes[axis]]
+        given, read = p.shuffled(x for x in _AXES if x != axis)
+        body: list[Operation] = [Gate(x, (0,)) for x in _AXES[given]]
+        body += [Gate(x, (q,)) for q in g.qubits[1:] for x in _AXES[axis]]
         body += [
             g.replace(angles=(sign * math.pi / 2,)),
-            *(Gate(x, (0,)) for x in axes[read][::-1]),
+            *(Gate(x, (0,)) for x in _AXES[read][::-1]),
         ]
         yield Draft(f"{g.name}-by-{sign}-quarter", len(g.qubits), [*body, *p.read([0])], shown=0)
 
@@ -208,6 +219,9 @@ def pauli_strings(p: Pieces) -> Iterator[Draft]:
         op = Measure(qubits, "a", letters=string.replace("I", ""), sign=sign, name="measure_pauli")
         if qubits and op.name in p.vocabulary:
             yield Draft(f"string-{'minus-' * (sign < 0)}{string}", 2, [*p.entangle(2), op])
+            if len(qubits) == 1 and sign > 0:
+                body = [*p.stir(*qubits), p.measure(qubits[0], "b"), op]
+                yield Draft(f"string-{string}-last", 2, body, shown=0)
 
 
 def postselections(p: Pieces) -> Iterator[Draft]:
@@ -229,6 +243,7 @@ FAMILIES = (
     on_known_states,
     short_lives,
     onto_a_fresh_qubit,
+    on_each_axis,
     quarter_turns,
     across_registers,
     parities,

@@ -93,7 +93,7 @@ def style_of(p: Pieces, uses: Collection[str], palette: str, is_long: bool) -> S
     if palette == "narrow" and p.chance(0.7):
         n = 1
     if palette == "clifford":  # such states hide an error unless all qubits are soon read
-        n, uses = min(n, 3), set(uses) - {"controlled", "noise"}
+        n = min(n, 3)
     if v.version and not {"if_", "for_", "while_"}.isdisjoint(uses):
         uses = set(uses) - {"expressions"}  # which many readers refuse, and would lose the blocks
     longest = (15, 20, 25) if palette == "clifford" or n == 1 else (20, 35, 50)

@@ -1,11 +1,11 @@
 """The operations that one backend can be sent, and the pieces of a test that are made of them."""
 
-import copy
 import dataclasses
 import itertools
 import math
 import random
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import TypeVar
 
@@ -160,11 +160,15 @@ class Pieces:
         self._decks: dict[Hashable, list[int]] = {}
         self._bits = itertools.count()
 
-    def of_cliffords(self) -> "Pieces":
-        """Pieces that are Clifford gates, from the same stream of choices."""
-        twin = copy.copy(self)
-        twin.vocabulary = self.vocabulary.cliffords
-        return twin
+    @contextmanager
+    def only_cliffords(self, wanted: bool = True) -> Iterator[None]:
+        """Meanwhile, if `wanted`, all gates are Clifford gates."""
+        whole = self.vocabulary
+        self.vocabulary = whole.cliffords if wanted else whole
+        try:
+            yield
+        finally:
+            self.vocabulary = whole
 
     def choice(self, options: Sequence[T]) -> T:
         """One of the options. Only `random()` gives the same numbers in every release of Python."""
@@ -290,6 +294,11 @@ def placements(kind: Operation, n: int) -> list[Qubits]:
 @cache
 def _placements(width: int, n: int) -> list[Qubits]:
     return list(itertools.permutations(range(n), width))
+
+
+def is_clifford(op: Operation) -> bool:
+    """Whether it is a Clifford gate whatever its angles."""
+    return op.name in _CLIFFORD and not (op.angles or op.controls)
 
 
 def is_common(op: Operation) -> bool:

@@ -15,7 +15,7 @@ from noe_ref.conformance.programs.manners import MANNERS
 from noe_ref.conformance.programs.memory import Place
 from noe_ref.conformance.programs.spelling import Layout
 from noe_ref.conformance.programs.styles import Style
-from noe_ref.conformance.programs.vocabulary import Pieces
+from noe_ref.conformance.programs.vocabulary import Pieces, is_clifford
 
 #: How many programs there are for each kind of gate. Blocks bring more contexts, and with few
 #: shots a program shows less, so either calls for more long ones.
@@ -49,7 +49,11 @@ def woven(p: Pieces) -> Iterator[Draft]:
 
 def draft(p: Pieces, name: str, style: Style) -> Draft:
     """One program of that style."""
-    p = p.of_cliffords() if style.palette == "clifford" else p
+    with p.only_cliffords(style.palette == "clifford"):
+        return _woven(p, name, style)
+
+
+def _woven(p: Pieces, name: str, style: Style) -> Draft:
     motifs = {motif: k for feature, motif, k in _MOTIFS if not feature or feature in style.uses}
     loom, n = Loom(p, style, motifs, events.measurement), style.n_qubits
     size = n + (loom.spare is not None)
@@ -57,16 +61,44 @@ def draft(p: Pieces, name: str, style: Style) -> Draft:
     body: list[Operation] = []
     if "rare_syntax" in style.uses:
         body.append(_layout(p, len(places)))
-    while (unused := n - len(loom.gates.qubits)) or loom.clock < style.length:
-        joins = unused == n or (unused and p.chance(0.25 if loom.memory.live else 0.4))
-        body += _join(loom, unused) if joins else loom.motif(_TOP)
+    if style.is_long and style.palette == "all" and p.chance(0.45):
+        body += _clifford_opening(loom)
+    if style.is_long and p.chance(0.2):  # a tool may forget the bits after their last reader
+        body += _until(loom, 2 * style.length // 3)
+        loom.memory.is_closed = True
+    body += _until(loom, style.length)
     if not loom.is_aimed:
         return Draft(name, size, [*body, *_ending(loom)], 0, places)
     # The aim leaves |0...0>, and these gates leave a basis state unless the last of them are wrong.
     flips = [Gate("x", (q,)) for q in range(n) if "x" in p.vocabulary and p.chance(0.6)]
     last = [*loom.gates.dealt("last but one", _TOP), *_last_gates(loom, list(range(n))[::-1])]
     closing = [*flips, *map(p.undone, last[::-1]), *last]
+    if "reset" in style.uses and loom.least_read + loom.room < n:  # the first qubit is not read
+        closing.insert(0, Reset((0,)))
     return Draft(name, size, body, n, places, closing=closing)
+
+
+def _until(loom: Loom, clock: int) -> list[Operation]:
+    """Motifs up to that time, and on until every qubit is in use."""
+    p, n, ops = loom.p, loom.style.n_qubits, list[Operation]()
+    while (unused := n - len(loom.gates.qubits)) or loom.clock < clock:
+        joins = unused == n or (unused and p.chance(0.25 if loom.memory.live else 0.4))
+        ops += _join(loom, unused) if joins else loom.motif(_TOP)
+    return ops
+
+
+def _clifford_opening(loom: Loom) -> list[Operation]:
+    """Clifford gates, and then the first other gate, at which a simulator may change its method."""
+    p, gates = loom.p, loom.gates
+    with p.only_cliffords():
+        ops = _until(loom, loom.style.length // 8)
+        ops += [op for q in gates.qubits if p.chance(0.6) for op in gates.turn(q, _TOP)]
+    test = gates.even_guard("beyond Clifford", _TOP)
+    for _ in p.vocabulary.gates:
+        other = gates.dealt_under(test, "beyond Clifford", _TOP)
+        if not all(map(is_clifford, other)):
+            return [*ops, *other, *(op for q in gates.qubits for op in gates.turn(q, _TOP))]
+    return ops
 
 
 def _layout(p: Pieces, n: int) -> Layout:
