@@ -56,8 +56,8 @@ def blocks_at_the_ends(p: Pieces) -> Iterator[Draft]:
         for op in (If(test, turn, (flip,)), While(test, rounds)):
             yield Draft(f"{op.name}first-on-{value}", 2, [op, *ending], shown=0)
     rounds = (*turn, *p.read([0]), p.measure(1, "a"), flip)
-    for op in (If(_NOT_A, rounds), For(2, rounds), While(_NOT_A, rounds)):
-        yield Draft(f"{op.name}last", 2, [*p.coin("a"), op], shown=0)
+    for last in (If(_NOT_A, rounds), For(2, rounds), While(_NOT_A, rounds)):
+        yield Draft(f"{last.name}last", 2, [*p.coin("a"), last], shown=0)
 
 
 def register_values(p: Pieces) -> Iterator[Draft]:

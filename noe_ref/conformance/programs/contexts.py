@@ -62,6 +62,14 @@ def events_in_blocks(p: Pieces) -> Iterator[Draft]:
                 yield Draft(f"{event.name}-in-{name}{label}-{k}", n + (name == "while"), body, n)
 
 
+def at_the_ends(p: Pieces) -> Iterator[Draft]:
+    """Each gate first of all, and after the last measurement, which is of its own qubits."""
+    for k, g in enumerate(p.vocabulary.gates):
+        op = p.anywhere(g, n := p.room_for(len(g.qubits)))
+        yield Draft(f"{g.name}-{k}-first", n, [op, *p.entangle(n)])
+        yield Draft(f"{g.name}-{k}-last", n, [*p.entangle(n), *p.read(op.qubits), op], shown=0)
+
+
 def _tests(p: Pieces) -> list[tuple[str, Test]]:
     on_bits = [(f"-on-{x}", has_value("a", x)) for x in (0, 1)]
     on_register = [("-on-a-register", ON_REGISTER)] * ("registers" in p.vocabulary)
@@ -82,7 +90,7 @@ def _around(p: Pieces, n: int, op: Operation, name: str, qubit: int) -> list[Ope
     pair = [qubit, *p.shuffled(q for q in range(n) if q != qubit)][:2]
     start = [moved(x, pair) for x in p.entangle(len(pair))]
     collapse = Reset((qubit,)) if name == "reset" else p.measure(qubit, p.new_bit())
-    return [*start, op, collapse, undone]
+    return [*start, op, collapse, undone, *turn]
 
 
 def _blocks(p: Pieces, n: int) -> dict[str, Callable[[Sequence[Operation]], Operation]]:
@@ -108,4 +116,4 @@ def _blocks(p: Pieces, n: int) -> dict[str, Callable[[Sequence[Operation]], Oper
     return blocks
 
 
-FAMILIES = (beside_collapses, in_blocks, events_in_blocks)
+FAMILIES = (beside_collapses, in_blocks, events_in_blocks, at_the_ends)

@@ -217,15 +217,15 @@ def repeated(p: Pieces) -> Iterator[Link]:
 
 
 def in_other_words(p: Pieces) -> Iterator[Link]:
-    """In each manner of writing: each gate beside its like, and each two common gates."""
+    """In each manner of writing: each gate beside its inverse, and each two common gates."""
     v = p.vocabulary
     common = list(filter(is_common, v.gates))
     for manner in MANNERS[v.version] if v.version and "rare_syntax" in v else ():
         runs = [star for g in common for star in _stars(p, p.on(g), _halved(p, g, common), True)]
         for g in v.gates:
             op = p.anywhere(g, n := p.room_for(len(g.qubits)))
-            other, turn = p.on(g, *op.qubits), p.stir(op.qubits[-1])[:1]
-            runs.append((n, [op, p.undone(other), *turn, p.undone(op), other, *turn]))
+            undone, turn = p.undone(op), p.stir(op.qubits[-1])[:1]
+            runs.append((n, [op, undone, *turn, undone, op, *turn]))
         if manner in ("names", "sums"):
             special = ((x.n, list(x.operations)) for x in singles.at_special_angles(p))
             runs += [(n, run) for n, run in special if run[0].condition is None]
