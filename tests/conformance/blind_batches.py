@@ -4,6 +4,7 @@ from tests.conformance import (
     blind_conditions_f,
     blind_family_c,
     blind_family_d,
+    blind_family_e,
     blind_gates_e,
     blind_gates_f,
     blind_histories,
@@ -25,6 +26,7 @@ FAMILIES = {
     "B": blind_histories.FAMILY,
     "C": blind_family_c.FAMILY,
     "D": blind_family_d.FAMILY,
+    "E": blind_family_e.FAMILY,
 }
 REPORTS = {
     "A": blind_reports_a.REPORTS,
