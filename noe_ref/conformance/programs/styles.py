@@ -37,7 +37,7 @@ _STRUCTURED = {
 _STATIC = ("registers", "controlled", "rare_syntax", "measure_pauli")
 _USUAL = ("x", "h", "cx")  # most programs that users write have these
 _TIERS = ("static", "single", *["flat"] * 4, *["structured"] * 7)
-_PALETTES = ("clifford", "clifford", "narrow", "common", "few", *["all"] * 9)
+_PALETTES = ("clifford", "clifford", "real", "narrow", "common", "few", *["all"] * 10)
 _SHORT_PALETTES = ("clifford", "common", "common", "few", "few", "few", "all")
 
 
@@ -45,7 +45,7 @@ class Style(NamedTuple):
     """The features of one program, and its size."""
 
     uses: frozenset[str]
-    #: "all" the gates, those on one qubit ("narrow"), the "common" or "clifford" ones, or a "few".
+    #: Its gates: "all", a "few", the "common", "clifford" or "real" ones, or "narrow" on one qubit.
     palette: str
     n_qubits: int
     length: int  # about how many operations
@@ -92,7 +92,7 @@ def style_of(p: Pieces, uses: Collection[str], palette: str, is_long: bool) -> S
     n = p.choice((*sizes, *range(5, v.max_qubits + 1)))
     if palette == "narrow" and p.chance(0.7):
         n = 1
-    if palette == "clifford":  # such states hide an error unless all qubits are soon read
+    if palette in ("clifford", "real"):  # such states hide an error unless all qubits are read
         n = min(n, 3)
     if v.version and not {"if_", "for_", "while_"}.isdisjoint(uses):
         uses = set(uses) - {"expressions"}  # which many readers refuse, and would lose the blocks

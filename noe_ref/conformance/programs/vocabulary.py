@@ -41,6 +41,7 @@ QUARTER_TURNS = tuple(k * math.pi / 2 for k in (1, -1, 2, 3))
 #: The gates that are Clifford gates, if their angles are quarter turns.
 _CLIFFORD = {"id", "x", "y", "z", "h", "s", "sdg", "sx", "sxdg", "cx", "cy", "cz", "swap"}
 _CLIFFORD |= {"rx", "ry", "rz", "p", "u", "rxx", "ryy", "rzz"}
+_REAL = {"id", "x", "z", "h", "ry", "cx", "cz", "ch", "cry", "swap", "ccx", "cswap"}
 _LINKS = ("cx", "cy", "ch", "crx", "cry", "cu")
 _RATES = {"pauli_noise": (0.1, 0.2, 0.45), "depolarize": (0.8,), "phase_damp": (0.9,)}
 _CONTROLLED = (("z", (1, 1)), ("x", (0,)), ("ry", (1,)), ("s", (1,)), ("h", (0, 1)))
@@ -99,6 +100,11 @@ class Vocabulary:
         """The part of it whose gates are Clifford gates."""
         others = {*GATES, *NOISE, "controlled"} - _CLIFFORD
         return dataclasses.replace(self, features=self.features - others, is_clifford=True)
+
+    @cached_property
+    def reals(self) -> "Vocabulary":
+        """The part of it whose gates have real matrices."""
+        return self.within(self.features - ({*GATES, *NOISE, "controlled"} - _REAL))
 
     @cached_property
     def kinds(self) -> list[Operation]:
@@ -161,10 +167,9 @@ class Pieces:
         self._bits = itertools.count()
 
     @contextmanager
-    def only_cliffords(self, wanted: bool = True) -> Iterator[None]:
-        """Meanwhile, if `wanted`, all gates are Clifford gates."""
-        whole = self.vocabulary
-        self.vocabulary = whole.cliffords if wanted else whole
+    def keeping_to(self, part: Vocabulary) -> Iterator[None]:
+        """Meanwhile, only that part of the vocabulary is used."""
+        whole, self.vocabulary = self.vocabulary, part
         try:
             yield
         finally:

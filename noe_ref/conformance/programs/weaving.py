@@ -15,7 +15,7 @@ from noe_ref.conformance.programs.manners import MANNERS
 from noe_ref.conformance.programs.memory import Place
 from noe_ref.conformance.programs.spelling import Layout
 from noe_ref.conformance.programs.styles import Style
-from noe_ref.conformance.programs.vocabulary import Pieces, is_clifford
+from noe_ref.conformance.programs.vocabulary import Pieces, is_clifford, moved
 
 #: How many programs there are for each kind of gate. Blocks bring more contexts, and with few
 #: shots a program shows less, so either calls for more long ones.
@@ -49,7 +49,8 @@ def woven(p: Pieces) -> Iterator[Draft]:
 
 def draft(p: Pieces, name: str, style: Style) -> Draft:
     """One program of that style."""
-    with p.only_cliffords(style.palette == "clifford"):
+    v = p.vocabulary
+    with p.keeping_to({"clifford": v.cliffords, "real": v.reals}.get(style.palette, v)):
         return _woven(p, name, style)
 
 
@@ -61,8 +62,11 @@ def _woven(p: Pieces, name: str, style: Style) -> Draft:
     body: list[Operation] = []
     if "rare_syntax" in style.uses:
         body.append(_layout(p, len(places)))
-    if style.is_long and style.palette == "all" and p.chance(0.45):
-        body += _clifford_opening(loom)
+    if style.is_long and style.palette == "all":
+        can_split = n > 2 and loom.room > 0 and p.vocabulary.gathers and not loom.is_aimed
+        if can_split and p.chance(0.35 if n > 3 else 0.1):
+            return Draft(name, size, [*body, *_in_two_groups(loom)], 0, places)
+        body += _clifford_opening(loom) if p.chance(0.5) else []
     if style.is_long and p.chance(0.2):  # a tool may forget the bits after their last reader
         body += _until(loom, 2 * style.length // 3)
         loom.memory.is_closed = True
@@ -87,10 +91,26 @@ def _until(loom: Loom, clock: int) -> list[Operation]:
     return ops
 
 
+def _in_two_groups(loom: Loom) -> list[Operation]:
+    """A whole program on two groups of qubits that never meet, which a simulator may keep apart."""
+    p, qubits = loom.p, list(range(loom.style.n_qubits))
+    groups = qubits[:2], qubits[2:]
+    loom.room -= 1  # for the second group's readout
+
+    def entangling() -> list[Operation]:
+        return [moved(op, group) for group in groups for op in p.entangle(len(group))]
+
+    ops = entangling()
+    while loom.clock < loom.style.length:
+        loom.gates.qubits = p.choice(groups)
+        ops += loom.motif(_TOP)
+    return [*ops, *entangling(), *p.read(group[-1] for group in groups)]
+
+
 def _clifford_opening(loom: Loom) -> list[Operation]:
     """Clifford gates, and then the first other gate, at which a simulator may change its method."""
     p, gates = loom.p, loom.gates
-    with p.only_cliffords():
+    with p.keeping_to(p.vocabulary.cliffords):
         ops = _until(loom, loom.style.length // 8)
         ops += [op for q in gates.qubits if p.chance(0.6) for op in gates.turn(q, _TOP)]
     test = gates.even_guard("beyond Clifford", _TOP)
