@@ -227,6 +227,15 @@ def test_what_a_circuit_requires(circuit, needs):
     assert requirements(circuit) == needs
 
 
+def test_a_link_keeps_its_manner_of_writing():
+    p = Pieces(Vocabulary(Compiler(str, "qasm3").features, 4, 5, version=3), 0)
+    layouts = [None, *(spelling.Layout(1, (), manner=x) for x in ("inverses", "powers"))]
+    links = [packing.Link(1, [Gate("sdg", (0,))], "", layout) for layout in layouts]
+    cases = [constructed.cases_of(draft, p.vocabulary)[0] for draft in packing.packed(p, links)]
+    said = {re.search(r".*\bs(dg)? q", case.text(3))[0] for case in cases}
+    assert said == {"sdg q", "inv @ s q", "pow(-1) @ s q"}
+
+
 def test_each_random_case_has_the_feature_of_its_check():
     vocabulary = Vocabulary(with_implied(frozenset({*RICH, "phase_damp"})), 4, 5)
     for wanted, names in {"noise": {"bit_flip", "phase_damp"}, "for_": {"for_"}}.items():

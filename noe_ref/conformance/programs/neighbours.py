@@ -233,7 +233,8 @@ def in_other_words(p: Pieces) -> Iterator[Link]:
             runs = [(n, run) for n, run in runs if run[0].angles]
         if manner == "tests":
             runs = [(n, [when(x, "a", p.choice((0, 1)))]) for n, (x, *_) in runs if v.conditions(x)]
-        yield from (Link(n, run, manner, Layout(1, (), manner=manner)) for n, run in runs)
+        layout = Layout(1, (), manner=manner)
+        yield from (Link(n, run, layout=layout) for n, run in runs)
 
 
 FAMILIES = (

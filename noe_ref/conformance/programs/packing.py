@@ -27,7 +27,7 @@ class Link(NamedTuple):
     operations: Sequence[Operation]
     #: Links share a circuit only if they agree in this, which names what a backend may refuse.
     apart: str = ""
-    #: How its circuit is written. Links that differ in this differ in `apart`.
+    #: How its circuit is written. They must agree in this too.
     layout: Layout | None = None
 
 
@@ -40,7 +40,13 @@ def packed(p: Pieces, links: Iterable[Link]) -> Iterator[Draft]:
         found = Contents.of(link.operations)
         if len(set(COINS) & set(found.read)) + (1 if v.gathers else link.n) > v.max_measurements:
             continue
-        key = "syntax" if link.layout else found.check, link.apart, link.n, frozenset(found.read)
+        key = (
+            "syntax" if link.layout else found.check,
+            link.apart,
+            link.layout,
+            link.n,
+            frozenset(found.read),
+        )
         if lengths.get(key, _LENGTH) >= _LENGTH:
             pools.setdefault(key, []).append([])
             lengths[key] = 0
