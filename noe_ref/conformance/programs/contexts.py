@@ -10,7 +10,14 @@ from noe_ref.circuits.operations import Assign, For, Gate, If, Operation, Reset,
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.memory import Test
 from noe_ref.conformance.programs.packing import coins
-from noe_ref.conformance.programs.vocabulary import ON_REGISTER, Pieces, batches, has_value, moved
+from noe_ref.conformance.programs.vocabulary import (
+    ON_REGISTER,
+    Pieces,
+    batches,
+    has_value,
+    moved,
+    placements,
+)
 
 _RESETS = 8  # in one circuit
 
@@ -27,7 +34,10 @@ def beside_collapses(p: Pieces) -> Iterator[Draft]:
         for k, batch in enumerate(batches(cards, room) if usable else ()):
             n, body = p.room_for(len(batch[-1][0].qubits)), list[Operation]()
             for g, operand in batch:
-                op = p.anywhere(g, n).replace(condition=test)
+                places = placements(g, n)
+                if name == "reset" and v.aims:  # the others keep the trace of an error
+                    places = [x for x in places if x[operand] == k % n]
+                op = p.on(g, *p.choice(places)).replace(condition=test)
                 body += _around(p, n, op, name, op.qubits[operand])
             start = [*coins(p, body), *p.stir(*range(n))]
             yield Draft(f"{name}-between-gates{label}-{k}", n, [*start, *body])
@@ -86,7 +96,8 @@ def _around(p: Pieces, n: int, op: Operation, name: str, qubit: int) -> list[Ope
     """The gate, the collapse and the gate's inverse, on an input that shows what they do."""
     undone, turn = p.undone(op), p.stir(qubit)[:1]
     if name == "reset" and p.vocabulary.aims:  # all stay unentangled, so that it can be aimed
-        return [*turn, undone, op, Reset((qubit,)), undone, op]
+        witness = [Gate("cx", (qubit, (qubit + 1) % n))] * (n > 1)
+        return [*turn, undone, op, Reset((qubit,)), undone, op, *witness]
     pair = [qubit, *p.shuffled(q for q in range(n) if q != qubit)][:2]
     start = [moved(x, pair) for x in p.entangle(len(pair))]
     collapse = Reset((qubit,)) if name == "reset" else p.measure(qubit, p.new_bit())

@@ -40,21 +40,16 @@ def packed(p: Pieces, links: Iterable[Link]) -> Iterator[Draft]:
         found = Contents.of(link.operations)
         if len(set(COINS) & set(found.read)) + (1 if v.gathers else link.n) > v.max_measurements:
             continue
-        key = (
-            "syntax" if link.layout else found.check,
-            link.apart,
-            link.layout,
-            link.n,
-            frozenset(found.read),
-        )
+        check = "syntax" if link.layout else found.check
+        key = check, link.apart, link.layout, link.n, frozenset(found.read)
         if lengths.get(key, _LENGTH) >= _LENGTH:
             pools.setdefault(key, []).append([])
             lengths[key] = 0
         pools[key][-1].append(link)
         lengths[key] += found.length
     chains = ((key[0], chain) for key, pool in pools.items() for chain in pool)
-    for k, (check, chain) in enumerate(chains):
-        draft = _draft(p, f"{check}-{k}", chain)
+    for k, (name, chain) in enumerate(chains):
+        draft = _draft(p, f"{name}-{k}", chain)
         # A backend may refuse one phrase and misread the next.
         alone = [x for x in chain if isinstance(x.operations[0], Phrase)]
         parts = [_draft(p, f"{draft.name}-{j}", [x]) for j, x in enumerate(alone)]
