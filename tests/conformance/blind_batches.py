@@ -5,6 +5,7 @@ from tests.conformance import (
     blind_family_c,
     blind_family_d,
     blind_family_e,
+    blind_family_f,
     blind_gates_e,
     blind_gates_f,
     blind_histories,
@@ -27,6 +28,7 @@ FAMILIES = {
     "C": blind_family_c.FAMILY,
     "D": blind_family_d.FAMILY,
     "E": blind_family_e.FAMILY,
+    "F": blind_family_f.FAMILY,
 }
 REPORTS = {
     "A": blind_reports_a.REPORTS,
