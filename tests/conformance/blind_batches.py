@@ -8,18 +8,22 @@ from tests.conformance import (
     blind_family_f,
     blind_gates_e,
     blind_gates_f,
+    blind_gates_g,
     blind_histories,
     blind_measurements_f,
+    blind_measurements_g,
     blind_neighbours,
     blind_passes_c,
     blind_passes_d,
     blind_passes_e,
+    blind_passes_g,
     blind_readers_c,
     blind_readers_d,
     blind_reports_a,
     blind_reports_b,
     blind_texts_e,
     blind_texts_f,
+    blind_texts_g,
 )
 
 FAMILIES = {
@@ -41,5 +45,11 @@ REPORTS = {
         *blind_gates_f.REPORTS,
         *blind_measurements_f.REPORTS,
         *blind_texts_f.REPORTS,
+    ],
+    "G": [
+        *blind_gates_g.REPORTS,
+        *blind_measurements_g.REPORTS,
+        *blind_passes_g.REPORTS,
+        *blind_texts_g.REPORTS,
     ],
 }
