@@ -17,6 +17,7 @@ from noe_ref.conformance.programs import (
     computations,
     contexts,
     declarations,
+    jumbles,
     neighbours,
     phrases,
     sequences,
@@ -38,7 +39,8 @@ _TRIES = 20
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
 LINKS = (*singles.FAMILIES, *neighbours.FAMILIES)
 _PHRASES = {2: phrases.FAMILIES[2], 3: (*phrases.FAMILIES[3], *computations.FAMILIES)}
-_PROGRAMS = (*sequences.FAMILIES, *classical.FAMILIES, *contexts.FAMILIES, weaving.woven)
+_PROGRAMS = (*sequences.FAMILIES, *classical.FAMILIES, *contexts.FAMILIES)
+_PROGRAMS += (jumbles.jumbled, weaving.woven)
 
 
 class DraftedCase(CircuitCase):

@@ -8,7 +8,7 @@ from noe_ref.conformance.programs import events
 from noe_ref.conformance.programs.loom import Loom
 from noe_ref.conformance.programs.memory import Place
 from noe_ref.conformance.programs.spelling import spelled
-from noe_ref.conformance.programs.vocabulary import has_value
+from noe_ref.conformance.programs.vocabulary import has_value, when
 
 _DEEPEST = 3
 _SIZES = (1, 1, 2, 2, 3, 4)
@@ -84,7 +84,9 @@ def _block(loom: Loom, place: Place) -> list[Operation]:
 
 def _looped(loom: Loom, place: Place) -> list[Operation]:
     """A block in which the errors of two rounds seldom cancel."""
-    p, body = loom.p, _block(loom, place)
+    # An event that is made first and comes last lets the block read a bit of the round before.
+    last = events.bare(loom, place) if loom.p.chance(0.2) else []
+    p, body = loom.p, _block(loom, place) + last
     qubits = [q for op in body for q in op.qubits if q != loom.spare]
     if qubits and p.chance(0.5):
         at = p.choice(range(len(body) + 1))
@@ -111,6 +113,9 @@ def _counter(loom: Loom, place: Place) -> _Counter | None:
             Assign(("j",), second if p.chance(0.5) else 1),
         ]
         step: list[Operation] = [Assign(("w",), bit("j")), Assign(("j",), 0)]
+        if loom.can_measure(place) and p.chance(0.5):
+            start[1] = Assign(("j",), 1)
+            step[:1] = loom.measure(p.choice(loom.gates.qubits), "w"), when(Assign(("w",), 0), "j", 0)
         return _Counter(start, has_value("w", 1), step, memory.where(first))
     if loom.spare is None or not loom.can_measure(place) or "x" not in p.vocabulary:
         return None

@@ -91,23 +91,37 @@ def barrier(loom: Loom, place: Place) -> list[Operation]:
     return [*before, spelled("barrier"), *loom.gates.echo(place, *before)]
 
 
+def bare_measurement(loom: Loom, place: Place) -> list[Operation]:
+    """A measurement with nothing around it."""
+    if not loom.can_measure(place):
+        return []
+    qubits = loom.gates.qubits
+    return _bare(loom, with_options(loom, loom.measure(loom.p.choice(qubits)), qubits), place)
+
+
+def bare_reset(loom: Loom, place: Place) -> list[Operation]:
+    """A reset with nothing around it."""
+    fits = "reset" in loom.uses and not loom.is_aimed
+    return _bare(loom, Reset((loom.p.choice(loom.gates.qubits),)), place) if fits else []
+
+
+def bare_assignment(loom: Loom, place: Place) -> list[Operation]:
+    """An assignment with nothing around it."""
+    fits = {"assign", "registers"} <= loom.uses and "subroutines" not in place.path
+    return _bare(loom, loom.memory.assignment(), place) if fits else []
+
+
 def bare(loom: Loom, place: Place) -> list[Operation]:
-    """A measurement, a reset or an assignment with nothing around it."""
-    p, gates, writes = loom.p, loom.gates, "subroutines" not in place.path
-    q, name = p.choice(gates.qubits), p.deal("bare", ("measure", "reset", "assign"))
-    if name == "measure" and loom.can_measure(place):
-        op: Operation = with_options(loom, loom.measure(q), gates.qubits)
-    elif name == "reset" and name in loom.uses and not loom.is_aimed:
-        op = Reset((q,))
-    elif name == "assign" and {name, "registers"} <= loom.uses and writes:
-        op = loom.memory.assignment()
-    else:
+    """Each of those three in turn."""
+    return loom.p.deal("bare", (bare_measurement, bare_reset, bare_assignment))(loom, place)
+
+
+def _bare(loom: Loom, event: Operation, place: Place) -> list[Operation]:
+    if not loom.gates.allows(event, place):
         return []
-    if not gates.allows(op, place):
-        return []
-    gates.settled.update(op.qubits)
-    loom.memory.note(op := gates.guarded(op, place), place)
-    return [op]
+    loom.gates.settled.update(event.qubits)
+    loom.memory.note(event := loom.gates.guarded(event, place), place)
+    return [event]
 
 
 def _around(loom: Loom, event: Operation, place: Place) -> list[Operation]:

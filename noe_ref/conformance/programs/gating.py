@@ -14,6 +14,7 @@ from noe_ref.conformance.programs.styles import Style
 from noe_ref.conformance.programs.vocabulary import QUARTER_TURNS, Pieces
 
 _SPECIAL = (*QUARTER_TURNS, -math.pi, math.tau, 0.0, math.pi / 4, 0.002, 1.0)
+_NEAR = (-0.14, -0.06, 0.09, 0.14)
 _ECHOES = ("same", "undone", "undone", "new angles", "beside", "beside", "reversed", "other kind")
 
 
@@ -142,6 +143,7 @@ class Gating:
         op = p.on(kind, *qubits)
         if op.angles and not p.vocabulary.is_clifford and p.chance(self._special):
             k = p.choice(range(len(op.angles)))
-            op = op.replace(angles=(*op.angles[:k], p.choice(_SPECIAL), *op.angles[k + 1 :]))
+            angle = p.deal(op.name, _SPECIAL) + (p.choice(_NEAR) if p.chance(0.3) else 0)
+            op = op.replace(angles=(*op.angles[:k], angle, *op.angles[k + 1 :]))
         self._recent.append(op if op.condition is test else op.replace(condition=test))
         return self._recent[-1:]

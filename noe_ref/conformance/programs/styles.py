@@ -84,10 +84,19 @@ def any_style(p: Pieces, is_long: bool) -> Style:
     return style_of(p, [x for x in names if p.chance(chances.get(x, 0))], palette, is_long)
 
 
+def jumbled_style(p: Pieces) -> Style:
+    """A short style with all the gates and most of the features."""
+    chances = _FLAT | _STRUCTURED if p.chance(0.5) else _FLAT
+    uses = [x for x in offered(p.vocabulary) if p.chance(chances.get(x, 0))]
+    style = style_of(p, uses, "all", is_long=False)
+    n = min(p.choice((2, 3, 3, 3, 4, 4)), p.vocabulary.max_qubits)
+    return style._replace(n_qubits=n, length=p.choice(range(8, 13)))
+
+
 def style_of(p: Pieces, uses: Collection[str], palette: str, is_long: bool) -> Style:
     """A style with those of the features that the vocabulary has."""
     v = p.vocabulary
-    long_sizes = (2, 2, 3, 3, 3) if v.aims else (2, 3, 3, 3, 4, 4)
+    long_sizes = (2, 2, 2, 3, 3, 3, 3, 4) if v.aims else (2, 3, 3, 3, 4, 4)
     sizes = long_sizes if is_long else (1, 2, 2, 2, 3, 3, 4)
     n = p.choice((*sizes, *range(5, v.max_qubits + 1)))
     if palette == "narrow" and p.chance(0.7):

@@ -58,10 +58,11 @@ def _woven(p: Pieces, name: str, style: Style) -> Draft:
     motifs = {motif: k for feature, motif, k in _MOTIFS if not feature or feature in style.uses}
     loom, n = Loom(p, style, motifs, events.measurement), style.n_qubits
     size = n + (loom.spare is not None)
+    body = _bystanders(loom, size) if style.is_long and p.chance(0.25) else []
+    size += len({q for op in body for q in op.qubits})
     places = p.shuffled(range(size + (size < p.vocabulary.max_qubits and p.chance(0.25))))
-    body: list[Operation] = []
     if "rare_syntax" in style.uses:
-        body.append(_layout(p, len(places)))
+        body.insert(0, _layout(p, len(places)))
     if style.is_long and style.palette == "all":
         can_split = n > 2 and loom.room > 0 and p.vocabulary.gathers and not loom.is_aimed
         if can_split and p.chance(0.35 if n > 3 else 0.1):
@@ -88,6 +89,16 @@ def _until(loom: Loom, clock: int) -> list[Operation]:
     while (unused := n - len(loom.gates.qubits)) or loom.clock < clock:
         joins = unused == n or (unused and p.chance(0.25 if loom.memory.live else 0.4))
         ops += _join(loom, unused) if joins else loom.motif(_TOP)
+    return ops
+
+
+def _bystanders(loom: Loom, first: int) -> list[Operation]:
+    """One or two further qubits, if there is room, that are prepared and perhaps read."""
+    p, qubits = loom.p, range(first, loom.p.vocabulary.max_qubits)[:2]
+    ops = [moved(op, qubits) for op in p.entangle(len(qubits))]
+    if ops and loom.can_measure(_TOP) and p.chance(0.7):
+        ops.append(loom.measure(qubits[0]))
+        loom.memory.note(ops[-1], _TOP)
     return ops
 
 
@@ -137,7 +148,8 @@ def _join(loom: Loom, unused: int) -> list[Operation]:
     gates.settled.update(new)
     # An optimiser can know the state of a qubit that has had only X gates.
     known = "x" in p.vocabulary and p.chance(0.2 if loom.style.is_long else 0.4)
-    ops: list[Operation] = [Gate("x", (new[0],))] if known else []
+    ops: list[Operation] = [Reset((q,)) for q in new if "reset" in loom.uses and p.chance(0.12)]
+    ops += [Gate("x", (new[0],))] * known
     ops += gates.dealt(("first", known, len(new)), _TOP, new[0]) if p.chance(0.8) else []
     if known and p.chance(0.5):
         ops += gates.dealt("second", _TOP, p.choice(ops[-1].qubits))
