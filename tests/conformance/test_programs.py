@@ -188,7 +188,7 @@ def test_version_3_may_take_every_angle_modulo_a_turn(names, status):
     checker = Checker(reported.backend(wrapping, "qasm3", **few), 0, Options(fixed=False))
     report = checker.report([checker.result(checker.checks[0])])
     assert report.results[0].status == status
-    assert ("controlled rotations outside 0 to 2π" in report.coverage.refused) == report.passed
+    assert ("controlled rotations outside 0 to 2π" in str(report)) == report.passed
 
 
 # Compilers

@@ -32,7 +32,7 @@ from noe_ref.conformance.programs.spelling import Phrase
 from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, within_a_turn
 
 #: No vocabulary gives more cases than this. The budget of false alarms is shared among as many.
-MOST = 20_000
+MOST = 25_000
 _LEAST_SUCCESS = 0.02
 _TRIES = 20
 

@@ -40,6 +40,28 @@ _BOTH = {
         "x q; if(c==0) measure q[0] -> c[0]; if(c==0) x q; READ",
         "11",
     ),
+    "names-alike": (
+        "{q 2} {q_1 1} {q1 1} [c 2] [c_1 1] [c1 1] x q_1[0]; cx q_1[0], q[0]; measure q -> c; "
+        "measure q_1 -> c1; measure q1 -> c_1;",
+        "1001",
+    ),
+    "names-in-two-cases": (
+        "{qa 1} {qA 1} [ca 1] [cA 1] x qA[0]; measure qa -> ca; measure qA -> cA;",
+        "01",
+    ),
+    "names-that-start-as-keywords": (
+        "{resets 1} {iff 1} {barriers 1} [measured 1] [gates 1] x iff; x resets; x barriers; "
+        "reset resets; cx barriers[0], resets[0]; cx resets[0], iff[0]; "
+        "measure resets -> measured; measure iff -> gates;",
+        "10",
+    ),
+    "standard-names-with-no-library": (
+        "{q 2} [c 2] gate h a { U(pi,0,pi) a; } gate x a { U(0,0,pi) a; } "
+        "gate rz(t) a { U(t,0,0) a; } h q[0]; x q[0]; rz(pi) q[1]; READ",
+        "11",
+    ),
+    "defined-midway": ("x q[0]; READ gate g a, b { cx b, a; x b; } g q[1], q[0]; READ", "01"),
+    "windows-line-ends": ("x q[0]; // x q[0];\r\nx q[1];\r\n\r\nREAD", "11"),
     "spread-over-lines": ("x\n  q[0]\n; cx q [ 0 ] ,\n\tq[1] ; READ", "11"),
     "awkward-comments": ("x q[0]; //a;{x q[1];\n//if(c==0)}\ncx q[0], // x\nq[1]; READ", "11"),
 }
@@ -112,10 +134,18 @@ _ONLY_3 = {
         "01",
     ),
     "test-set-before": ("c[0] = 1; while (c[0]) { x q[1]; c[0] = measure q[0]; } READ", "01"),
+    "physical-qubits": ("[c 2] x $2; cx $2, $0; x $2; c[0] = measure $2; c[1] = measure $0;", "01"),
+    "greek-names": ("gate γ(θ, φ) a { ry(θ - φ) a; } γ(3 * π / 2, π / 2) q[1]; READ", "01"),
+    "bit-from-a-bit": ("x q[0]; bit b = measure q[0]; bit f = b; b = 0; c[1] = f;", "0101"),
+    "two-bits-of-two-registers": (
+        "{q 2} [c 1] [d 1] x q[0]; c[0] = measure q[0]; if (c != d) { x q[1]; } "
+        "d[0] = measure q[1];",
+        "11",
+    ),
     "end": ("x q[0]; c[0] = measure q[0]; if (c[0]) { end; } x q[1]; READ", "10"),
 }
 #: A word in a program, and the feature that it needs.
-_NEEDS = {"def ": "subroutines", "for ": "for_", "while ": "while_"}
+_NEEDS = {"def ": "subroutines", "gate ": "gate_definitions", "for ": "for_", "while ": "while_"}
 
 
 def programs(version: int) -> dict[str, tuple[set[str], str, str]]:

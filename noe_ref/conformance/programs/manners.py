@@ -7,16 +7,20 @@ import math
 from fractions import Fraction
 
 from noe_ref.circuits.operations import Operation
-
-#: The manners of each version. "indices" and "tests" are about what is around a gate's name.
-MANNERS: dict[int, tuple[str, ...]] = {2: ("names", "sums")}
-MANNERS[3] = (*MANNERS[2], "inverses", "powers", "controls", "indices", "tests")
+from noe_ref.conformance.programs.vocabulary import Vocabulary
 
 _USUAL = {2: {"p": "u1", "cp": "cu1", "u": "u3"}, 3: {"u": "u3", "sxdg": "inv @ sx"}}
 _OTHER = {2: {"u": "U", "cx": "CX"}, 3: {"u": "U", "cx": "CX", "p": "u1", "cp": "cphase"}}
 _INVERSES = {"sdg": "inv @ s", "tdg": "inv @ t"}
 _POWERS = {"s": "pow(2) @ t", "z": "pow(2) @ s", "x": "pow(2) @ sx", "sdg": "pow(-1) @ s"}
 _OWN_INVERSE = ("x", "y", "z", "h", "cx", "cy", "cz", "ch", "swap", "ccx", "cswap")
+
+
+def offered(v: Vocabulary) -> list[str]:
+    """The manners that it may be sent. `spelling` sees to "wrapped", "indices" and "tests"."""
+    found = ["names", "sums", *["wrapped"] * ("gate_definitions" in v)]
+    found += ["inverses", "powers", "controls", "indices", "tests"] * (v.version == 3)
+    return found if v.version and "rare_syntax" in v else []
 
 
 def call(op: Operation, version: int, manner: str = "") -> tuple[str, list[str]]:

@@ -5,8 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from noe_ref.circuits.operations import Gate, Operation, Qubits
-from noe_ref.conformance.programs import singles, solving
-from noe_ref.conformance.programs.manners import MANNERS
+from noe_ref.conformance.programs import manners, singles, solving
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import Layout
 from noe_ref.conformance.programs.vocabulary import (
@@ -36,6 +35,8 @@ _DIALECTS = {
     "cx rz rx rxx ryy rzz cp crz swap": 2,
 }
 _RUNS = 10  # of each
+#: The same for gates that come in every triple on more than two qubits.
+_NETWORKS = {"cx cz swap": 4, "cx h rz": 3}
 
 
 def _overlaps(hub: Operation, other: Operation, n: int) -> list[Qubits]:
@@ -165,6 +166,34 @@ def in_triples(p: Pieces) -> Iterator[Link]:
         yield Link(n, [moved(p.on(g), place) for g in run])
 
 
+def in_networks(p: Pieces) -> Iterator[Link]:
+    """Each three of the gates that routers and Clifford passes move, sharing qubits in each way."""
+    for names, most in _NETWORKS.items():
+        n = min(most, p.vocabulary.max_qubits)
+        kinds = [g for g in p.vocabulary.gates if g.name in names.split() and not g.controls]
+        letters = [p.on(g, *qubits) for g in kinds for qubits in placements(g, n)]
+        seen: set[tuple[object, ...]] = set()
+        runs: list[list[Operation]] = [[]]
+        for triple in p.shuffled(itertools.product(kinds * bool(letters), letters, letters)):
+            if _pattern(triple) in seen or len(triple[0].qubits) > n:
+                continue
+            if len(runs[-1]) >= 2 * _ARMS:
+                runs.append([])
+            for op in triple:
+                runs[-1].append(op)
+                seen.add(_pattern(runs[-1][-3:]))
+        for run in filter(None, runs):
+            place = p.shuffled(range(n))
+            yield Link(n, [*(moved(op, place) for op in run), *p.stir(*place)[::2]])
+
+
+def _pattern(ops: Sequence[Operation]) -> tuple[object, ...]:
+    """What is left of the gates if their qubits lose their numbers."""
+    numbers: dict[int, int] = {}
+    found = [(op.name, [numbers.setdefault(q, len(numbers)) for q in op.qubits]) for op in ops]
+    return tuple((name, *(sorted(x) if name in ("cz", "swap") else x)) for name, x in found)
+
+
 def across_several(p: Pieces) -> Iterator[Link]:
     """Each common gate twice, around two gates that cancel or around a gate between two H."""
     v, n = p.vocabulary, min(_WIDEST, p.vocabulary.max_qubits)
@@ -207,6 +236,7 @@ def repeated(p: Pieces) -> Iterator[Link]:
         runs = [[op, p.undone(op)], *([op] * k for k in (2, 3, 4, 5))]
         if len(op.angles) == 1:  # a whole turn is not nothing under a control
             runs += [[op, op.replace(angles=(k * math.pi - op.angle,))] for k in (1, 2)]
+            runs.append([op.replace(angles=(0.08,))] * 12)  # few shots cannot show one such
         if "rz" in p.vocabulary:  # an identity commutes with both, though they do not commute
             nothing, turn = Gate("rz", op.qubits[-1:], (0.0,)), p.stir(op.qubits[-1])[-1:]
             runs.append([op, nothing, *turn, nothing, p.undone(op)])
@@ -220,7 +250,7 @@ def in_other_words(p: Pieces) -> Iterator[Link]:
     """In each manner of writing: each gate beside its inverse, and each two common gates."""
     v = p.vocabulary
     common = list(filter(is_common, v.gates))
-    for manner in MANNERS[v.version] if v.version and "rare_syntax" in v else ():
+    for manner in manners.offered(v):
         runs = [star for g in common for star in _stars(p, p.on(g), _halved(p, g, common), True)]
         for g in v.gates:
             op = p.anywhere(g, n := p.room_for(len(g.qubits)))
@@ -243,6 +273,7 @@ FAMILIES = (
     controlled_pairs,
     conditioned_pairs,
     in_triples,
+    in_networks,
     across_several,
     in_dialects,
     in_other_words,

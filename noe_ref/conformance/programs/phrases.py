@@ -7,10 +7,12 @@ those of one topic, so that a refusal of one construct does not hide a wrong ans
 
 import itertools
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from noe_ref.circuits.gates import N_ANGLES, WIDTHS
 from noe_ref.circuits.operations import Gate, If, Operation, Qubits, walk
+from noe_ref.circuits.qasm.library import DEFINITIONS
 from noe_ref.circuits.rewriting import controlled, inverse
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import Phrase, phrase
@@ -60,7 +62,8 @@ def enclosed(p: Pieces, links: Iterable[Link]) -> Iterator[Link]:
         name = p.deal(link.apart, list(_PLACES))
         needs, text = _PLACES[name]
         # An array must be global. A named gate must not be defined twice.
-        if any(word in inner.words for word in ("BITS", "array", "iswap")):
+        is_named = re.search(r"gate [a-z]+\b", inner.definitions)
+        if is_named or any(word in inner.words for word in ("BITS", "array")):
             continue
         meaning = [*inner.body, gate("h", 0)] * 2 if "h q" in text else inner.body
         if "BITS" in text:
@@ -91,6 +94,7 @@ _OTHER_NAMES = {
         "u0(1) q[0]; h q[0];": gate("h", 0),
         "cu(1.9, -pi/2, pi/2, 0) q[0], q[2];": gate("crx", 1.9, 0, 2),
         "h q[1]; csx q[0], q[1]; h q[1];": gate("cp", PI / 2, 0, 1),
+        "rccx q[2], q[0], q[1]; rccx q[2], q[0], q[1]; h q[1];": gate("h", 1),
     },
     3: _BOTH
     | {
@@ -210,6 +214,23 @@ def definitions(p: Pieces) -> Iterator[Link]:
         yield from said(p, f"definition {k}", text, *meaning, needs="gate_definitions broadcast")
 
 
+#: Rotations of two qubits that a library may lack: the gate around each, and the turn within.
+_JOINT = {"rxx": ("cx", "rx", 0), "ryy": ("cy", "ry", 0), "rzz": ("cx", "rz", 1)}
+
+
+def joint_rotations(p: Pieces) -> Iterator[Link]:
+    """Those that the backend is not otherwise sent, defined as exporters define them."""
+    for name, (link, turn, k) in _JOINT.items():
+        for angle, times in (
+            () if name in p.vocabulary else ((1.9, 1), (-4.1, 1), (PI, 1), (-PI / 2, 1), (0.08, 12))
+        ):
+            pair = p.shuffled(range(N))[:2]
+            call = f"{name}({angle}) {_listed(pair)}; "
+            meaning = [gate(link, *pair), gate(turn, angle, pair[k]), gate(link, *pair)] * times
+            text = f"{DEFINITIONS[name]} ||| {call * times}".rstrip()
+            yield from said(p, name, text, *meaning, needs="gate_definitions")
+
+
 # Modifiers
 
 #: Gates whose every power is known: as the gate of one angle that they are, phase included.
@@ -313,6 +334,6 @@ def selections(p: Pieces) -> Iterator[Link]:
 
 
 FAMILIES = {
-    2: (other_names, angles, definitions),
-    3: (other_names, angles, definitions, powers, modifiers, selections),
+    2: (other_names, angles, definitions, joint_rotations),
+    3: (other_names, angles, definitions, joint_rotations, powers, modifiers, selections),
 }

@@ -10,7 +10,7 @@ from typing import Any
 
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.expressions import Expression, record_of
-from noe_ref.circuits.operations import Assign, Block, For, If, Measure, Operation, While, walk
+from noe_ref.circuits.operations import Assign, Block, For, Gate, If, Measure, Operation, While, walk
 from noe_ref.circuits.printing import registers
 from noe_ref.conformance.programs import manners
 
@@ -50,7 +50,7 @@ class Layout(Spelled):
     """It says how the rest of the program is written, and is not written itself.
 
     The first qubits are spread over registers of the given sizes. A size of 0 is a qubit that
-    belongs to no register, where the version has that. `manner` is one of MANNERS, or "".
+    belongs to no register, where the version has that. `manner` is one of `manners`, or "".
     """
 
     form: str = "rare_syntax"
@@ -161,8 +161,17 @@ class _Writer:
         if Expression in map(type, op.angles):
             op, angles = op.replace(angles=()), angles or [self._value(x, names) for x in op.angles]
         name, numbers = manners.call(op, self.version, "" if angles else self.manner)
-        listed = ", ".join(angles or numbers)
+        numbers = list(angles) or numbers
+        for _ in range(2 * (self.manner == "wrapped" and isinstance(op, Gate) and bool(qubits))):
+            name = self._wrapped(name, len(numbers), len(op.qubits))
+        listed = ", ".join(numbers)
         return f"{name}{f'({listed})' if listed else ''} {qubits}".rstrip() + ";"
+
+    def _wrapped(self, name: str, n_angles: int, width: int) -> str:
+        """The name of a gate of the program's own that does nothing but call that one."""
+        angles = f"({_commas(f't{k}' for k in range(n_angles))})" * bool(n_angles)
+        formal = f"{angles} {_commas(f'q{k}' for k in range(width))}"
+        return self._define("gate", f"{formal} {_braces([f'{name}{formal};'])}")
 
     def _guarded(self, statement: str, test: Expression | None, names: Mapping[Any, str]) -> str:
         if test is None:

@@ -222,7 +222,7 @@ def programs(version: int) -> dict[str, tuple[set[str], str]]:
 
 def program(statements: str, version: int) -> str:
     """The whole text for statements that are written as those above."""
-    if not statements.startswith("{"):
+    if not statements.startswith(("{", "[")):
         statements = "{q 2} [c 2] " + statements
     qubits, bits = (
         (r"qreg \1[\2];", r"creg \1[\2];") if version == 2 else (r"qubit[\2] \1;", r"bit[\2] \1;")
@@ -234,4 +234,5 @@ def program(statements: str, version: int) -> str:
         depth += part.count("{") - part.count("}")
         lines += [""] * (depth == 0)
     library = "qelib1.inc" if version == 2 else "stdgates.inc"
-    return "\n".join([f"OPENQASM {version}.0;", f'include "{library}";', *lines])
+    included = "" if "gate h " in statements else f'include "{library}";'  # which has an h
+    return "\n".join([f"OPENQASM {version}.0;", included, *lines])

@@ -8,10 +8,9 @@ motifs. Qubits come into use one by one, and fall out of use one by one.
 from collections.abc import Iterator
 
 from noe_ref.circuits.operations import Gate, Operation, Reset
-from noe_ref.conformance.programs import blocks, events, styles
+from noe_ref.conformance.programs import blocks, events, manners, styles
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.loom import Loom, Motif
-from noe_ref.conformance.programs.manners import MANNERS
 from noe_ref.conformance.programs.memory import Place
 from noe_ref.conformance.programs.spelling import Layout
 from noe_ref.conformance.programs.styles import Style
@@ -136,7 +135,7 @@ def _layout(p: Pieces, n: int) -> Layout:
     """Several registers of qubits, or another manner of writing."""
     if p.chance(0.5):
         return Layout(1, (), sizes=tuple(p.choice((0, 1, 2, 2)) for _ in range(n)))
-    return Layout(1, (), manner=p.deal("manner", MANNERS[p.vocabulary.version]))
+    return Layout(1, (), manner=p.deal("manner", manners.offered(p.vocabulary)))
 
 
 def _join(loom: Loom, unused: int) -> list[Operation]:
