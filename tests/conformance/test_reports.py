@@ -381,7 +381,7 @@ def test_the_budget_of_false_alarms_is_shared_among_all_the_cases():
     )
     none = Checker(Backend(Circuit.outcomes, "circuits"), 0, Options(0, constructed=False))
     assert round(statistics.FALSE_ALARMS * (1 / quick - 1 / none.trial.level)) == 455
-    assert round(statistics.FALSE_ALARMS * (1 / whole - 1 / quick)) == 20_000
+    assert round(statistics.FALSE_ALARMS * (1 / whole - 1 / quick)) == 25_000
 
 
 def flips(seed, n):

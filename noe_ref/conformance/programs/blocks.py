@@ -115,7 +115,10 @@ def _counter(loom: Loom, place: Place) -> _Counter | None:
         step: list[Operation] = [Assign(("w",), bit("j")), Assign(("j",), 0)]
         if loom.can_measure(place) and p.chance(0.5):
             start[1] = Assign(("j",), 1)
-            step[:1] = loom.measure(p.choice(loom.gates.qubits), "w"), when(Assign(("w",), 0), "j", 0)
+            step[:1] = (
+                loom.measure(p.choice(loom.gates.qubits), "w"),
+                when(Assign(("w",), 0), "j", 0),
+            )
         return _Counter(start, has_value("w", 1), step, memory.where(first))
     if loom.spare is None or not loom.can_measure(place) or "x" not in p.vocabulary:
         return None

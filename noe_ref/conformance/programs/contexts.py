@@ -6,6 +6,7 @@ The woven programs reach far more contexts, but by chance. These are certain.
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
+from noe_ref.circuits.expressions import register
 from noe_ref.circuits.operations import Assign, For, Gate, If, Operation, Reset, While
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.memory import Test
@@ -80,6 +81,16 @@ def at_the_ends(p: Pieces) -> Iterator[Draft]:
         yield Draft(f"{g.name}-{k}-last", n, [*p.entangle(n), *p.read(op.qubits), op], shown=0)
 
 
+def before_any_answer(p: Pieces) -> Iterator[Draft]:
+    """Each gate under a test of bits that are still 0, where a program stops being one unitary."""
+    v = p.vocabulary
+    kinds = [g for g in v.gates if v.conditions(g) and "registers" in v]
+    for (k, g), value in itertools.product(enumerate(kinds), (0, 2)):
+        n, test = p.room_for(len(g.qubits)), register("r", 2) == value
+        op = p.anywhere(g, n).replace(condition=test)
+        yield Draft(f"{g.name}-{k}-on-{value}-unwritten", n, [*p.entangle(n), op])
+
+
 def _tests(p: Pieces) -> list[tuple[str, Test]]:
     on_bits = [(f"-on-{x}", has_value("a", x)) for x in (0, 1)]
     on_register = [("-on-a-register", ON_REGISTER)] * ("registers" in p.vocabulary)
@@ -127,4 +138,4 @@ def _blocks(p: Pieces, n: int) -> dict[str, Callable[[Sequence[Operation]], Oper
     return blocks
 
 
-FAMILIES = (beside_collapses, in_blocks, events_in_blocks, at_the_ends)
+FAMILIES = (beside_collapses, in_blocks, events_in_blocks, at_the_ends, before_any_answer)

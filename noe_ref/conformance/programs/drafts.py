@@ -33,6 +33,7 @@ class Draft(NamedTuple):
     parts: Sequence["Draft"] = ()
     #: What comes between the aim and the final measurements. It keeps their answers certain.
     closing: Sequence[Operation] = ()
+    may_aim: bool = True
 
     def circuits(self, vocabulary: Vocabulary) -> Iterator[Circuit]:
         """The circuit, or for a sampled backend up to two that are aimed at different branches."""
@@ -57,7 +58,7 @@ class Draft(NamedTuple):
             return
         room = v.max_measurements - Contents.of(self.operations).n_measurements
         read = shown[-max(room, 1) :] if v.gathers else shown
-        if not v.aims:
+        if not (v.aims and self.may_aim):
             yield [*(p.stir(*shown) if read == shown else p.entangle(len(shown))), *p.read(read)]
             return
         for aim in _aims(v, self, len(shown), len(read)):

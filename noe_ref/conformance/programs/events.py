@@ -121,7 +121,7 @@ def _bare(loom: Loom, event: Operation, place: Place) -> list[Operation]:
         return []
     loom.gates.settled.update(event.qubits)
     loom.memory.note(event := loom.gates.guarded(event, place), place)
-    return [event]
+    return [event, *(_steered(loom, event, place) if loom.p.chance(0.25) else [])]
 
 
 def _around(loom: Loom, event: Operation, place: Place) -> list[Operation]:
@@ -214,13 +214,20 @@ def _before_other_qubits(loom: Loom, event: Operation, place: Place) -> list[Ope
     if not others:
         return _loosely(loom, event, place)
     loom.memory.note(event, place)
-    if event.writes and "when" in loom.uses and p.chance(0.4):
-        test = loom.memory.test_of(event.writes[0])
-        return [event, *gates.dealt_under(test, "steered", place, off=event.qubits)]
     gates.qubits = others
-    after = loom.motif(place)
+    after = _steered(loom, event, place) if p.chance(0.4) else []
+    after = after or loom.motif(place)
     gates.qubits = qubits
     return [event, *after]
+
+
+def _steered(loom: Loom, event: Operation, place: Place) -> list[Operation]:
+    """A gate or two that the event's bit steers, and that only the bit keeps behind the event."""
+    p, gates = loom.p, loom.gates
+    if not (event.writes and "when" in loom.uses):
+        return []
+    tests = (loom.memory.test_of(event.writes[0]) for _ in range(p.choice((1, 1, 2))))
+    return [op for x in tests for op in gates.dealt_under(x, "steered", place, off=event.qubits)]
 
 
 _SETTINGS = (

@@ -1,6 +1,6 @@
 """One woven program as it grows: its qubits and bits, and the measurements that are left."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from noe_ref.circuits.operations import Measure, Operation
@@ -11,18 +11,19 @@ from noe_ref.conformance.programs.vocabulary import Pieces
 
 #: Makes a few operations that belong together, or none if they cannot stand in that place.
 Motif: TypeAlias = Callable[["Loom", Place], list[Operation]]
+#: For each feature, its motif and the weight of that. Those of no feature are in every program.
+Motifs: TypeAlias = Sequence[tuple[str, Motif, int]]
 
 
 class Loom:
-    """`motifs` gives the weight of each, and `measuring` is the motif for when one is due."""
+    """`measuring` is the motif for when a measurement is due."""
 
-    def __init__(
-        self, p: Pieces, style: Style, motifs: Mapping[Motif, int], measuring: Motif
-    ) -> None:
+    def __init__(self, p: Pieces, style: Style, motifs: Motifs, measuring: Motif) -> None:
         v, n = p.vocabulary, style.n_qubits
         self.p, self.style, self.uses, self.memory = p, style, style.uses, Memory(p, style)
         self.gates = Gating(p, style, self.memory)
-        self._motifs = [motif for motif, weight in motifs.items() for _ in range(weight)]
+        usable = (x for x in motifs if not x[0] or x[0] in self.uses)
+        self._motifs = [motif for _, motif, weight in usable for _ in range(weight)]
         self._measuring = measuring
         #: Whether it will end in the gates of `aiming`, which need a nearly pure state.
         self.is_aimed = v.aims and style.is_long
@@ -36,7 +37,7 @@ class Loom:
         self.least_read = min(p.choice((1, 1, 2)) if v.gathers else n, n, v.max_measurements)
         #: How many more measurements there may be before that.
         self.room = 0 if style.is_static else v.max_measurements - self.least_read
-        count = min(self.room, 4) - counts_on_spare - p.chance(0.25)
+        count = min(self.room, 4) - ("while_" in self.uses) - p.chance(0.25)
         # Conditions need answers to test, so the first two come early.
         early = 2 * ("when" in self.uses and p.chance(0.9))
         times = (p.choice(range(style.length)) // (10 if k < early else 1) for k in range(count))

@@ -116,6 +116,7 @@ class Memory:
             return has_value(name, p.choice((0, 1)) if form == "register" else form)
         # Unequal bits show most: one of them overlooked, or the two exchanged.
         possible = sum(2**k for k, x in enumerate(names) if x in self._ones or x == name)
+        possible = 2 ** len(names) - 1 if p.chance(0.1) else possible
         return _equals(names, p.choice((1, 2, 1, 2, 5, 6, 0, 7)) & possible)
 
     def assignment(self) -> Assign:

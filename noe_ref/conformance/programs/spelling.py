@@ -10,7 +10,17 @@ from typing import Any
 
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.expressions import Expression, record_of
-from noe_ref.circuits.operations import Assign, Block, For, Gate, If, Measure, Operation, While, walk
+from noe_ref.circuits.operations import (
+    Assign,
+    Block,
+    For,
+    Gate,
+    If,
+    Measure,
+    Operation,
+    While,
+    walk,
+)
 from noe_ref.circuits.printing import registers
 from noe_ref.conformance.programs import manners
 

@@ -86,7 +86,7 @@ def any_style(p: Pieces, is_long: bool) -> Style:
 
 def jumbled_style(p: Pieces) -> Style:
     """A short style with all the gates and most of the features."""
-    chances = _FLAT | _STRUCTURED if p.chance(0.5) else _FLAT
+    chances = _FLAT | _STRUCTURED if p.chance(0.75) else _FLAT
     uses = [x for x in offered(p.vocabulary) if p.chance(chances.get(x, 0))]
     style = style_of(p, uses, "all", is_long=False)
     n = min(p.choice((2, 3, 3, 3, 4, 4)), p.vocabulary.max_qubits)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from noe_ref.circuits.operations import Gate, Operation, Reset
 from noe_ref.conformance.programs import blocks, events, manners, styles
 from noe_ref.conformance.programs.drafts import Draft
-from noe_ref.conformance.programs.loom import Loom, Motif
+from noe_ref.conformance.programs.loom import Loom, Motifs
 from noe_ref.conformance.programs.memory import Place
 from noe_ref.conformance.programs.spelling import Layout
 from noe_ref.conformance.programs.styles import Style
@@ -20,8 +20,7 @@ from noe_ref.conformance.programs.vocabulary import Pieces, is_clifford, moved
 #: shots a program shows less, so either calls for more long ones.
 _SHORT, _LONG, _MORE = 9, 18, 8
 _TOP = Place()
-#: For each feature, its motif and the weight of that. Those of no feature are in every program.
-_MOTIFS: list[tuple[str, Motif, int]] = [
+_MOTIFS: Motifs = [
     ("", lambda loom, place: loom.gates.dealt(place.path[-2:], place), 6),
     ("", lambda loom, place: loom.gates.echo(place), 8),
     ("controlled", lambda loom, place: loom.gates.controlled(place), 1),
@@ -54,8 +53,7 @@ def draft(p: Pieces, name: str, style: Style) -> Draft:
 
 
 def _woven(p: Pieces, name: str, style: Style) -> Draft:
-    motifs = {motif: k for feature, motif, k in _MOTIFS if not feature or feature in style.uses}
-    loom, n = Loom(p, style, motifs, events.measurement), style.n_qubits
+    loom, n = Loom(p, style, _MOTIFS, events.measurement), style.n_qubits
     size = n + (loom.spare is not None)
     body = _bystanders(loom, size) if style.is_long and p.chance(0.25) else []
     size += len({q for op in body for q in op.qubits})
@@ -149,9 +147,10 @@ def _join(loom: Loom, unused: int) -> list[Operation]:
     known = "x" in p.vocabulary and p.chance(0.2 if loom.style.is_long else 0.4)
     ops: list[Operation] = [Reset((q,)) for q in new if "reset" in loom.uses and p.chance(0.12)]
     ops += [Gate("x", (new[0],))] * known
+    ops += loom.motif(_TOP) if p.chance(0.3) else []
     ops += gates.dealt(("first", known, len(new)), _TOP, new[0]) if p.chance(0.8) else []
     if known and p.chance(0.5):
-        ops += gates.dealt("second", _TOP, p.choice(ops[-1].qubits))
+        ops += gates.dealt("second", _TOP, p.choice(ops[-1].qubits or new))
     turned = new if loom.style.is_long or p.chance(0.7) else []
     return [*ops, *(op for q in turned for op in gates.turn(q, _TOP))]
 
