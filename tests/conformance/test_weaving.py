@@ -11,7 +11,7 @@ from noe_ref.conformance import Backend, Compiler
 from noe_ref.conformance.backend import VERSIONS, possible_features
 from noe_ref.conformance.cases import constructed
 from noe_ref.conformance.cases.circuit_case import CircuitCase
-from noe_ref.conformance.programs import contexts, spelling, styles, weaving
+from noe_ref.conformance.programs import contexts, jumbles, spelling, styles, weaving
 from noe_ref.conformance.programs.memory import Memory, Place, form_of
 from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary
 from tests.conformance.blind_sites import rewritten, sites_of
@@ -91,8 +91,8 @@ def test_any_declaration_gets_programs_that_it_allows(seed):
     features = Backend(str, takes, operations={"measure", *names}).features
     sizes = rng.choice((1, 2, 3, 4, 5)), rng.choice((1, 2, 3, 5))
     p = Pieces(Vocabulary(features, *sizes, rng.random() < 0.4, version), seed)
-    for is_long in (True, False) * 2:
-        draft = weaving.draft(p, "any", styles.any_style(p, is_long))
+    woven = [weaving.draft(p, "any", styles.any_style(p, is_long)) for is_long in (True, False) * 2]
+    for draft in (*woven, *itertools.islice(jumbles.jumbled(p), 3)):
         case, *_ = constructed.cases_of(draft, p.vocabulary)
         sent = Circuit.from_qasm(case.text(version)) if version else case.circuit
         bits = [spelling.text_name(x, version) if version else x for x in case.circuit.bits]

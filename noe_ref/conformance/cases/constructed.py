@@ -34,13 +34,13 @@ from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, within_a
 #: No vocabulary gives more cases than this. The budget of false alarms is shared among as many.
 MOST = 25_000
 _LEAST_SUCCESS = 0.02
-_TRIES = 20
+_TRIES = 50
 
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
 LINKS = (*singles.FAMILIES, *neighbours.FAMILIES)
 _PHRASES = {2: phrases.FAMILIES[2], 3: (*phrases.FAMILIES[3], *computations.FAMILIES)}
-_PROGRAMS = (*sequences.FAMILIES, *classical.FAMILIES, *contexts.FAMILIES)
-_PROGRAMS += (jumbles.jumbled, weaving.woven)
+_DRAWN = (jumbles.jumbled, weaving.woven)
+_PROGRAMS = (*sequences.FAMILIES, *classical.FAMILIES, *contexts.FAMILIES, *_DRAWN)
 
 
 class DraftedCase(CircuitCase):

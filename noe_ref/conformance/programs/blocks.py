@@ -85,8 +85,9 @@ def _block(loom: Loom, place: Place) -> list[Operation]:
 def _looped(loom: Loom, place: Place) -> list[Operation]:
     """A block in which the errors of two rounds seldom cancel."""
     # An event that is made first and comes last lets the block read a bit of the round before.
-    last = events.bare(loom, place) if loom.p.chance(0.2) else []
-    p, body = loom.p, _block(loom, place) + last
+    p = loom.p
+    last = events.bare(loom, place) if "registers" in loom.uses and p.chance(0.25) else []
+    body = _block(loom, place) + last
     qubits = [q for op in body for q in op.qubits if q != loom.spare]
     if qubits and p.chance(0.5):
         at = p.choice(range(len(body) + 1))
@@ -108,17 +109,15 @@ def _counter(loom: Loom, place: Place) -> _Counter | None:
     p, memory = loom.p, loom.memory
     if "assign" in loom.uses and memory.live and loom.gates.allows(Assign((), 0), place):
         first, second = (bit(p.choice(memory.live)) for _ in range(2))
+        step: list[Operation] = [Assign(("w",), bit("j")), Assign(("j",), 0)]
+        asks = "when:assign" in p.vocabulary and loom.can_measure(place) and p.chance(0.5)
+        if asks:  # a qubit under test, whose answer counts only in the first round
+            look = loom.measure(p.choice(loom.gates.qubits), "w")
+            step[:1] = look, when(Assign(("w",), 0), "j", 0)
         start: list[Operation] = [
             Assign(("w",), first),
-            Assign(("j",), second if p.chance(0.5) else 1),
+            Assign(("j",), 1 if asks or p.chance(0.5) else second),
         ]
-        step: list[Operation] = [Assign(("w",), bit("j")), Assign(("j",), 0)]
-        if loom.can_measure(place) and p.chance(0.5):
-            start[1] = Assign(("j",), 1)
-            step[:1] = (
-                loom.measure(p.choice(loom.gates.qubits), "w"),
-                when(Assign(("w",), 0), "j", 0),
-            )
         return _Counter(start, has_value("w", 1), step, memory.where(first))
     if loom.spare is None or not loom.can_measure(place) or "x" not in p.vocabulary:
         return None

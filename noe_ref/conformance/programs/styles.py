@@ -86,10 +86,9 @@ def any_style(p: Pieces, is_long: bool) -> Style:
 
 def jumbled_style(p: Pieces) -> Style:
     """A short style with all the gates and most of the features."""
-    chances = _FLAT | _STRUCTURED if p.chance(0.75) else _FLAT
-    uses = [x for x in offered(p.vocabulary) if p.chance(chances.get(x, 0))]
-    style = style_of(p, uses, "all", is_long=False)
-    n = min(p.choice((2, 3, 3, 3, 4, 4)), p.vocabulary.max_qubits)
+    v, chances = p.vocabulary, _FLAT | _STRUCTURED if p.chance(0.75) else _FLAT
+    style = style_of(p, [x for x in offered(v) if p.chance(chances.get(x, 0))], "all", False)
+    n = min(p.choice((2, 3, 3, 3, 4, 4)), v.max_qubits, 4 if v.gathers else v.max_measurements)
     return style._replace(n_qubits=n, length=p.choice(range(8, 13)))
 
 
