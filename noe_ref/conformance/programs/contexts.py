@@ -24,14 +24,15 @@ _RESETS = 8  # in one circuit
 
 
 def beside_collapses(p: Pieces) -> Iterator[Draft]:
-    """Each gate just before and just after a measurement, and a reset, of each of its qubits."""
-    v = p.vocabulary
-    for (label, test), name in itertools.product(_tests(p), ("measure", "reset")):
+    """Each gate just before and after a measurement, a reset, and both, of each of its qubits."""
+    v, tests = p.vocabulary, _tests(p)
+    listed = [*itertools.product(tests, ("measure", "reset"))]
+    for (label, test), name in [*listed, *((x, "measure-and-reset") for x in tests[::2])]:
         cards = [x for x in v.operands if test is None or v.conditions(x[0])]
         cards.sort(key=lambda card: len(card[0].qubits))
         # Few shots show more if fewer measurements come between a gate and the readout.
-        room = min(_room(p, test), 2 if v.sampled else 4) if name == "measure" else _RESETS
-        usable = room > 0 and (name == "measure" or name in v)
+        room = _RESETS if name == "reset" else min(_room(p, test), 2 if v.sampled else 4)
+        usable = room > 0 and (name == "measure" or "reset" in v)
         for k, batch in enumerate(batches(cards, room) if usable else ()):
             n, body = p.room_for(len(batch[-1][0].qubits)), list[Operation]()
             for g, operand in batch:
@@ -42,6 +43,21 @@ def beside_collapses(p: Pieces) -> Iterator[Draft]:
                 body += _around(p, n, op, name, op.qubits[operand])
             start = [*coins(p, body), *p.stir(*range(n))]
             yield Draft(f"{name}-between-gates{label}-{k}", n, [*start, *body])
+
+
+def among_measurements(p: Pieces) -> Iterator[Draft]:
+    """Each gate between two measurements of another qubit, which a tool may take for one batch."""
+    v, spare = p.vocabulary, min(4, p.vocabulary.max_qubits) - 1
+    for label, test in _tests(p)[::2]:
+        kinds = [g for g in v.gates if len(g.qubits) <= spare and (not label or v.conditions(g))]
+        room = _room(p, test) - 1
+        for k, batch in enumerate(batches(kinds, room) if room > 0 else ()):
+            n = min(spare, max(2, *(len(g.qubits) for g in batch)))
+            body = [*p.entangle(n + 1), p.measure(n, p.new_bit())]
+            for g in batch:
+                body += p.anywhere(g, n).replace(condition=test), p.measure(n, p.new_bit())
+            ops, places = [*coins(p, body), *body], p.shuffled(range(n + 1))
+            yield Draft(f"among-measurements{label}-{k}", n + 1, ops, n, places)
 
 
 def in_blocks(p: Pieces) -> Iterator[Draft]:
@@ -111,8 +127,8 @@ def _around(p: Pieces, n: int, op: Operation, name: str, qubit: int) -> list[Ope
         return [*turn, undone, op, Reset((qubit,)), undone, op, *witness]
     pair = [qubit, *p.shuffled(q for q in range(n) if q != qubit)][:2]
     start = [moved(x, pair) for x in p.entangle(len(pair))]
-    collapse = Reset((qubit,)) if name == "reset" else p.measure(qubit, p.new_bit())
-    return [*start, op, collapse, undone, *turn]
+    events = {"measure": p.measure(qubit, p.new_bit()), "reset": Reset((qubit,))}
+    return [*start, op, *map(events.__getitem__, name.split("-and-")), undone, *turn]
 
 
 def _blocks(p: Pieces, n: int) -> dict[str, Callable[[Sequence[Operation]], Operation]]:
@@ -138,4 +154,11 @@ def _blocks(p: Pieces, n: int) -> dict[str, Callable[[Sequence[Operation]], Oper
     return blocks
 
 
-FAMILIES = (beside_collapses, in_blocks, events_in_blocks, at_the_ends, before_any_answer)
+FAMILIES = (
+    beside_collapses,
+    among_measurements,
+    in_blocks,
+    events_in_blocks,
+    at_the_ends,
+    before_any_answer,
+)

@@ -121,7 +121,8 @@ def _bare(loom: Loom, event: Operation, place: Place) -> list[Operation]:
         return []
     loom.gates.settled.update(event.qubits)
     loom.memory.note(event := loom.gates.guarded(event, place), place)
-    return [event, *(_steered(loom, event, place) if loom.p.chance(0.25) else [])]
+    steered = _steered(loom, event, place) if loom.p.chance(0.25) else []
+    return [event, *(steered or _reused(loom, event, place))]
 
 
 def _around(loom: Loom, event: Operation, place: Place) -> list[Operation]:
@@ -153,7 +154,15 @@ def _squarely(loom: Loom, event: Operation, place: Place) -> list[Operation]:
     before = neighbour("before")
     loom.memory.note(event, place)
     repeats = before and before[0].condition is None and p.chance(0.4)
-    return [*before, event, *([p.choice(p.twins(before[0]))] if repeats else neighbour("after"))]
+    after = [p.choice(p.twins(before[0]))] if repeats else neighbour("after")
+    return [*before, event, *_reused(loom, event, place), *after]
+
+
+def _reused(loom: Loom, event: Operation, place: Place) -> list[Operation]:
+    """Now and then the reset by which a program gets a measured qubit back."""
+    reset = Reset(event.qubits[:1])
+    fits = event.name == "measure" and event.condition is None and "reset" in loom.uses
+    return [reset] if fits and loom.gates.allows(reset, place) and loom.p.chance(0.25) else []
 
 
 def _loosely(loom: Loom, event: Operation, place: Place) -> list[Operation]:

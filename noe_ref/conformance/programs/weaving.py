@@ -55,7 +55,7 @@ def draft(p: Pieces, name: str, style: Style) -> Draft:
 def _woven(p: Pieces, name: str, style: Style) -> Draft:
     loom, n = Loom(p, style, _MOTIFS, events.measurement), style.n_qubits
     size = n + (loom.spare is not None)
-    body = _bystanders(loom, size) if style.is_long and p.chance(0.25) else []
+    body = _bystanders(loom, size) if p.chance(0.35 if style.is_long else 0.1) else []
     size += len({q for op in body for q in op.qubits})
     places = p.shuffled(range(size + (size < p.vocabulary.max_qubits and p.chance(0.25))))
     if "rare_syntax" in style.uses:
