@@ -28,7 +28,7 @@ _MOTIFS: Motifs = [
 
 def jumbled(p: Pieces) -> Iterator[Draft]:
     """So many programs that each kind of gate meets most short patterns."""
-    for k in range(_PER_GATE * len(p.vocabulary.gates)):
+    for k in styles.how_many(p.vocabulary, _PER_GATE):
         style = styles.jumbled_style(p)
         loom, n = Loom(p, style, _MOTIFS, events.bare_measurement), style.n_qubits
         loom.gates.qubits = list(range(n))

@@ -71,6 +71,11 @@ class Style(NamedTuple):
         return list(filter(is_common, kinds)) if self.palette == "common" else kinds
 
 
+def how_many(v: Vocabulary, per_gate: int) -> range:
+    """So many programs for each kind of gate; fewer in OpenQASM 3, which is slow to read."""
+    return range(per_gate * len(v.gates) * (3 if v.version == 3 else 4) // 4)
+
+
 def any_style(p: Pieces, is_long: bool) -> Style:
     """A style with any of the vocabulary's features."""
     names, tier = offered(p.vocabulary), p.deal(("tier", is_long), _TIERS)

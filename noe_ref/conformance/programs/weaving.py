@@ -41,7 +41,7 @@ def woven(p: Pieces) -> Iterator[Draft]:
     v = p.vocabulary
     needs_more = v.sampled or not v.features.isdisjoint(("if_", "for_", "while_"))
     for name, count in (("short", _SHORT), ("long", _LONG + _MORE * needs_more)):
-        for k in range(count * len(v.gates)):
+        for k in styles.how_many(v, count):
             yield draft(p, f"{name}-{k}", styles.any_style(p, name == "long"))
 
 
