@@ -216,19 +216,22 @@ def definitions(p: Pieces) -> Iterator[Link]:
 
 #: Rotations of two qubits that a library may lack: the gate around each, and the turn within.
 _JOINT = {"rxx": ("cx", "rx", 0), "ryy": ("cy", "ry", 0), "rzz": ("cx", "rz", 1)}
+#: A modifier, an angle, and how often the call is repeated so that few shots can show it.
+_JOINT_CALLS = [("", x, 1) for x in (1.9, -4.1, PI, -PI / 2)] + [("", 0.08, 12)]
 
 
 def joint_rotations(p: Pieces) -> Iterator[Link]:
     """Those that the backend is not otherwise sent, defined as exporters define them."""
-    for name, (link, turn, k) in _JOINT.items():
-        for angle, times in (
-            () if name in p.vocabulary else ((1.9, 1), (-4.1, 1), (PI, 1), (-PI / 2, 1), (0.08, 12))
-        ):
-            pair = p.shuffled(range(N))[:2]
-            call = f"{name}({angle}) {_listed(pair)}; "
-            meaning = [gate(link, *pair), gate(turn, angle, pair[k]), gate(link, *pair)] * times
-            text = f"{DEFINITIONS[name]} ||| {call * times}".rstrip()
-            yield from said(p, name, text, *meaning, needs="gate_definitions")
+    calls = _JOINT_CALLS + [("ctrl @ ", 1.9, 1)] * (p.vocabulary.version == 3)
+    lacking = [name for name in _JOINT if name not in p.vocabulary]
+    for name, (modifier, angle, times) in itertools.product(lacking, calls):
+        link, turn, k = _JOINT[name]
+        qubits = p.shuffled(range(N))[: 3 if modifier else 2]
+        controls, pair = dict.fromkeys(qubits[:-2], 1), qubits[-2:]
+        meaning = gate(link, *pair), *controlled([gate(turn, angle, pair[k])], controls)
+        text = " ".join([f"{modifier}{name}({angle}) {_listed(qubits)};"] * times)
+        whole, means = f"{DEFINITIONS[name]} ||| {text}", (*meaning, meaning[0]) * times
+        yield from said(p, modifier + name, whole, *means, needs="gate_definitions")
 
 
 # Modifiers
