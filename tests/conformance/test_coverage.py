@@ -111,6 +111,21 @@ def test_each_three_common_gates_come_in_a_row():
     assert met == set(itertools.product(("x", "h", "rz", "swap"), repeat=3))
 
 
+def test_each_three_gates_of_a_network_share_four_qubits_in_each_way():
+    def gate(name, qubits):
+        return name, tuple(qubits if name == "cx" else sorted(qubits))
+
+    links = neighbours.in_networks(Pieces(Vocabulary(frozenset({"cx", "cz", "swap"}), 4, 5), 0))
+    rows = [
+        [gate(op.name, [place[q] for q in op.qubits]) for op in link.operations]
+        for link, place in itertools.product(links, itertools.permutations(range(4)))
+    ]
+    met = {tuple(row[k : k + 3]) for row in rows for k in range(len(row) - 2)}
+    pairs = list(itertools.permutations(range(4), 2))
+    letters = {gate(name, pair) for name in ("cx", "cz", "swap") for pair in pairs}
+    assert met == set(itertools.product(letters, repeat=3))
+
+
 def test_a_rewriting_that_is_right_is_not_caught():
     doubled = reported.windows(
         1, lambda op: op.name == "ccx" and op.qubits == (3, 1, 0) and [op] * 3

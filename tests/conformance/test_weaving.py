@@ -14,7 +14,7 @@ from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.programs import contexts, jumbles, spelling, styles, weaving
 from noe_ref.conformance.programs.memory import Memory, Place, form_of
 from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary
-from tests.conformance.blind_sites import rewritten, sites_of
+from tests.conformance.blind_sites import rewritten, share_a_qubit, sites_of
 from tests.support import assert_close
 
 EVERYTHING = Vocabulary(Compiler(str).features, 4, 5)
@@ -48,6 +48,39 @@ def test_each_operand_of_each_gate_meets_each_collapse_under_each_form_of_condit
     operands = [(g.name, k) for g in GATES for k in g.qubits]
     due = itertools.product(operands, FORMS, (-1, 1), ("measure", "reset"))
     assert {(*operand, *rest) for operand, *rest in due} - met == set()
+
+
+def names_around(sites, *steps):
+    """For each gate, its name and those of the operations so many places on."""
+    return {(s.op.name, *(getattr(s.sibling(k), "name", None) for k in steps)) for s in sites}
+
+
+def test_each_gate_meets_a_measurement_with_its_reset_and_stands_between_measurements(listed):
+    met = names_around(listed, 1, 2) & names_around(listed, -2, -1)
+    assert {(g.name, "measure", "reset") for g in GATES} <= met
+    apart = [s for s in listed if s.sibling(1) and not share_a_qubit(s.op, s.sibling(1))]
+    assert {(g.name, "measure", "measure") for g in GATES} <= names_around(apart, -1, 1)
+
+
+def test_each_gate_is_tested_before_any_answer_where_it_acts_and_where_it_does_not(listed):
+    early = (s.op for s in listed if not any(op.writes for op in s.earlier))
+    met = {(op.name, op.condition.equality[1] == 0) for op in early if op.condition is not None}
+    assert set(itertools.product((g.name for g in GATES), (True, False))) <= met
+
+
+def test_each_gate_follows_a_reset_of_an_unused_qubit(drafts):
+    met = set()
+    for sites in (sites_in([draft]) for draft in drafts):
+        if sites[0].op.name == "reset":
+            met.update(s.op.name for s in sites)
+    assert {g.name for g in GATES} <= met
+
+
+def test_in_jumbled_programs_each_gate_follows_two_collapses():
+    sites = sites_in(jumbles.jumbled(Pieces(EVERYTHING, "jumbled 0")))
+    collapses = {"measure", "measure_pauli", "reset"}
+    met = {name for name, *before in names_around(sites, -2, -1) if set(before) <= collapses}
+    assert {g.name for g in GATES} <= met
 
 
 def places(sites):
@@ -123,3 +156,21 @@ def test_a_layout_spreads_the_qubits_over_registers(version, declared, statement
     circuit = Circuit(4, [spelling.Layout(1, (), sizes=(0, 2))]).cx(3, 0).measure(2)
     text = spelling.write(circuit, version)
     assert all(words in text for words in (declared, statement, "measure anc[1]"))
+
+
+def test_a_wrapped_gate_is_called_through_two_definitions():
+    layout = spelling.Layout(1, (), manner="wrapped")
+    text = spelling.write(Circuit(2, [layout]).crz(0.5, 1, 0).crz(1.5, 0, 1).measure(0), 2)
+    assert "gate own0(t0) q0, q1 { crz(t0) q0, q1; }" in text
+    assert "gate own1(t0) q0, q1 { own0(t0) q0, q1; }" in text
+    assert "own1(0.5) q[1], q[0];\nown1(1.5) q[0], q[1];" in text
+
+
+def test_a_backend_without_gate_definitions_is_sent_none():
+    features = Backend(
+        str, "qasm2", operations={"h", "ry", "cx", "measure", "rare_syntax"}
+    ).features
+    vocabulary = Vocabulary(features, 4, 5, version=2)
+    cases = [case for _, case in constructed.cases(vocabulary, "syntax", hurried=False)]
+    assert len(cases) > 10
+    assert [case.text(2) for case in cases if "gate " in case.text(2)] == []
