@@ -15,10 +15,10 @@ import sys
 from noe_ref.circuits.operations import Gate
 from noe_ref.conformance import Backend, Compiler
 from noe_ref.conformance.checker import Checker, Options
-from tests.conformance.blind_batches import FAMILIES, REPORTS
-from tests.conformance.blind_reports import InText
-from tests.conformance.blind_sites import rewritten
-from tests.conformance.blind_witnesses import QASM, sample
+from tests.conformance.blind.batches import FAMILIES, REPORTS
+from tests.conformance.blind.modelling import InText
+from tests.conformance.blind.sites import rewritten
+from tests.conformance.blind.witnesses import QASM, sample
 from tests.conformance.reported import drawn, reading
 from tests.conformance.scoring import WAYS, caught, default_cases, fails
 

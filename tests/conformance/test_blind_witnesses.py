@@ -5,18 +5,18 @@ import hashlib
 import pytest
 
 from noe_ref.circuits.features import FEATURES, requirements, with_implied
-from tests.conformance import blind_neighbours, blind_witnesses
-from tests.conformance.blind_batches import REPORTS
-from tests.conformance.blind_witnesses import PLAIN, distance, struck, witness
+from tests.conformance.blind import family_a, witnesses
+from tests.conformance.blind.batches import REPORTS
+from tests.conformance.blind.witnesses import PLAIN, distance, struck, witness
 
 
 @pytest.fixture(autouse=True)
 def short_search(monkeypatch):
-    monkeypatch.setattr(blind_witnesses, "KEPT", 40)
+    monkeypatch.setattr(witnesses, "KEPT", 40)
 
 
 def mutant(*parts):
-    return next(m for m in blind_neighbours.FAMILY.mutants(parts[:1]) if m[:3] == parts)
+    return next(m for m in family_a.FAMILY.mutants(parts[:1]) if m[:3] == parts)
 
 
 def test_a_witness_shows_its_mutant_within_the_default_operations():
@@ -37,8 +37,8 @@ def test_each_report_shows_in_its_witness(batch):
     assert [report.thread for report in REPORTS[batch] if not report.forms()] == []
 
 
-@pytest.mark.parametrize("batch", "ABCD")
+@pytest.mark.parametrize("batch", "ABCDGH")
 def test_reports_that_were_found_together_are_split_by_their_hash(batch):
     for report in REPORTS[batch]:
         digest = hashlib.sha256(f"https://github.com/{report.thread}".encode()).digest()
-        assert batch in ("AC", "BD")[digest[-1] % 2]
+        assert batch in ("AC", "BD")[digest[-1] % 2] + "GHH"[digest[-1] % 3]

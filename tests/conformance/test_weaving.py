@@ -14,7 +14,7 @@ from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.programs import contexts, jumbles, spelling, styles, weaving
 from noe_ref.conformance.programs.memory import Memory, Place, form_of
 from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary
-from tests.conformance.blind_sites import rewritten, share_a_qubit, sites_of
+from tests.conformance.blind.sites import rewritten, share_a_qubit, sites_of
 from tests.support import assert_close
 
 EVERYTHING = Vocabulary(Compiler(str).features, 4, 5)
