@@ -259,3 +259,22 @@ def test_output_that_is_no_program_is_named():
 def test_bad_declarations_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("takes", ["qasm2", "qasm3"])
+def test_rare_syntax_brings_no_gate_or_statement_that_was_not_declared(takes):
+    sent, few = [], {"h", "x", "s", "ry", "cx", "measure", "when", "registers", "broadcast"}
+    backend = Backend(
+        lambda text: sent.append(text) or read(text), takes, operations={*few, "rare_syntax"}
+    )
+    checker = Checker(backend, 0, Options(examples=0))
+    assert checker.result(next(c for c in checker.checks if c.name == "syntax")).status == "passed"
+    undeclared = r"\b(t|z|sx|cp|rz|swap|ctrl|negctrl|gate|def|barrier|for|while|else)[ (;]"
+    undeclared += r"|if ?\([^()]*\) (measure|reset)"
+    assert len(sent) > 30
+    assert {found[0] for text in sent if (found := re.search(undeclared, text))} == set()
+
+
+def test_loops_that_cannot_end_without_registers_are_left_out():
+    few = {"h", "x", "measure", "while_"}
+    assert check_backend(Circuit.outcomes, "circuits", 0, operations=few, examples=2).passed

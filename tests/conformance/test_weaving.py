@@ -164,13 +164,3 @@ def test_a_wrapped_gate_is_called_through_two_definitions():
     assert "gate own0(t0) q0, q1 { crz(t0) q0, q1; }" in text
     assert "gate own1(t0) q0, q1 { own0(t0) q0, q1; }" in text
     assert "own1(0.5) q[1], q[0];\nown1(1.5) q[0], q[1];" in text
-
-
-def test_a_backend_without_gate_definitions_is_sent_none():
-    features = Backend(
-        str, "qasm2", operations={"h", "ry", "cx", "measure", "rare_syntax"}
-    ).features
-    vocabulary = Vocabulary(features, 4, 5, version=2)
-    cases = [case for _, case in constructed.cases(vocabulary, "syntax", hurried=False)]
-    assert len(cases) > 10
-    assert [case.text(2) for case in cases if "gate " in case.text(2)] == []

@@ -147,6 +147,15 @@ def test_the_classical_statements_that_exporters_add_to_version_2():
     assert Circuit.from_qasm(text).outcomes() == {"1110111": pytest.approx(1, abs=1e-15)}
 
 
+@pytest.mark.parametrize("test", ["a[0]^b[0]", "(a[0] ^ b[0]) == 1", " (a^b)==1"])
+@pytest.mark.parametrize("effect", ["c[0] = 1;", "rx(pi * 3^2) q[0]; measure q[0] -> c[0];"])
+@pytest.mark.parametrize(("a", "b"), [(0, 0), (0, 1), (1, 0), (1, 1)])
+def test_in_a_test_of_version_2_the_caret_is_an_exclusive_or(test, effect, a, b):
+    head = 'OPENQASM 2.0; include "hqslib1.inc"; qreg q[1]; creg a[1]; creg b[1]; creg c[1];'
+    outcomes = Circuit.from_qasm(f"{head} a = {a}; b = {b}; if({test}) {effect}").outcomes()
+    assert outcomes[f"{a}{b}{int(a != b)}"] == pytest.approx(1, abs=1e-14)
+
+
 @pytest.mark.parametrize("version", [2, 3])
 def test_a_sign_belongs_to_its_number_only_if_that_is_the_whole_argument(version):
     power = "^" if version == 2 else "**"

@@ -12,6 +12,7 @@ counted from the first of the top-level statement.
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from operator import itemgetter
 from typing import Any
 
@@ -37,6 +38,7 @@ _WORD = re.compile(
     rf"|(?P<name>[^\W\d]\w*|{HOLE})|(?P<fault>[0-9][\w.]*)"
 )
 _ASSIGNMENT = re.compile(r"[^=!<>]=(?!=)")
+_IF = re.compile(r"\s*if\s*(?=\()")
 _COMPOUND_MEASURE = re.compile(r"([-+*/&|^%~]|<<|>>)=\s*measure\b|~=")
 _PULSES = re.compile(r"\b(defcalgrammar|defcal|cal)\b")
 _DECLARING = {
@@ -116,8 +118,7 @@ class Parser:
         if self._version == 2:
             if text.startswith("opaque") and re.match(r"opaque\b[^{]*;$", text):
                 return Opaque(self._tree(f"gate{text[6:-1]} {{}}"))
-            if "^" in text and not _ASSIGNMENT.search(text):  # pytket assigns exclusive ors
-                text = text.replace("^", "**")
+            text = _with_powers(text) if "^" in text else text
         words: list[Any] = [None]
 
         def position(found: re.Match[str]) -> str:
@@ -140,6 +141,15 @@ class Parser:
                 _TEMPLATES.clear()
             template = _TEMPLATES[shape] = _template(_parsed(shape, words))
         return template(words)
+
+
+def _with_powers(text: str) -> str:
+    """Version 2's `^` as `**`. In pytket's tests and assignments it is an exclusive or."""
+    if not (head := _IF.match(text)):
+        return text if _ASSIGNMENT.search(text) else text.replace("^", "**")
+    depths = accumulate((x == "(") - (x == ")") for x in text[head.end() :])
+    end = next((k for k, depth in enumerate(depths, head.end() + 1) if not depth), len(text))
+    return text[:end] + _with_powers(text[end:])
 
 
 def descendants(node: Any, kind: Any) -> Iterator[Any]:

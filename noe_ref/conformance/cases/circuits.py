@@ -133,7 +133,7 @@ def _checks(takes: str) -> tuple[Check, ...]:
             "syntax",
             _texts(takes, False) if text else dict,
             None,
-            needs=("syntax gate_definitions broadcast",),
+            needs=("syntax rare_syntax gate_definitions broadcast",),
         ),
         Check("subroutines", _texts(takes, True) if text else dict, None, needs=("subroutines",)),
         Check(

@@ -9,6 +9,8 @@ from noe_ref.conformance.cases.base import BaseCase, shorter
 from noe_ref.conformance.cases.circuit_case import CircuitCase, solvable
 
 _HEAD = 2  # lines: the version, and the library of gates
+#: The features that a text has if its circuit does. Others may come from how we read it.
+_AS_READ = {*FEATURES, "sx", "registers", "when:measure", "when:reset"}
 
 
 class TextCase(CircuitCase):
@@ -19,7 +21,7 @@ class TextCase(CircuitCase):
         self._text, self._needs = text, frozenset(needs)
         self.unjudged = 0  # the text declares no bit for what the reader hides
         conditioned = {"when:x"} if any(x.startswith("when:") for x in self.features) else set()
-        self.features = self._needs | self.features & {*FEATURES, "sx", "registers"} | conditioned
+        self.features = self._needs | self.features & _AS_READ | conditioned
 
     def text(self, version: int) -> str:
         return self._text

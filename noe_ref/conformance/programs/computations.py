@@ -111,10 +111,8 @@ def values(p: Pieces) -> Iterator[Link]:
     """A gate that acts only if a computation gives the right number."""
     for topic, listed in _VALUES.items():
         for text, value in listed.items():
-            needs = "for_ " * ("for " in text) + "while_ " * ("while" in text)
-            needs += "subroutines" * ("def " in text)
             whole = f"{text} if (k# == {value}) {{ ry(1.9) q[0]; }}"
-            yield from said(p, topic, whole, gate("ry", 1.9, 0), needs=needs)
+            yield from said(p, topic, whole, gate("ry", 1.9, 0))
 
 
 _CALLS = {
@@ -163,7 +161,7 @@ _CALLS = {
 def calls(p: Pieces) -> Iterator[Link]:
     """Qubits and angles that are passed on, or that a variable chooses."""
     for k, (text, meaning) in enumerate(_CALLS.items()):
-        yield from said(p, f"call {k}", text, *meaning, needs="subroutines for_ gate_definitions")
+        yield from said(p, f"call {k}", text, *meaning)
 
 
 #: Conditions on the register BITS, of two bits, and the values for which each holds.
@@ -250,9 +248,7 @@ def jumps(p: Pieces) -> Iterator[Link]:
         always, never, first = (_rounds(jump, bool(outer), x) for x in ((1, 2), (), (1,)))
         meaning = [If(has_value("a", 1), always, never)] if measured else first
         topic = f"jumps {'while_' in (outer, inner)} {'switch' in text} {measured}"
-        yield from said(
-            p, topic, text, *meaning, needs=f"{outer} {inner} if_ when:ry when:rx when:cx"
-        )
+        yield from said(p, topic, text, *meaning, needs="if_ when:ry when:rx when:cx")
 
 
 FAMILIES = (values, calls, conditions, jumps)

@@ -3,7 +3,7 @@
 They are written as in `texts`, each with the one outcome that it has, worked out on paper.
 """
 
-from noe_ref.conformance.programs.texts import program
+from noe_ref.conformance.programs.texts import needs_of, program
 
 _BOTH = {
     "unsorted-registers": (
@@ -144,8 +144,6 @@ _ONLY_3 = {
     ),
     "end": ("x q[0]; c[0] = measure q[0]; if (c[0]) { end; } x q[1]; READ", "10"),
 }
-#: A word in a program, and the feature that it needs.
-_NEEDS = {"def ": "subroutines", "gate ": "gate_definitions", "for ": "for_", "while ": "while_"}
 
 
 def programs(version: int) -> dict[str, tuple[set[str], str, str]]:
@@ -153,7 +151,7 @@ def programs(version: int) -> dict[str, tuple[set[str], str, str]]:
     listed = _BOTH | (_ONLY_3 if version == 3 else {})
     return {
         name: (
-            {"rare_syntax", "broadcast", *(x for word, x in _NEEDS.items() if word in statements)},
+            {"rare_syntax", "broadcast", *needs_of(statements)},
             program(statements, version),
             outcome,
         )

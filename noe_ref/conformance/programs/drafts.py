@@ -47,7 +47,7 @@ class Draft(NamedTuple):
                 hidden = [name for name in declared if name.startswith(f"{WIDE}[")]
                 shown = [name for name in declared if name not in hidden]
                 yield Circuit(len(places), _Placing(places, names)(operations), shown, hidden)
-            elif not found.inputs and "assign" not in found.names:
+            elif not found.inputs and found.names.isdisjoint(("assign", "while_")):
                 yield Circuit(len(places), _Placing(places, None)(operations))
 
     def _endings(self, p: Pieces) -> Iterator[list[Operation]]:

@@ -9,6 +9,15 @@ from fractions import Fraction
 from noe_ref.circuits.operations import Operation
 from noe_ref.conformance.programs.vocabulary import Vocabulary
 
+#: The manners of each version, with the features that their words need.
+_MANNERS = {2: {"names": "", "sums": "", "wrapped": "gate_definitions"}}
+_MANNERS[3] = _MANNERS[2] | {
+    "inverses": "s t",
+    "powers": "s t sx",
+    "controls": "controlled x y z h p rx ry rz swap cx",
+    "indices": "",
+    "tests": "",
+}
 _USUAL = {2: {"p": "u1", "cp": "cu1", "u": "u3"}, 3: {"u": "u3", "sxdg": "inv @ sx"}}
 _OTHER = {2: {"u": "U", "cx": "CX"}, 3: {"u": "U", "cx": "CX", "p": "u1", "cp": "cphase"}}
 _INVERSES = {"sdg": "inv @ s", "tdg": "inv @ t"}
@@ -18,9 +27,9 @@ _OWN_INVERSE = ("x", "y", "z", "h", "cx", "cy", "cz", "ch", "swap", "ccx", "cswa
 
 def offered(v: Vocabulary) -> list[str]:
     """The manners that it may be sent. `spelling` sees to "wrapped", "indices" and "tests"."""
-    found = ["names", "sums", *["wrapped"] * ("gate_definitions" in v)]
-    found += ["inverses", "powers", "controls", "indices", "tests"] * (v.version == 3)
-    return found if v.version and "rare_syntax" in v else []
+    usable = v.version and "rare_syntax" in v
+    listed = _MANNERS[v.version].items() if usable else ()
+    return [name for name, needs in listed if v.features.issuperset(needs.split())]
 
 
 def call(op: Operation, version: int, manner: str = "") -> tuple[str, list[str]]:

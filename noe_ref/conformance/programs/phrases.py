@@ -16,6 +16,7 @@ from noe_ref.circuits.qasm.library import DEFINITIONS
 from noe_ref.circuits.rewriting import controlled, inverse
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import Phrase, phrase
+from noe_ref.conformance.programs.texts import needs_of
 from noe_ref.conformance.programs.vocabulary import Pieces, has_value, within_a_turn
 
 N = 3  # qubits
@@ -34,7 +35,7 @@ def said(p: Pieces, topic: str, text: str, *meaning: Operation, needs: str = "")
     What stands before " ||| " in the text goes with the definitions, at the top of the program.
     """
     v = p.vocabulary
-    wanted = {"rare_syntax", *needs.split(), *(op.name for op in walk(meaning))}
+    wanted = {"rare_syntax", *needs.split(), *needs_of(text), *(op.name for op in walk(meaning))}
     wanted |= {"controlled" for op in meaning if op.controls}
     is_open = v.wraps and any(within_a_turn(op) is not op for op in walk(meaning))
     if wanted <= v.features and v.max_qubits >= N and not is_open:
@@ -44,13 +45,13 @@ def said(p: Pieces, topic: str, text: str, *meaning: Operation, needs: str = "")
         yield Link(N, [phrase(statements, definitions.strip(), N, meaning), *turns], topic)
 
 
-#: Places for the WORDS of a phrase: the features that each needs, and its text.
+#: Places for the WORDS of a phrase.
 _PLACES = {
-    "if": ("if_ registers", "if (BITS) { WORDS }"),
-    "else": ("if_ registers", "if (!BITS) { } else { WORDS }"),
-    "for": ("for_", "for int n# in [0:1] { WORDS h q[0]; }"),
-    "while": ("while_", "int n# = 0; while (n# < 2) { n# += 1; WORDS h q[0]; }"),
-    "def": ("subroutines", "def e#(qubit[3] q) { WORDS } ||| e#(q);"),
+    "if": "if (BITS) { WORDS }",
+    "else": "if (!BITS) { } else { WORDS }",
+    "for": "for int n# in [0:1] { WORDS h q[0]; }",
+    "while": "int n# = 0; while (n# < 2) { n# += 1; WORDS h q[0]; }",
+    "def": "def e#(qubit[3] q) { WORDS } ||| e#(q);",
 }
 
 
@@ -60,14 +61,14 @@ def enclosed(p: Pieces, links: Iterable[Link]) -> Iterator[Link]:
         inner = link.operations[0]
         assert isinstance(inner, Phrase)
         name = p.deal(link.apart, list(_PLACES))
-        needs, text = _PLACES[name]
+        needs, text = "", _PLACES[name]
         # An array must be global. A named gate must not be defined twice.
         is_named = re.search(r"gate [a-z]+\b", inner.definitions)
         if is_named or any(word in inner.words for word in ("BITS", "array")):
             continue
         meaning = [*inner.body, gate("h", 0)] * 2 if "h q" in text else inner.body
         if "BITS" in text:
-            needs += "".join(f" when:{op.name}" for op in inner.body)
+            needs = "if_ registers" + "".join(f" when:{op.name}" for op in inner.body)
             meaning = [If(has_value("a", 1), inner.body)]
         whole = f"{inner.definitions} {'||| ' * ('|||' not in text)}{text}"
         whole = whole.replace("WORDS", inner.words)
@@ -211,7 +212,7 @@ _DEFINED = {
 def definitions(p: Pieces) -> Iterator[Link]:
     """Gates whose arguments are expressions, are passed on, are not used or have awkward names."""
     for k, (text, meaning) in enumerate(_DEFINED.items()):
-        yield from said(p, f"definition {k}", text, *meaning, needs="gate_definitions broadcast")
+        yield from said(p, f"definition {k}", text, *meaning, needs="broadcast")
 
 
 #: Rotations of two qubits that a library may lack: the gate around each, and the turn within.
@@ -231,7 +232,7 @@ def joint_rotations(p: Pieces) -> Iterator[Link]:
         meaning = gate(link, *pair), *controlled([gate(turn, angle, pair[k])], controls)
         text = " ".join([f"{modifier}{name}({angle}) {_listed(qubits)};"] * times)
         whole, means = f"{DEFINITIONS[name]} ||| {text}", (*meaning, meaning[0]) * times
-        yield from said(p, modifier + name, whole, *means, needs="gate_definitions")
+        yield from said(p, modifier + name, whole, *means)
 
 
 # Modifiers
@@ -285,7 +286,7 @@ def modifiers(p: Pieces) -> Iterator[Link]:
         yield from said(p, "cubes", f"pow(3) @ {call} {_listed(op.qubits)};", op, op, op)
     turns = "gate g# a { rx(0.9) a; ry(1.9) a; } ||| inv @ g# q[0];"
     meaning: list[Operation] = [gate("ry", -1.9, 0), gate("rx", -0.9, 0)]
-    yield from said(p, "inverses", turns, *meaning, needs="gate_definitions")
+    yield from said(p, "inverses", turns, *meaning)
     own = "gate g#(t) a { ry(t) a; inv @ s a; gphase(t); } ||| "
     chains = [*((x,) for x in _MODIFIERS), *itertools.product(_MODIFIERS, repeat=2)]
     for chain, call in itertools.product(chains, ("t", "gphase(1.9)", "g#(0.9)")):
@@ -300,7 +301,7 @@ def modifiers(p: Pieces) -> Iterator[Link]:
         text = own * ("#" in call) + " @ ".join((*chain, call)) + f" {_listed(qubits)};"
         topic = call[:2] + "pow" * any(_MODIFIERS[x] for x in chain)
         if qubits:
-            yield from said(p, topic, text, *meaning, needs="controlled gate_definitions")
+            yield from said(p, topic, text, *meaning)
 
 
 def _phase(angle: float, qubit: int) -> list[Operation]:

@@ -7,6 +7,8 @@ program declares qubits itself.
 
 import re
 
+from noe_ref.circuits.features import GATES
+
 _READ = {
     2: "measure q[0] -> c[0]; measure q[1] -> c[1];",
     3: "c[0] = measure q[0]; c[1] = measure q[1];",
@@ -209,6 +211,18 @@ _ONLY_3 = {
         "x q[0]; keep(q[0]); keep(q[1]); READ",
     ),
 }
+
+
+#: A word of the language, and the feature that a program with it needs.
+_FEATURES = {"ctrl": "controlled", "negctrl": "controlled", "barrier": "barrier", "else": "if_"}
+_FEATURES |= {"for": "for_", "while": "while_", "def": "subroutines", "gate": "gate_definitions"}
+_FEATURES |= {name: name for name in GATES if name not in ("gphase", "cu")}  # those two are rare
+
+
+def needs_of(text: str) -> set[str]:
+    """The features that the words of some statements call for, whatever they come to."""
+    words = set(re.findall(r"\b[a-z]+(?=[ (;])", text)) - set(re.findall(r"gate (\w+)", text))
+    return {_FEATURES[word] for word in words if word in _FEATURES}
 
 
 def programs(version: int) -> dict[str, tuple[set[str], str]]:
