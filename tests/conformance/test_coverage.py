@@ -268,3 +268,10 @@ def test_a_backend_that_wraps_angles_is_sent_no_phrase_that_would_show_it():
     assert len(angles) > 5
     assert all(0 <= angle < math.tau for angle in angles)
     assert not any(CircuitCase(Circuit(3, [op])).shows_whole_turns for op in said)
+
+
+@pytest.mark.parametrize(("version", "defined"), [(2, {"ryy"}), (3, {"rxx", "ryy", "rzz"})])
+def test_no_joint_rotation_is_defined_that_the_included_library_may_hold(version, defined):
+    features = Compiler(str, f"qasm{version}").features - {"rxx", "ryy", "rzz"}
+    links = phrases.joint_rotations(Pieces(Vocabulary(features, 4, 5, version=version), 0))
+    assert {re.match(r"gate (\w+)", x.operations[0].definitions)[1] for x in links} == defined

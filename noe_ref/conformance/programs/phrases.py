@@ -14,6 +14,7 @@ from noe_ref.circuits.gates import N_ANGLES, WIDTHS
 from noe_ref.circuits.operations import Gate, If, Operation, Qubits, walk
 from noe_ref.circuits.qasm.library import DEFINITIONS
 from noe_ref.circuits.rewriting import controlled, inverse
+from noe_ref.conformance.backend import LATER_GATES
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import Phrase, phrase
 from noe_ref.conformance.programs.texts import needs_of
@@ -224,7 +225,8 @@ _JOINT_CALLS = [("", x, 1) for x in (1.9, -4.1, PI, -PI / 2)] + [("", 0.08, 12)]
 def joint_rotations(p: Pieces) -> Iterator[Link]:
     """Those that the backend is not otherwise sent, defined as exporters define them."""
     calls = _JOINT_CALLS + [("ctrl @ ", 1.9, 1)] * (p.vocabulary.version == 3)
-    lacking = [name for name in _JOINT if name not in p.vocabulary]
+    taken = LATER_GATES if p.vocabulary.version == 2 else ()  # its qelib1.inc may define these
+    lacking = [name for name in _JOINT if name not in p.vocabulary and name not in taken]
     for name, (modifier, angle, times) in itertools.product(lacking, calls):
         link, turn, k = _JOINT[name]
         qubits = p.shuffled(range(N))[: 3 if modifier else 2]
