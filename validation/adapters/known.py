@@ -7,6 +7,7 @@ from noe_ref import Circuit, bit
 from noe_ref.circuits.operations import Gate
 from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.programs.spelling import phrase
+from noe_ref.conformance.programs.texts import program
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,19 @@ def said(words, definitions, *meaning):
     return Circuit(3, [phrase(words, definitions, 3, meaning)]).measure(0)
 
 
-def written(statements):
-    """A program of OpenQASM 2 on two qubits, which ends by measuring them into c."""
-    head = 'OPENQASM 2.0;\ninclude "qelib1.inc";\nqreg q[2];\ncreg c[2];\n'
+def written(statements, n=2):
+    """A program of OpenQASM 2 on n qubits, which ends by measuring them into c."""
+    head = f'OPENQASM 2.0;\ninclude "qelib1.inc";\nqreg q[{n}];\ncreg c[{n}];\n'
     return TextCase(f"{head}{statements}\nmeasure q -> c;\n", ())
 
 
+def with_own_h(version):
+    """A program that includes no library, and whose own h is X."""
+    return TextCase(program("gate h a { U(pi,0,pi) a; } h q[0]; READ", version), ())
+
+
 QISKIT_3 = "qiskit.(?!round_trip_2)|aer.control_flow"  # those that use its reader of version 3
+OWN_H = r"(far off|impossible|probability).*gate (h|x|rz\(t\)) a \{ U\("
 X = Gate("x", (0,))
 ONE, TWO = Circuit(1), Circuit(2)
 LONG = Circuit(2, TWO.ry(0.1, 1).operations * 300)
@@ -245,6 +252,17 @@ FAULTS = (
         r"Before:.*when=.*when=.*After:",
         TWO.x(1).measure(1).x(1, when=(0, 1)).x(0, when=(0, 1)).x(0).x(0).measure(0),
     ),
+    Fault(
+        55,
+        "braket",
+        r"(far off|impossible).*(Circuit\([34]\).*\.controlled\(|qubit\[4\].*ctrl(\(\d\))? @)",
+        Circuit(4).x(1).x(2).x(3).controlled({2: 1}, lambda c: c.x(0)).measure(0),
+    ),
+    Fault(56, "qiskit.level|aer.control_flow", OWN_H, with_own_h(3)),
+    Fault(56, "qiskit.round_trip_2", OWN_H, with_own_h(2)),
+    Fault(57, "ddsim", OWN_H, with_own_h(2)),
+    Fault(58, "qdk.qasm2", r"Angle sizes must be the same", written("rccx q[0], q[1], q[2];", 3)),
+    Fault(59, "from_qasm", r"Illegal character '\s'", written("x q[0];\r")),
 )
 #: The kit reports this, but it is what the tool documents.
 DOCUMENTED = Fault(0, "pennylane", r"impossible outcome must raise an error.*NaN")

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from braket.default_simulator import StateVectorSimulator
+from braket.default_simulator import DensityMatrixSimulator, StateVectorSimulator
 from braket.ir.openqasm import Program
 
 
-def counts(text):
-    result = StateVectorSimulator().run_openqasm(Program(source=f"OPENQASM 3.0; {text}"), 100)
+def counts(text, simulator=StateVectorSimulator):
+    result = simulator().run_openqasm(Program(source=f"OPENQASM 3.0; {text}"), 100)
     return dict(Counter(map("".join, result.measurements)))
 
 
@@ -64,3 +64,14 @@ def fault_52():
 def fault_53():
     """Braket: X if int(2.7) is 2. Right: {'1': 100}."""
     return on_two_qubits("int k = int(2.7); if (k == 2) { x q[0]; }")
+
+
+def fault_55():
+    """Braket: X on four qubits, then on the first if the third is 1. Right: {'0': 100}."""
+    return counts("qubit[4] q; bit c; x q; ctrl @ x q[2], q[0]; c = measure q[0];")
+
+
+def fault_55_density_matrix():
+    """Braket's density matrix: the same on three qubits, all measured. Right: {'011': 100}."""
+    text = "qubit[3] q; bit[3] c; x q; ctrl @ x q[2], q[0]; c = measure q;"
+    return counts(text, DensityMatrixSimulator)

@@ -106,3 +106,8 @@ def fault_54():
     steered = [cirq.X(q).with_classical_controls("c") for q in (b, a)]
     circuit = cirq.Circuit(cirq.measure(b, key="c"), steered, cirq.X(a), cirq.X(a))
     return records(cirq.stratified_circuit(circuit))
+
+
+def fault_59():
+    """Cirq's reader: lines that end as on Windows. Right: one gate."""
+    return circuit_from_qasm(f"{QASM2} qreg q[1];\r\nx q[0];\r\n")

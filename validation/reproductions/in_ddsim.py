@@ -24,3 +24,9 @@ def fault_25():
 def fault_26():
     """MQT Core: the angle 2.0-2.0. Right: {'00': 10}."""
     return counts("ry(2.0-2.0) q[0]; measure q[0] -> c[0];")
+
+
+def fault_57():
+    """MQT Core: the program's own h, which is X, with no library included. Right: {'1': 100}."""
+    text = "OPENQASM 2.0; gate h a { U(pi,0,pi) a; } qreg q[1]; creg c[1]; h q; measure q -> c;"
+    return CircuitSimulator(QuantumComputation.from_qasm_str(text)).simulate(100)

@@ -48,3 +48,8 @@ def fault_41():
 def fault_42():
     """QDK: ry(1/2*2*pi) in OpenQASM 2, whose numbers are all real. Right: [[One]]."""
     return run(QASM2 + "qreg q[1]; creg c[1]; ry(1/2*2*pi) q[0]; measure q -> c;", 1)
+
+
+def fault_58():
+    """QDK: rccx on three fresh qubits, in OpenQASM 2. Right: [[Zero, Zero, Zero]]."""
+    return run(QASM2 + "qreg q[3]; creg c[3]; rccx q[0], q[1], q[2]; measure q -> c;", 1)

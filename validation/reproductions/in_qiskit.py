@@ -1,7 +1,7 @@
 """Faults of Qiskit and Aer."""
 
 import numpy as np
-from qiskit import QuantumCircuit, qasm3
+from qiskit import QuantumCircuit, qasm2, qasm3, transpile
 from qiskit.transpiler import passes
 from qiskit_aer import AerSimulator
 
@@ -64,3 +64,16 @@ def fault_34():
 def fault_46():
     """The writer of OpenQASM 3: what its reader makes of a phase's power. Right: a program."""
     return qasm3.dumps(qasm3.loads(QASM3 + "ctrl @ pow(2) @ gphase(1.0) q[0];"))
+
+
+def fault_56():
+    """transpile: the program's own h, which is X, with no library included. Right: {'1': 100}."""
+    text = "OPENQASM 3.0; gate h a { U(pi,0,pi) a; } qubit q; bit[1] c; h q; c[0] = measure q;"
+    circuit = transpile(qasm3.loads(text), basis_gates=["rz", "sx"])
+    return AerSimulator().run(circuit, shots=100).result().get_counts()
+
+
+def fault_56_writer():
+    """The writer of OpenQASM 2: the same gate. Right: its definition stays."""
+    circuit = qasm2.loads("OPENQASM 2.0; gate h a { U(pi,0,pi) a; } qreg q[1]; h q[0];")
+    return " ".join(qasm2.dumps(circuit).split())
