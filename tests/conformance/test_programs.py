@@ -278,3 +278,12 @@ def test_rare_syntax_brings_no_gate_or_statement_that_was_not_declared(takes):
 def test_loops_that_cannot_end_without_registers_are_left_out():
     few = {"h", "x", "measure", "while_"}
     assert check_backend(Circuit.outcomes, "circuits", 0, operations=few, examples=2).passed
+
+
+def test_a_standard_name_for_another_gate_is_the_last_case_of_its_check():
+    few = {"h", "x", "ry", "cx", "measure", "registers", "broadcast", "gate_definitions"}
+    backend = Backend(read, "qasm2", operations={*few, "rare_syntax"})
+    checker = Checker(backend, 0, Options(examples=0))
+    *others, last = checker.cases(next(c for c in checker.checks if c.name == "syntax"))
+    assert "gate h a" in last[1].text(2)
+    assert not any("gate h a" in case.text(2) for _, case in others)

@@ -1,7 +1,7 @@
 """The cases that are built for what one backend supports, and the check that each belongs to."""
 
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -98,12 +98,19 @@ def cases(vocabulary: Vocabulary, check: str, hurried: bool) -> Iterator[tuple[s
 
     Short ones come first, as they are soonest shrunk; or if `hurried` the long, which show most.
     """
-    if check == "syntax" and vocabulary.version:
-        for name, (needs, text, _) in declarations.programs(vocabulary.version).items():
-            yield from [(name, TextCase(text, needs))] if needs <= vocabulary.features else ()
+    written = check == "syntax" and vocabulary.version
+    texts = declarations.programs(vocabulary.version) if written else {}
+    last = [name for name in texts if name == declarations.OFTEN_MISREAD]
+
+    def as_written(names: Iterable[str]) -> Iterator[tuple[str, CircuitCase]]:
+        usable = (name for name in names if texts[name][0] <= vocabulary.features)
+        return ((name, TextCase(texts[name][1], texts[name][0])) for name in usable)
+
+    yield from as_written(name for name in texts if name not in last)
     listed = list(enumerate(suite(vocabulary).get(check, ())))
     for k, draft in reversed(listed) if hurried else listed:
         yield from ((draft.name, case) for case in cases_of(draft, vocabulary, f"{check} {k}"))
+    yield from as_written(last)
 
 
 def drafts(vocabulary: Vocabulary, round_: int = 0) -> Iterator[Draft]:

@@ -5,6 +5,9 @@ They are written as in `texts`, each with the one outcome that it has, worked ou
 
 from noe_ref.conformance.programs.texts import needs_of, program
 
+#: Many tools know a gate by its name alone. This comes last, or it would hide their other faults.
+OFTEN_MISREAD = "standard-names-with-no-library"
+
 _BOTH = {
     "unsorted-registers": (
         "{r 1} {a 1} {m 2} [f 1] [b 1] [d 2] x a[0]; cx a[0], m[1]; measure r[0] -> b[0]; "
@@ -55,7 +58,7 @@ _BOTH = {
         "measure resets -> measured; measure iff -> gates;",
         "10",
     ),
-    "standard-names-with-no-library": (
+    OFTEN_MISREAD: (
         "{q 2} [c 2] gate h a { U(pi,0,pi) a; } gate x a { U(0,0,pi) a; } "
         "gate rz(t) a { U(t,0,0) a; } h q[0]; x q[0]; rz(pi) q[1]; READ",
         "11",
