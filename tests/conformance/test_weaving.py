@@ -68,6 +68,17 @@ def test_each_gate_is_tested_before_any_answer_where_it_acts_and_where_it_does_n
     assert set(itertools.product((g.name for g in GATES), (True, False))) <= met
 
 
+def test_each_operand_of_each_gate_is_the_qubit_whose_answer_ends_a_loop(listed):
+    met = {
+        (s.op.name, s.op.qubits.index(op.qubits[0]))
+        for s in listed
+        for op in (s.block if s.branch == "while_" else ())
+        if op.name == "measure" and op.writes == s.parent.op.test.bits
+        if op.qubits[0] in s.op.qubits
+    }
+    assert {(g.name, k) for g in GATES for k in g.qubits} <= met
+
+
 def test_each_gate_follows_a_reset_of_an_unused_qubit(drafts):
     met = set()
     for sites in (sites_in([draft]) for draft in drafts):

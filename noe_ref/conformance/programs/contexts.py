@@ -18,6 +18,7 @@ from noe_ref.conformance.programs.vocabulary import (
     has_value,
     moved,
     placements,
+    when,
 )
 
 _RESETS = 8  # in one circuit
@@ -75,6 +76,24 @@ def in_blocks(p: Pieces) -> Iterator[Draft]:
             body = [block(ops) for ops in batch]
             start = [*coins(p, body), *p.entangle(n)]
             yield Draft(f"in-{name}{label}-{k}", n + (name == "while"), [*start, *body], n)
+
+
+def until_success(p: Pieces) -> Iterator[Draft]:
+    """Each gate in a loop that ends when one of its qubits reads 1, or else after two rounds."""
+    v, n = p.vocabulary, min(3, p.vocabulary.max_qubits)
+    for label, test in _tests(p)[::2] if {"while_", "when:assign"} <= v.features else ():
+        cards = [x for x in v.operands if len(x[0].qubits) <= n]
+        cards = [x for x in cards if test is None or v.conditions(x[0])]
+        for k, batch in enumerate(batches(p.shuffled(cards), 3)):
+            place, body = p.shuffled(range(n)), list[Operation]()
+            for g, operand in batch:
+                others = place[1 : len(g.qubits)]
+                op = p.on(g, *others[:operand], place[0], *others[operand:])
+                body += *p.stir(place[0])[:1], op.replace(condition=test)
+            body += *p.stir(place[0]), p.measure(place[0], "w")
+            body += when(Assign(("w",), 1), "j"), Assign(("j",), 1)
+            loop = While(has_value("w", 0), tuple(body))
+            yield Draft(f"until-success{label}-{k}", n, [*coins(p, body), *p.entangle(n), loop])
 
 
 def events_in_blocks(p: Pieces) -> Iterator[Draft]:
@@ -158,6 +177,7 @@ FAMILIES = (
     beside_collapses,
     among_measurements,
     in_blocks,
+    until_success,
     events_in_blocks,
     at_the_ends,
     before_any_answer,
