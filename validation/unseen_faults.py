@@ -18,7 +18,7 @@ from noe_ref.conformance.checker import Checker, Options
 from tests.conformance.blind.batches import FAMILIES, REPORTS
 from tests.conformance.blind.modelling import InText
 from tests.conformance.blind.sites import rewritten
-from tests.conformance.blind.witnesses import QASM, sample
+from tests.conformance.blind.witnesses import as_written, language_of, sample
 from tests.conformance.reported import drawn, reading
 from tests.conformance.scoring import WAYS, caught, default_cases, fails
 
@@ -26,18 +26,7 @@ TAKES = ("circuits", "qasm3", "qasm2")
 
 
 def seeds_that_catch(rewrite, takes, way, seeds=1):
-    """A compiler leaves alone what it could not write, so that only a wrong result counts."""
-
-    def writable(circuit):
-        changed = rewrite(circuit)
-        try:
-            if changed is not circuit:
-                changed.qasm(QASM[takes].version)
-        except ValueError:
-            return circuit
-        return changed
-
-    return caught(writable if way == "compiler" and takes in QASM else rewrite, takes, way, seeds)
+    return caught(as_written(rewrite, language_of(takes, way), way), takes, way, seeds)
 
 
 def seeds_that_catch_in_text(rewrite, takes, way, seeds):

@@ -5,9 +5,9 @@ import hashlib
 import pytest
 
 from noe_ref.circuits.features import FEATURES, requirements, with_implied
-from tests.conformance.blind import family_a, witnesses
+from tests.conformance.blind import family_a, family_h, witnesses
 from tests.conformance.blind.batches import REPORTS
-from tests.conformance.blind.witnesses import PLAIN, distance, struck, witness
+from tests.conformance.blind.witnesses import PLAIN, QASM, distance, struck, witness
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +21,7 @@ def mutant(*parts):
 
 def test_a_witness_shows_its_mutant_within_the_default_operations():
     faulty = mutant("x", "conditioned", "condition ignored")
-    circuit = witness(faulty, PLAIN, 0.05)
+    circuit = witness(faulty, PLAIN, "sampled")
     assert requirements(circuit) <= with_implied(frozenset(FEATURES))
     assert distance(circuit.outcomes(), faulty(circuit).outcomes()) > 0.05
 
@@ -29,7 +29,14 @@ def test_a_witness_shows_its_mutant_within_the_default_operations():
 def test_an_equivalent_mutant_has_no_witness():
     harmless = mutant("cz", "anywhere", "operands reversed")
     assert any(struck(harmless, PLAIN))
-    assert witness(harmless, PLAIN, 1e-6) is None
+    assert witness(harmless, PLAIN, "exact") is None
+
+
+def test_a_compiler_that_cannot_write_its_wrong_program_has_no_witness():
+    parts = "x", "steered by a register of all ones", "its test clears the bits that it reads"
+    faulty = next(m for m in family_h.FAMILY.mutants(["x"]) if m[:3] == parts)
+    assert witness(faulty, QASM["qasm2"], "exact") is not None
+    assert witness(faulty, QASM["qasm2"], "compiler") is None
 
 
 @pytest.mark.parametrize("batch", REPORTS)

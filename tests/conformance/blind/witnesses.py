@@ -222,11 +222,27 @@ def struck(mutant, language):
     return itertools.islice((d for d in drafts if mutant(d.circuit) is not d.circuit), SIMULATED)
 
 
-def witness(mutant, language, visible):
-    """A circuit whose distribution the mutant moves by more than `visible`, or None."""
+def as_written(rewrite, language, way):
+    """A compiler of text leaves alone what it could not write, so only a wrong result counts."""
+
+    def writable(circuit):
+        changed = rewrite(circuit)
+        try:
+            if changed is not circuit:
+                changed.qasm(language.version)
+        except ValueError:
+            return circuit
+        return changed
+
+    return writable if way == "compiler" and language.version else rewrite
+
+
+def witness(mutant, language, way):
+    """A circuit whose distribution the mutant moves by more than is VISIBLE, or None."""
+    rewrite = as_written(mutant, language, way)
     for each in struck(mutant, language):
         circuit, right = each.as_sent
-        if right is not None and distance(right, outcomes(mutant(circuit))) > visible:
+        if right is not None and distance(right, outcomes(rewrite(circuit))) > VISIBLE[way]:
             return circuit
     return None
 
@@ -247,7 +263,7 @@ def sample(family, takes, way, size, draw=0):
     for mutant in product:
         if len(mutants) == size:
             break
-        if witness(mutant, language, VISIBLE[way]) is not None:
+        if witness(mutant, language, way) is not None:
             mutants.append(mutant)
         elif any(struck(mutant, language)):
             equivalent += 1
