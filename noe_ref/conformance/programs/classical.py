@@ -22,6 +22,7 @@ def block_edges(p: Pieces) -> Iterator[Draft]:
         return
     kinds = {"measure": p.measure(0, "b"), "reset": Reset((0,)), "x": Gate("x", (0,))}
     kinds |= {"swap": Gate("swap", (0, 1)), "overwrite": p.measure(0, "a")}
+    kinds["set"] = Assign(("a",), 1)
     usable = {name: (op,) for name, op in kinds.items() if op.name in v} | {"nothing": ()}
     flip = (Gate("x", (1,)),)
     blocks: dict[str, Callable[[tuple[Operation, ...]], Operation]] = {

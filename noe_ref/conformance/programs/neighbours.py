@@ -152,18 +152,21 @@ def conditioned_pairs(p: Pieces) -> Iterator[Link]:
 
 
 def in_triples(p: Pieces) -> Iterator[Link]:
-    """Each three common gates in a row, on one qubit and its links to a second."""
-    kinds = p.vocabulary.letters
-    # Always taking the last letter that makes a new triple gives each once: a de Bruijn sequence.
-    word, seen = [0, 0, 0], {(0, 0, 0)}
-    while new := [k for k in range(len(kinds)) if (*word[-2:], k) not in seen]:
-        word.append(new[-1])
-        seen.add((word[-3], word[-2], word[-1]))
-    for start in range(0, len(word) - 2, 2 * _ARMS) if kinds else ():
-        n = p.room_for(1)
-        place = p.shuffled(range(n))
-        run = (kinds[k] for k in word[start : start + 2 * _ARMS + 2])
-        yield Link(n, [moved(p.on(g), place) for g in run])
+    """Each three common gates in a row, on one qubit and its links to a second, or controlled."""
+    v = p.vocabulary
+    fixed = [g for g in v.letters if len(g.qubits) == 1 and not g.angles]
+    controlled = [g.replace(qubits=(0, 1), controls=(1,)) for g in fixed]
+    for kinds in v.letters, controlled * ("controlled" in v and v.max_qubits > 1):
+        # Always taking the last letter that makes a new triple gives each once, as de Bruijn's do.
+        word, seen = [0, 0, 0], {(0, 0, 0)}
+        while new := [k for k in range(len(kinds)) if (*word[-2:], k) not in seen]:
+            word.append(new[-1])
+            seen.add((word[-3], word[-2], word[-1]))
+        for start in range(0, len(word) - 2, 2 * _ARMS) if kinds else ():
+            n = p.room_for(1)
+            place = p.shuffled(range(n))
+            run = (kinds[k] for k in word[start : start + 2 * _ARMS + 2])
+            yield Link(n, [moved(p.on(g), place) for g in run])
 
 
 def in_networks(p: Pieces) -> Iterator[Link]:
@@ -235,7 +238,7 @@ def repeated(p: Pieces) -> Iterator[Link]:
         op = p.anywhere(g, n)
         runs = [[op, p.undone(op)], *([op] * k for k in (2, 3, 4, 5))]
         if len(op.angles) == 1:  # a whole turn is not nothing under a control
-            runs += [[op, op.replace(angles=(k * math.pi - op.angle,))] for k in (1, 2)]
+            runs += [[op, op.replace(angles=(k * math.pi - op.angle,))] for k in (0.5, 1, 2)]
             runs.append([op.replace(angles=(0.08,))] * 12)  # few shots cannot show one such
         if "rz" in p.vocabulary:  # an identity commutes with both, though they do not commute
             nothing, turn = Gate("rz", op.qubits[-1:], (0.0,)), p.stir(op.qubits[-1])[-1:]
@@ -243,6 +246,20 @@ def repeated(p: Pieces) -> Iterator[Link]:
         for tests, second in itertools.product(pairs * p.vocabulary.conditions(g), p.twins(op)):
             runs.append([op.replace(condition=tests[0]), second.replace(condition=tests[1])])
         # Between two such runs, an error that is its own inverse must not cancel.
+        yield from (Link(n, [*run, *p.stir(op.qubits[-1])[:1]]) for run in runs)
+
+
+def merging_into_cliffords(p: Pieces) -> Iterator[Link]:
+    """Each rotation twice at quarter turns, and beside an RZ that completes one of its angles."""
+    for g in (g for g in p.vocabulary.gates if g.angles):
+        op = p.anywhere(g, n := p.room_for(len(g.qubits)))
+        runs = [
+            [op.replace(angles=tuple(p.choice(QUARTER_TURNS) for _ in op.angles))] * 2
+            for _ in range(2 * len(op.angles))
+        ]
+        for angle in op.angles if "rz" in p.vocabulary else ():
+            rest = Gate("rz", op.qubits[-1:], (p.choice(QUARTER_TURNS) - angle,))
+            runs += [rest, op], [op, rest]
         yield from (Link(n, [*run, *p.stir(op.qubits[-1])[:1]]) for run in runs)
 
 
@@ -278,4 +295,5 @@ FAMILIES = (
     in_dialects,
     in_other_words,
     repeated,
+    merging_into_cliffords,
 )

@@ -122,6 +122,8 @@ def readouts(p: Pieces) -> Iterator[Draft]:
         only = [op for op in start if op.qubits[0] == order[0]]  # the other qubits are idle
         into = [p.measure(q, f"out{k}") for k, q in enumerate(order)]
         yield Draft(f"{name}-idle", size, [*only, *into], shown=0)
+        if order == tuple(sorted(order)):
+            yield Draft(f"{name}-untouched", max(order) + 1, into, shown=0)
 
 
 def on_known_states(p: Pieces) -> Iterator[Draft]:

@@ -9,10 +9,11 @@ from noe_ref.circuits.expressions import Expression, bit, register
 from noe_ref.circuits.operations import Gate, Operation
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import spelled
-from noe_ref.conformance.programs.vocabulary import Pieces, has_value, placements, when
+from noe_ref.conformance.programs.vocabulary import Pieces, has_value, is_common, placements, when
 
 _SPECIAL = (*(k * math.pi / 2 for k in (0, 1, 2, 3, 4, 6, 8, -1, -2, -4)), 1.0, 2.0, 3.0, -1.0)
 _SPECIAL += (-13.1, 0.002, math.pi / 4, -math.pi / 4, math.pi / 2 + 0.004, math.pi - 0.004, 101.3)
+_SPECIAL += (1e-12 - math.pi, math.pi - 1e-12, math.tau - 1e-12)  # as rounding leaves them
 _CONTROLS = ((1,), (0,), (1, 1), (1, 0), (0, 1), (0, 0), (1, 1, 1))
 
 
@@ -27,6 +28,15 @@ def on_every_qubit(p: Pieces) -> Iterator[Link]:
     for n, g in itertools.product(range(1, min(4, v.max_qubits) + 1), v.gates):
         for qubits in placements(g, n):
             yield from (Link(n, [op], "gates") for op in _forms(p, p.on(g, *qubits)))
+
+
+def after_an_opening(p: Pieces) -> Iterator[Link]:
+    """Each common gate of two qubits in each place, after the X or H that programs start with."""
+    v = p.vocabulary
+    kinds = [g for g in v.gates if is_common(g) and len(g.qubits) == 2]
+    for n, g, first in itertools.product(range(2, min(4, v.max_qubits) + 1), kinds, "xh"):
+        for qubits in placements(g, n) if first in v else ():
+            yield Link(n, [Gate(first, qubits[:1]), p.on(g, *qubits)], "gates")
 
 
 def at_special_angles(p: Pieces) -> Iterator[Link]:
@@ -89,4 +99,11 @@ def broadcasts(p: Pieces) -> Iterator[Link]:
             yield Link(n, [spelled("broadcast", *each)], "broadcast")
 
 
-FAMILIES = (on_every_qubit, at_special_angles, under_controls, under_conditions, broadcasts)
+FAMILIES = (
+    on_every_qubit,
+    after_an_opening,
+    at_special_angles,
+    under_controls,
+    under_conditions,
+    broadcasts,
+)
