@@ -20,6 +20,7 @@ from noe_ref.conformance.checker import Checker, Options
 from noe_ref.conformance.programs import (
     aiming,
     declarations,
+    modifiers,
     neighbours,
     packing,
     phrases,
@@ -263,7 +264,7 @@ def test_each_random_case_has_the_feature_of_its_check():
 def test_a_backend_that_wraps_angles_is_sent_no_phrase_that_would_show_it():
     vocabulary = Vocabulary(Compiler(str, "qasm3").features, 4, 5, version=3, wraps=True)
     p = Pieces(vocabulary, 0)
-    said = [link.operations[0] for f in (phrases.powers, phrases.modifiers) for link in f(p)]
+    said = [link.operations[0] for f in modifiers.FAMILIES for link in f(p)]
     angles = [float(x) for op in said for x in re.findall(r"\bc(?:r.|p|u)\(([-\d.]+)", op.words)]
     assert len(angles) > 5
     assert all(0 <= angle < math.tau for angle in angles)

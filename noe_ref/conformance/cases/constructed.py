@@ -18,6 +18,7 @@ from noe_ref.conformance.programs import (
     contexts,
     declarations,
     jumbles,
+    modifiers,
     neighbours,
     phrases,
     sequences,
@@ -38,7 +39,8 @@ _TRIES = 50
 
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
 LINKS = (*singles.FAMILIES, *neighbours.FAMILIES)
-_PHRASES = {2: phrases.FAMILIES[2], 3: (*phrases.FAMILIES[3], *computations.FAMILIES)}
+_PHRASES = {2: phrases.FAMILIES[2]}
+_PHRASES[3] = (*phrases.FAMILIES[3], *modifiers.FAMILIES, *computations.FAMILIES)
 _DRAWN = (jumbles.jumbled, weaving.woven)
 _PROGRAMS = (*sequences.FAMILIES, *classical.FAMILIES, *contexts.FAMILIES, *_DRAWN)
 

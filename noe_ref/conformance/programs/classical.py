@@ -30,7 +30,8 @@ def block_edges(p: Pieces) -> Iterator[Draft]:
         "if_ then": lambda body: If(_A, body, flip),
         "if_ else": lambda body: If(_A, flip, body),
         "if_ and": lambda body: If(_A, (*body, *flip)),
-        "for_": lambda body: For(p.choice((1, 3)), body),
+        "for_": lambda body: For(3, body),
+        "for_ once": lambda body: For(1, body),
     }
     start = [op for q in range(2) for op in p.tilt(q, INPUT[q])]
     for (label, block), (inside, body) in itertools.product(blocks.items(), usable.items()):

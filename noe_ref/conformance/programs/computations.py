@@ -81,6 +81,8 @@ _VALUES = {
     "arrays": {
         "array[int[8], 3] a# = {5, 3, 1}; a#[2] = a#[1] + 1; int k# = a#[2];": 4,
         "array[int[8], 3] a# = {5, 3, 1}; int k# = 0; for int i in a# { k# = 2 * k# + i; }": 27,
+        "array[int[8], 2] a# = {1, 2}; if (true) { a#[1] = 4; } int k# = a#[1];": 4,
+        "array[int[8], 2] a# = {1, 2}; for int i in [0:1] { a#[i] += 3; } int k# = a#[1];": 5,
         "array[int[8], 2, 3] a#; int k# = sizeof(a#, 1);": 3,
         "def f#(mutable array[int[8], 2] a) { a[1] = 4; } "
         "||| array[int[8], 2] a# = {1, 2}; f#(a#); int k# = a#[1];": 4,

@@ -10,10 +10,10 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from noe_ref.circuits.gates import N_ANGLES, WIDTHS
+from noe_ref.circuits.gates import N_ANGLES
 from noe_ref.circuits.operations import Gate, If, Operation, Qubits, walk
 from noe_ref.circuits.qasm.library import DEFINITIONS
-from noe_ref.circuits.rewriting import controlled, inverse
+from noe_ref.circuits.rewriting import controlled
 from noe_ref.conformance.backend import LATER_GATES
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.spelling import Phrase, phrase
@@ -28,6 +28,11 @@ def gate(name: str, *arguments: float) -> Gate:
     """A gate from its angles and then its qubits."""
     k = N_ANGLES[name]
     return Gate(name, tuple(map(int, arguments[k:])), tuple(map(float, arguments[:k])))
+
+
+def operands(qubits: Sequence[int]) -> str:
+    """The qubits as a call lists them."""
+    return ", ".join(f"q[{q}]" for q in qubits)
 
 
 def said(p: Pieces, topic: str, text: str, *meaning: Operation, needs: str = "") -> Iterator[Link]:
@@ -232,83 +237,9 @@ def joint_rotations(p: Pieces) -> Iterator[Link]:
         qubits = p.shuffled(range(N))[: 3 if modifier else 2]
         controls, pair = dict.fromkeys(qubits[:-2], 1), qubits[-2:]
         meaning = gate(link, *pair), *controlled([gate(turn, angle, pair[k])], controls)
-        text = " ".join([f"{modifier}{name}({angle}) {_listed(qubits)};"] * times)
+        text = " ".join([f"{modifier}{name}({angle}) {operands(qubits)};"] * times)
         whole, means = f"{DEFINITIONS[name]} ||| {text}", (*meaning, meaning[0]) * times
         yield from said(p, modifier + name, whole, *means)
-
-
-# Modifiers
-
-#: Gates whose every power is known: as the gate of one angle that they are, phase included.
-_POWERS = {
-    "z": ("p", PI),
-    "s": ("p", PI / 2),
-    "tdg": ("p", -PI / 4),
-    "p(-2.1)": ("p", -2.1),
-    "rx(1.9)": ("rx", 1.9),
-    "cz": ("cp", PI),
-    "cry(2.2)": ("cry", 2.2),
-    "x": ("p", PI),  # between two H
-}
-_EXPONENTS = {"whole": (2, 3, 0, 1), "negative": (-1, -2), "fraction": (0.5, -0.5, 1.5, -0.25)}
-_MODIFIERS = {"inv": "", "pow(2)": "pow", "pow(-3)": "pow", "ctrl": "", "negctrl": ""}
-
-
-def _listed(qubits: Sequence[int]) -> str:
-    return ", ".join(f"q[{q}]" for q in qubits)
-
-
-def powers(p: Pieces) -> Iterator[Link]:
-    """Each kind of exponent on gates that have the eigenvalue -1, and on others."""
-    for topic, exponents in _EXPONENTS.items():
-        for k, (text, (name, angle)) in itertools.product(exponents, _POWERS.items()):
-            qubits = p.shuffled(range(N))[: WIDTHS[name]]
-            around = [gate("h", *qubits)] if text == "x" else []
-            inverted = "inv @ " * (k == 1.5)
-            meaning = [*around, gate(name, (-k if inverted else k) * angle, *qubits), *around]
-            yield from said(p, topic, f"{inverted}pow({k}) @ {text} {_listed(qubits)};", *meaning)
-
-
-def _modified(meaning: Sequence[Operation], modifier: str, free: list[int]) -> list[Operation]:
-    """The meaning with one more modifier. A control takes the last of the free qubits."""
-    if modifier.endswith("ctrl"):
-        return list(controlled(meaning, {free.pop(): int(modifier == "ctrl")}))
-    undone = list(inverse(meaning))
-    return {"inv": undone, "pow(2)": [*meaning] * 2, "pow(-3)": undone * 3}[modifier]
-
-
-def modifiers(p: Pieces) -> Iterator[Link]:
-    """Each gate's inverse and cube, and each two modifiers on a gate, a phase and a call."""
-    for g in (g for g in p.vocabulary.gates if not g.controls and g.name != "sxdg"):
-        op = p.anywhere(g, N)
-        op = within_a_turn(op) if p.vocabulary.wraps else op
-        call = "u3" if op.name == "u" else op.name
-        call += f"({', '.join(map(repr, op.angles))})" * bool(op.angles)
-        yield from said(p, "inverses", f"inv @ {call} {_listed(op.qubits)};", *inverse([op]))
-        yield from said(p, "cubes", f"pow(3) @ {call} {_listed(op.qubits)};", op, op, op)
-    turns = "gate g# a { rx(0.9) a; ry(1.9) a; } ||| inv @ g# q[0];"
-    meaning: list[Operation] = [gate("ry", -1.9, 0), gate("rx", -0.9, 0)]
-    yield from said(p, "inverses", turns, *meaning)
-    own = "gate g#(t) a { ry(t) a; inv @ s a; gphase(t); } ||| "
-    chains = [*((x,) for x in _MODIFIERS), *itertools.product(_MODIFIERS, repeat=2)]
-    for chain, call in itertools.product(chains, ("t", "gphase(1.9)", "g#(0.9)")):
-        order = p.shuffled(range(N))
-        free, target = order[:-1], order[-1]
-        meaning = _phase(1.9, target) if call.startswith("gphase") else [gate("t", target)]
-        if "#" in call:
-            meaning = [gate("ry", 0.9, target), gate("sdg", target), *_phase(0.9, target)]
-        for modifier in reversed(chain):
-            meaning = _modified(meaning, modifier, free)
-        qubits = order[len(free) : -1 if call.startswith("gphase") else None]
-        text = own * ("#" in call) + " @ ".join((*chain, call)) + f" {_listed(qubits)};"
-        topic = call[:2] + "pow" * any(_MODIFIERS[x] for x in chain)
-        if qubits:
-            yield from said(p, topic, text, *meaning)
-
-
-def _phase(angle: float, qubit: int) -> list[Operation]:
-    """A global phase, from gates on a qubit."""
-    return [gate("rz", -2 * angle, qubit), gate("p", 2 * angle, qubit)]
 
 
 # Ways to name qubits
@@ -341,5 +272,5 @@ def selections(p: Pieces) -> Iterator[Link]:
 
 FAMILIES = {
     2: (other_names, angles, definitions, joint_rotations),
-    3: (other_names, angles, definitions, joint_rotations, powers, modifiers, selections),
+    3: (other_names, angles, definitions, joint_rotations, selections),
 }

@@ -1,0 +1,92 @@
+"""Phrases of OpenQASM 3 with `inv`, `pow`, `ctrl` and `negctrl`."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from noe_ref.circuits.gates import WIDTHS
+from noe_ref.circuits.operations import Operation
+from noe_ref.circuits.rewriting import controlled, inverse
+from noe_ref.conformance.programs.packing import Link
+from noe_ref.conformance.programs.phrases import PI, N, gate, operands, said
+from noe_ref.conformance.programs.vocabulary import Pieces, within_a_turn
+
+#: Gates whose every power is known: as the gate of one angle that they are, phase included.
+_POWERS = {
+    "z": ("p", PI),
+    "s": ("p", PI / 2),
+    "tdg": ("p", -PI / 4),
+    "p(-2.1)": ("p", -2.1),
+    "rx(1.9)": ("rx", 1.9),
+    "cz": ("cp", PI),
+    "cry(2.2)": ("cry", 2.2),
+    "x": ("p", PI),  # between two H
+}
+_EXPONENTS = {"whole": (2, 3, 0, 1), "negative": (-1, -2), "fraction": (0.5, -0.5, 1.5, -0.25)}
+_MODIFIERS = {"inv": "", "pow(2)": "pow", "pow(-3)": "pow", "ctrl": "", "negctrl": ""}
+
+
+def powers(p: Pieces) -> Iterator[Link]:
+    """Each kind of exponent on gates that have the eigenvalue -1, and on others."""
+    for topic, exponents in _EXPONENTS.items():
+        for k, (text, (name, angle)) in itertools.product(exponents, _POWERS.items()):
+            qubits = p.shuffled(range(N))[: WIDTHS[name]]
+            around = [gate("h", *qubits)] if text == "x" else []
+            inverted = "inv @ " * (k == 1.5)
+            meaning = [*around, gate(name, (-k if inverted else k) * angle, *qubits), *around]
+            yield from said(p, topic, f"{inverted}pow({k}) @ {text} {operands(qubits)};", *meaning)
+
+
+def _modified(meaning: Sequence[Operation], modifier: str, free: list[int]) -> list[Operation]:
+    """The meaning with one more modifier. A control takes the last of the free qubits."""
+    if modifier.endswith("ctrl"):
+        return list(controlled(meaning, {free.pop(): int(modifier == "ctrl")}))
+    undone = list(inverse(meaning))
+    return {"inv": undone, "pow(2)": [*meaning] * 2, "pow(-3)": undone * 3}[modifier]
+
+
+def on_each_gate(p: Pieces) -> Iterator[Link]:
+    """Each gate's inverse, the inverse of that, its cube, and a control on a gate that calls it."""
+    for g in (g for g in p.vocabulary.gates if not g.controls and g.name != "sxdg"):
+        op = p.anywhere(g, N)
+        op = within_a_turn(op) if p.vocabulary.wraps else op
+        name = "u3" if op.name == "u" else op.name
+        name += f"({', '.join(map(repr, op.angles))})" * bool(op.angles)
+        call = f"{name} {operands(op.qubits)};"
+        yield from said(p, "inverses", f"inv @ {call}", *inverse([op]))
+        yield from said(p, "inverses twice", f"inv @ inv @ {call}", op)
+        yield from said(p, "cubes", f"pow(3) @ {call}", op, op, op)
+        # The phase of u, which a control would show, differs between the editions of OpenQASM 3.
+        if len(op.qubits) == 1 and op.name != "u":
+            both = (op.qubits[0] + 1) % N, *op.qubits
+            text = f"gate g# a {{ {name} a; }} ||| ctrl @ g# {operands(both)};"
+            yield from said(p, "controlled calls", text, *controlled([op], {both[0]: 1}))
+
+
+def in_pairs(p: Pieces) -> Iterator[Link]:
+    """Each two modifiers on a gate, on a phase and on a call."""
+    turns = "gate g# a { rx(0.9) a; ry(1.9) a; } ||| inv @ g# q[0];"
+    meaning: list[Operation] = [gate("ry", -1.9, 0), gate("rx", -0.9, 0)]
+    yield from said(p, "inverses", turns, *meaning)
+    own = "gate g#(t) a { ry(t) a; inv @ s a; gphase(t); } ||| "
+    chains = [*((x,) for x in _MODIFIERS), *itertools.product(_MODIFIERS, repeat=2)]
+    for chain, call in itertools.product(chains, ("t", "gphase(1.9)", "g#(0.9)")):
+        order = p.shuffled(range(N))
+        free, target = order[:-1], order[-1]
+        meaning = _phase(1.9, target) if call.startswith("gphase") else [gate("t", target)]
+        if "#" in call:
+            meaning = [gate("ry", 0.9, target), gate("sdg", target), *_phase(0.9, target)]
+        for modifier in reversed(chain):
+            meaning = _modified(meaning, modifier, free)
+        qubits = order[len(free) : -1 if call.startswith("gphase") else None]
+        text = own * ("#" in call) + " @ ".join((*chain, call)) + f" {operands(qubits)};"
+        topic = call[:2] + "pow" * any(_MODIFIERS[x] for x in chain)
+        if qubits:
+            yield from said(p, topic, text, *meaning)
+
+
+def _phase(angle: float, qubit: int) -> list[Operation]:
+    """A global phase, from gates on a qubit."""
+    return [gate("rz", -2 * angle, qubit), gate("p", 2 * angle, qubit)]
+
+
+FAMILIES = (powers, on_each_gate, in_pairs)
