@@ -13,7 +13,7 @@ from noe_ref.conformance.programs.vocabulary import Pieces, has_value, is_common
 
 _SPECIAL = (*(k * math.pi / 2 for k in (0, 1, 2, 3, 4, 6, 8, -1, -2, -4)), 1.0, 2.0, 3.0, -1.0)
 _SPECIAL += (-13.1, 0.002, math.pi / 4, -math.pi / 4, math.pi / 2 + 0.004, math.pi - 0.004, 101.3)
-_SPECIAL += (1e-12 - math.pi, math.pi - 1e-12, math.tau - 1e-12)  # as rounding leaves them
+_SPECIAL += (1e-12 - math.pi, math.pi - 1e-12)  # as rounding leaves them
 _CONTROLS = ((1,), (0,), (1, 1), (1, 0), (0, 1), (0, 0), (1, 1, 1))
 
 

@@ -2,28 +2,13 @@
 
 import math
 
+from tests.conformance.blind.gates_g import negated, with_digits
 from tests.conformance.blind.modelling import InCircuits, at_sites, is_fixed
 from tests.conformance.blind.passes_c import (
     is_multiple,
     plain,
 )
 from tests.conformance.blind.sites import is_gate
-
-
-def negated(op):
-    return op.replace(angles=(-op.angle,))
-
-
-def with_digits(digits):
-    def rule(s):
-        if not (is_gate(s.op) and s.op.angles) or not all(type(x) is float for x in s.op.angles):
-            return None
-        kept = (
-            x if is_multiple(x, math.pi / 16) else float(f"{x:.{digits}g}") for x in s.op.angles
-        )
-        return [s.op.replace(angles=tuple(kept))]
-
-    return rule
 
 
 def t_as_its_inverse(s):
