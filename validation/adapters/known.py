@@ -44,7 +44,7 @@ def written(statements, n=2):
 
 def with_own_h(version):
     """A program that includes no library, and whose own h is X."""
-    return TextCase(program("gate h a { U(pi,0,pi) a; } h q[0]; READ", version), ())
+    return TextCase(program("gate h a { U(pi,0,pi) a; } h q[0]; READ", version, includes=False), ())
 
 
 QISKIT_3 = "qiskit.(?!round_trip_2)|aer.control_flow"  # those that use its reader of version 3

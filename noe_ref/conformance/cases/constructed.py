@@ -1,7 +1,7 @@
 """The cases that are built for what one backend supports, and the check that each belongs to."""
 
 import itertools
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -102,17 +102,17 @@ def cases(vocabulary: Vocabulary, check: str, hurried: bool) -> Iterator[tuple[s
     """
     written = check == "syntax" and vocabulary.version
     texts = declarations.programs(vocabulary.version) if written else {}
-    last = [name for name in texts if name == declarations.OFTEN_MISREAD]
 
-    def as_written(names: Iterable[str]) -> Iterator[tuple[str, CircuitCase]]:
-        usable = (name for name in names if texts[name][0] <= vocabulary.features)
-        return ((name, TextCase(texts[name][1], texts[name][0])) for name in usable)
+    def as_written(last: bool) -> Iterator[tuple[str, CircuitCase]]:
+        for name, (needs, text, _) in texts.items():
+            if needs <= vocabulary.features and (name == declarations.OFTEN_MISREAD) == last:
+                yield name, TextCase(text, needs)
 
-    yield from as_written(name for name in texts if name not in last)
+    yield from as_written(last=False)
     listed = list(enumerate(suite(vocabulary).get(check, ())))
     for k, draft in reversed(listed) if hurried else listed:
         yield from ((draft.name, case) for case in cases_of(draft, vocabulary, f"{check} {k}"))
-    yield from as_written(last)
+    yield from as_written(last=True)
 
 
 def drafts(vocabulary: Vocabulary, round_: int = 0) -> Iterator[Draft]:

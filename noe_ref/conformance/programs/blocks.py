@@ -6,7 +6,7 @@ from noe_ref.circuits.expressions import Expression, bit
 from noe_ref.circuits.operations import Assign, For, Gate, If, Operation, While
 from noe_ref.conformance.programs import events
 from noe_ref.conformance.programs.loom import Loom
-from noe_ref.conformance.programs.memory import Place
+from noe_ref.conformance.programs.memory import TOP, Place
 from noe_ref.conformance.programs.spelling import spelled
 from noe_ref.conformance.programs.vocabulary import has_value, when
 
@@ -84,8 +84,8 @@ def _block(loom: Loom, place: Place) -> list[Operation]:
 
 def _looped(loom: Loom, place: Place) -> list[Operation]:
     """A block in which the errors of two rounds seldom cancel."""
-    # An event that is made first and comes last lets the block read a bit of the round before.
     p = loom.p
+    # An event that is made first and comes last lets the block read a bit of the round before.
     last = events.bare(loom, place) if "registers" in loom.uses and p.chance(0.25) else []
     body = _block(loom, place) + last
     qubits = [q for op in body for q in op.qubits if q != loom.spare]
@@ -127,5 +127,5 @@ def _counter(loom: Loom, place: Place) -> _Counter | None:
     lone = [name for name in "abd" if name in memory.live and not loom.is_aimed]
     look = loom.measure(loom.spare, p.choice([*lone, p.new_bit()]))
     shots = memory.where(test := has_value(look.bit, 0))
-    memory.note(look, Place(), answer=1)
+    memory.note(look, TOP, answer=1)
     return _Counter([], test, [look, flip], shots)

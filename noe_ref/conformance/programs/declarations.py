@@ -155,7 +155,7 @@ def programs(version: int) -> dict[str, tuple[set[str], str, str]]:
     return {
         name: (
             {"rare_syntax", "broadcast", *needs_of(statements)},
-            program(statements, version),
+            program(statements, version, includes=name != OFTEN_MISREAD),
             outcome,
         )
         for name, (statements, outcome) in listed.items()

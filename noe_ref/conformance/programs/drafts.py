@@ -33,6 +33,7 @@ class Draft(NamedTuple):
     parts: Sequence["Draft"] = ()
     #: What comes between the aim and the final measurements. It keeps their answers certain.
     closing: Sequence[Operation] = ()
+    #: Whether a sampled backend gets the gates of `aiming` before the final measurements.
     may_aim: bool = True
 
     def circuits(self, vocabulary: Vocabulary) -> Iterator[Circuit]:

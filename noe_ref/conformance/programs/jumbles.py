@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from noe_ref.conformance.programs import blocks, events, styles
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.loom import Loom, Motifs
-from noe_ref.conformance.programs.memory import Place
+from noe_ref.conformance.programs.memory import TOP
 from noe_ref.conformance.programs.vocabulary import Pieces
 
 _PER_GATE = 20  # programs
-_TOP = Place()
 _MOTIFS: Motifs = [
     ("", lambda loom, place: loom.gates.dealt("anywhere", place), 10),
     ("", lambda loom, place: loom.gates.echo(place), 3),
@@ -35,9 +34,9 @@ def jumbled(p: Pieces) -> Iterator[Draft]:
         if p.chance(0.4):
             body = p.entangle(n)
         else:
-            body = [op for q in range(n) if p.chance(0.65) for op in loom.gates.turn(q, _TOP)]
+            body = [op for q in range(n) if p.chance(0.65) for op in loom.gates.turn(q, TOP)]
         while loom.clock < style.length:
-            body += loom.motif(_TOP)
+            body += loom.motif(TOP)
         size = n + (loom.spare is not None)
         # Resets leave a mixed state, at which an aim would add many gates and show little.
         yield Draft(f"jumbled-{k}", size, body, n, p.shuffled(range(size)), may_aim=False)

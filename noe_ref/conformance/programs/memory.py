@@ -41,6 +41,10 @@ class Place(NamedTuple):
         return "then" in self.path or "else" in self.path
 
 
+#: Outside every block.
+TOP = Place()
+
+
 class Memory:
     """A register r, lone bits, and for assignments a register v."""
 

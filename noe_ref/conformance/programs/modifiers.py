@@ -60,13 +60,12 @@ def on_each_gate(p: Pieces) -> Iterator[Link]:
             both = (op.qubits[0] + 1) % N, *op.qubits
             text = f"gate g# a {{ {name} a; }} ||| ctrl @ g# {operands(both)};"
             yield from said(p, "controlled calls", text, *controlled([op], {both[0]: 1}))
+    turns = "gate g# a { rx(0.9) a; ry(1.9) a; } ||| inv @ g# q[0];"
+    yield from said(p, "inverses", turns, gate("ry", -1.9, 0), gate("rx", -0.9, 0))
 
 
 def in_pairs(p: Pieces) -> Iterator[Link]:
     """Each two modifiers on a gate, on a phase and on a call."""
-    turns = "gate g# a { rx(0.9) a; ry(1.9) a; } ||| inv @ g# q[0];"
-    meaning: list[Operation] = [gate("ry", -1.9, 0), gate("rx", -0.9, 0)]
-    yield from said(p, "inverses", turns, *meaning)
     own = "gate g#(t) a { ry(t) a; inv @ s a; gphase(t); } ||| "
     chains = [*((x,) for x in _MODIFIERS), *itertools.product(_MODIFIERS, repeat=2)]
     for chain, call in itertools.product(chains, ("t", "gphase(1.9)", "g#(0.9)")):

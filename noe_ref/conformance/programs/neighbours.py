@@ -157,16 +157,21 @@ def in_triples(p: Pieces) -> Iterator[Link]:
     fixed = [g for g in v.letters if len(g.qubits) == 1 and not g.angles]
     controlled = [g.replace(qubits=(0, 1), controls=(1,)) for g in fixed]
     for kinds in v.letters, controlled * ("controlled" in v and v.max_qubits > 1):
-        # Always taking the last letter that makes a new triple gives each once, as de Bruijn's do.
-        word, seen = [0, 0, 0], {(0, 0, 0)}
-        while new := [k for k in range(len(kinds)) if (*word[-2:], k) not in seen]:
-            word.append(new[-1])
-            seen.add((word[-3], word[-2], word[-1]))
+        word = _de_bruijn(len(kinds))
         for start in range(0, len(word) - 2, 2 * _ARMS) if kinds else ():
             n = p.room_for(1)
             place = p.shuffled(range(n))
             run = (kinds[k] for k in word[start : start + 2 * _ARMS + 2])
             yield Link(n, [moved(p.on(g), place) for g in run])
+
+
+def _de_bruijn(count: int) -> list[int]:
+    """Numbers below `count` with each triple once: always the last that makes a new triple."""
+    word, seen = [0, 0, 0], {(0, 0, 0)}
+    while new := [k for k in range(count) if (*word[-2:], k) not in seen]:
+        word.append(new[-1])
+        seen.add((word[-3], word[-2], word[-1]))
+    return word
 
 
 def in_networks(p: Pieces) -> Iterator[Link]:
@@ -177,7 +182,7 @@ def in_networks(p: Pieces) -> Iterator[Link]:
         letters = [p.on(g, *qubits) for g in kinds for qubits in placements(g, n)]
         seen: set[tuple[object, ...]] = set()
         runs: list[list[Operation]] = [[]]
-        for triple in p.shuffled(itertools.product(kinds * bool(letters), letters, letters)):
+        for triple in p.shuffled(itertools.product(kinds, letters, letters)):
             if _pattern(triple) in seen or len(triple[0].qubits) > n:
                 continue
             if len(runs[-1]) >= 2 * _ARMS:

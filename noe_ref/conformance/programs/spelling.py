@@ -172,8 +172,9 @@ class _Writer:
             op, angles = op.replace(angles=()), angles or [self._value(x, names) for x in op.angles]
         name, numbers = manners.call(op, self.version, "" if angles else self.manner)
         numbers = list(angles) or numbers
-        for _ in range(2 * (self.manner == "wrapped" and isinstance(op, Gate) and bool(qubits))):
-            name = self._wrapped(name, len(numbers), len(op.qubits))
+        if self.manner == "wrapped" and isinstance(op, Gate) and qubits:
+            sizes = len(numbers), len(op.qubits)
+            name = self._wrapped(self._wrapped(name, *sizes), *sizes)
         listed = ", ".join(numbers)
         return f"{name}{f'({listed})' if listed else ''} {qubits}".rstrip() + ";"
 

@@ -234,7 +234,7 @@ def programs(version: int) -> dict[str, tuple[set[str], str]]:
     }
 
 
-def program(statements: str, version: int) -> str:
+def program(statements: str, version: int, *, includes: bool = True) -> str:
     """The whole text for statements that are written as those above."""
     if not statements.startswith(("{", "[")):
         statements = "{q 2} [c 2] " + statements
@@ -248,5 +248,5 @@ def program(statements: str, version: int) -> str:
         depth += part.count("{") - part.count("}")
         lines += [""] * (depth == 0)
     library = "qelib1.inc" if version == 2 else "stdgates.inc"
-    included = "" if "gate h " in statements else f'include "{library}";'  # which has an h
+    included = f'include "{library}";' if includes else ""
     return "\n".join([f"OPENQASM {version}.0;", included, *lines])

@@ -11,7 +11,7 @@ from noe_ref.circuits.operations import Gate, Operation, Reset
 from noe_ref.conformance.programs import blocks, events, manners, styles
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.loom import Loom, Motifs
-from noe_ref.conformance.programs.memory import Place
+from noe_ref.conformance.programs.memory import TOP
 from noe_ref.conformance.programs.spelling import Layout
 from noe_ref.conformance.programs.styles import Style
 from noe_ref.conformance.programs.vocabulary import Pieces, is_clifford, moved
@@ -19,7 +19,6 @@ from noe_ref.conformance.programs.vocabulary import Pieces, is_clifford, moved
 #: How many programs there are for each kind of gate. Blocks bring more contexts, and with few
 #: shots a program shows less, so either calls for more long ones.
 _SHORT, _LONG, _MORE = 9, 18, 8
-_TOP = Place()
 _MOTIFS: Motifs = [
     ("", lambda loom, place: loom.gates.dealt(place.path[-2:], place), 6),
     ("", lambda loom, place: loom.gates.echo(place), 8),
@@ -73,7 +72,7 @@ def _woven(p: Pieces, name: str, style: Style) -> Draft:
         return Draft(name, size, [*body, *_ending(loom)], 0, places)
     # The aim leaves |0...0>, and these gates leave a basis state unless the last of them are wrong.
     flips = [Gate("x", (q,)) for q in range(n) if "x" in p.vocabulary and p.chance(0.6)]
-    last = [*loom.gates.dealt("last but one", _TOP), *_last_gates(loom, list(range(n))[::-1])]
+    last = [*loom.gates.dealt("last but one", TOP), *_last_gates(loom, list(range(n))[::-1])]
     closing = [*flips, *map(p.undone, last[::-1]), *last]
     if "reset" in style.uses and loom.least_read + loom.room < n:  # the first qubit is not read
         closing.insert(0, Reset((0,)))
@@ -85,7 +84,7 @@ def _until(loom: Loom, clock: int) -> list[Operation]:
     p, n, ops = loom.p, loom.style.n_qubits, list[Operation]()
     while (unused := n - len(loom.gates.qubits)) or loom.clock < clock:
         joins = unused == n or (unused and p.chance(0.25 if loom.memory.live else 0.4))
-        ops += _join(loom, unused) if joins else loom.motif(_TOP)
+        ops += _join(loom, unused) if joins else loom.motif(TOP)
     return ops
 
 
@@ -93,9 +92,9 @@ def _bystanders(loom: Loom, first: int) -> list[Operation]:
     """One or two further qubits, if there is room, that are prepared and perhaps read."""
     p, qubits = loom.p, range(first, loom.p.vocabulary.max_qubits)[:2]
     ops = [moved(op, qubits) for op in p.entangle(len(qubits))]
-    if ops and loom.can_measure(_TOP) and p.chance(0.7):
+    if ops and loom.can_measure(TOP) and p.chance(0.7):
         ops.append(loom.measure(qubits[0]))
-        loom.memory.note(ops[-1], _TOP)
+        loom.memory.note(ops[-1], TOP)
     return ops
 
 
@@ -111,7 +110,7 @@ def _in_two_groups(loom: Loom) -> list[Operation]:
     ops = entangling()
     while loom.clock < loom.style.length:
         loom.gates.qubits = p.choice(groups)
-        ops += loom.motif(_TOP)
+        ops += loom.motif(TOP)
     return [*ops, *entangling(), *p.read(group[-1] for group in groups)]
 
 
@@ -120,12 +119,12 @@ def _clifford_opening(loom: Loom) -> list[Operation]:
     p, gates = loom.p, loom.gates
     with p.keeping_to(p.vocabulary.cliffords):
         ops = _until(loom, loom.style.length // 8)
-        ops += [op for q in gates.qubits if p.chance(0.6) for op in gates.turn(q, _TOP)]
-    test = gates.even_guard("beyond Clifford", _TOP)
+        ops += [op for q in gates.qubits if p.chance(0.6) for op in gates.turn(q, TOP)]
+    test = gates.even_guard("beyond Clifford", TOP)
     for _ in p.vocabulary.gates:
-        other = gates.dealt_under(test, "beyond Clifford", _TOP)
+        other = gates.dealt_under(test, "beyond Clifford", TOP)
         if not all(map(is_clifford, other)):
-            return [*ops, *other, *(op for q in gates.qubits for op in gates.turn(q, _TOP))]
+            return [*ops, *other, *(op for q in gates.qubits for op in gates.turn(q, TOP))]
     return ops
 
 
@@ -147,12 +146,12 @@ def _join(loom: Loom, unused: int) -> list[Operation]:
     known = "x" in p.vocabulary and p.chance(0.2 if loom.style.is_long else 0.4)
     ops: list[Operation] = [Reset((q,)) for q in new if "reset" in loom.uses and p.chance(0.12)]
     ops += [Gate("x", (new[0],))] * known
-    ops += loom.motif(_TOP) if p.chance(0.3) else []
-    ops += gates.dealt(("first", known, len(new)), _TOP, new[0]) if p.chance(0.8) else []
+    ops += loom.motif(TOP) if p.chance(0.3) else []
+    ops += gates.dealt(("first", known, len(new)), TOP, new[0]) if p.chance(0.8) else []
     if known and p.chance(0.5):
-        ops += gates.dealt("second", _TOP, p.choice(ops[-1].qubits or new))
+        ops += gates.dealt("second", TOP, p.choice(ops[-1].qubits or new))
     turned = new if loom.style.is_long or p.chance(0.7) else []
-    return [*ops, *(op for q in turned for op in gates.turn(q, _TOP))]
+    return [*ops, *(op for q in turned for op in gates.turn(q, TOP))]
 
 
 def _last_gates(loom: Loom, qubits: list[int]) -> list[Operation]:
@@ -160,7 +159,7 @@ def _last_gates(loom: Loom, qubits: list[int]) -> list[Operation]:
     ops: list[Operation] = []
     for q in qubits:
         if q not in (used := [x for op in ops for x in op.qubits]):
-            ops += loom.gates.dealt("last", _TOP, q, used)
+            ops += loom.gates.dealt("last", TOP, q, used)
     return ops
 
 
@@ -171,12 +170,12 @@ def _retire(loom: Loom, most: int) -> list[Operation]:
     staying = [q for q in gates.qubits if q not in leaving]
     ops: list[Operation] = []
     for q in leaving if loom.style.is_long else ():
-        ops += gates.handing_on(q, _TOP, staying)
-    ops += gates.dealt("before retiring", _TOP, leaving[0]) if p.chance(0.5) else []
+        ops += gates.handing_on(q, TOP, staying)
+    ops += gates.dealt("before retiring", TOP, leaving[0]) if p.chance(0.5) else []
     off = staying if len(leaving) > 1 else []  # so that it is the last on each of its qubits
-    ops += gates.dealt(("retiring", len(leaving)), _TOP, leaving[0], off)
+    ops += gates.dealt(("retiring", len(leaving)), TOP, leaving[0], off)
     gates.qubits = staying
-    return [*ops, *loom.motif(_TOP)] if p.chance(0.5) else ops
+    return [*ops, *loom.motif(TOP)] if p.chance(0.5) else ops
 
 
 def _ending(loom: Loom) -> list[Operation]:
@@ -188,17 +187,17 @@ def _ending(loom: Loom) -> list[Operation]:
         ops += _retire(loom, extra)
     read = p.shuffled(gates.qubits)
     if loom.style.is_long or p.chance(0.4):
-        ops += [op for q in read for op in gates.turn(q, _TOP)]
+        ops += [op for q in read for op in gates.turn(q, TOP)]
     ops += _last_gates(loom, read) if loom.style.is_long else []
     staggered = not loom.style.is_static and p.chance(0.4)
     for q in p.shuffled(read):
         op = p.measure(q, loom.memory.target())
         ops.append(events.with_options(loom, op, ()) if p.chance(0.5) else op)
-        loom.memory.note(op, _TOP)
+        loom.memory.note(op, TOP)
         gates.qubits.remove(q)
-        ops += gates.dealt("between the last", _TOP) if staggered and gates.qubits else []
+        ops += gates.dealt("between the last", TOP) if staggered and gates.qubits else []
     gates.qubits = read
     if p.chance(0.35) and not loom.style.is_static:
         resets = "reset" in loom.uses and p.chance(0.3)
-        ops += [Reset((read[0],))] if resets else gates.dealt("after the last", _TOP, read[0])
+        ops += [Reset((read[0],))] if resets else gates.dealt("after the last", TOP, read[0])
     return ops

@@ -9,21 +9,13 @@ import math
 from noe_ref.circuits.expressions import Expression, bit
 from noe_ref.circuits.operations import Gate, If, Measure, Reset
 from noe_ref.circuits.rewriting import inverse
+from tests.conformance.blind.family_a import numbers
+from tests.conformance.blind.family_c import guard_bits
 from tests.conformance.blind.sites import Family, guarded_like, is_gate, named, share_a_qubit
 
 
 def measures(op):
     return isinstance(op, Measure)
-
-
-def plain_angles(op):
-    """Its angles, if all are single numbers."""
-    return op.angles if all(isinstance(x, float) for x in op.angles) else ()
-
-
-def deciding_bits(s):
-    """The bits that decide whether it runs."""
-    return () if s.guard is None else s.guard.bits
 
 
 def writers(s, name):
@@ -80,7 +72,7 @@ def above_an_idle_qubit(s):
 
 
 def has_a_clifford_angle(s):
-    return any(abs(math.remainder(x, math.pi / 2)) < 1e-9 for x in plain_angles(s.op))
+    return any(abs(math.remainder(x, math.pi / 2)) < 1e-9 for x in numbers(s.op))
 
 
 def under_a_zero_test(s):
@@ -98,20 +90,20 @@ def shares_a_test_with_the_last(s):
 
 def feeds_back_on_its_qubit(s):
     """It acts on the qubit whose result it tests, as an active reset does."""
-    latest = [op for name in deciding_bits(s) for op in writers(s, name)[-1:]]
+    latest = [op for name in guard_bits(s) for op in writers(s, name)[-1:]]
     return any(share_a_qubit(op, s.op) for op in latest)
 
 
 def uses_a_recycled_bit(s):
     """It writes or tests a bit that has by then been written more than once."""
     rewrites = any(writers(s, name) for name in s.op.writes)
-    return rewrites or any(len(writers(s, name)) > 1 for name in deciding_bits(s))
+    return rewrites or any(len(writers(s, name)) > 1 for name in guard_bits(s))
 
 
 def uses_a_later_register(s):
     """It writes or tests a bit that needs an offset, being outside the first register."""
     first = s.bits[0].partition("[")[0] if s.bits else None
-    return any(name.partition("[")[0] != first for name in (*s.op.writes, *deciding_bits(s)))
+    return any(name.partition("[")[0] != first for name in (*s.op.writes, *guard_bits(s)))
 
 
 def follows_a_join(s):
@@ -132,10 +124,10 @@ CONTEXTS = {
     "on descending qubits": runs_against_the_line,
     "on the last of three or more qubits": lambda s: s.n_qubits - 1 in set(s.op.qubits) - {0, 1},
     "above an idle qubit": above_an_idle_qubit,
-    "with a negative angle": lambda s: any(x < 0 for x in plain_angles(s.op)),
+    "with a negative angle": lambda s: any(x < 0 for x in numbers(s.op)),
     "with a Clifford angle": has_a_clifford_angle,
     "under a test for zero": under_a_zero_test,
-    "under a test of several bits": lambda s: len(deciding_bits(s)) > 1,
+    "under a test of several bits": lambda s: len(guard_bits(s)) > 1,
     "testing the same bits as the operation before": shares_a_test_with_the_last,
     "on the qubit whose result it tests": feeds_back_on_its_qubit,
     "using a recycled bit": uses_a_recycled_bit,
@@ -172,7 +164,7 @@ def on_mirrored_qubits(s):
 
 def with_each_angle(change):
     def rule(s):
-        angles = plain_angles(s.op)
+        angles = numbers(s.op)
         return [s.op.replace(angles=tuple(map(change, angles)))] if angles else None
 
     return rule

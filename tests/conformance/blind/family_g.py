@@ -9,6 +9,8 @@ import math
 from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.operations import Assign, For, Gate, If, Measure, Reset
 from noe_ref.circuits.rewriting import inverse
+from tests.conformance.blind.family_a import numbers
+from tests.conformance.blind.family_f import follows_a_join, writers
 from tests.conformance.blind.sites import Family, guarded_like, is_gate, named, share_a_qubit
 
 MEASUREMENTS = ("measure", "measure_pauli")
@@ -22,21 +24,11 @@ LOOKALIKES |= {"cx": "cz", "cy": "cx", "cz": "cx", "crx": "cry", "cry": "crx"}
 LOOKALIKES |= {"crz": "cp", "cp": "crz", "rzz": "cp"}
 
 
-def numbers(op):
-    """Its angles, if they are all plain numbers."""
-    return op.angles if all(isinstance(x, float) for x in op.angles) else ()
-
-
 def comparison(test):
     """The bits and the integer that a test compares them with, or None."""
     if test is None:
         return None
     return (test.bits, 1) if test.kind == "bits" and len(test.bits) == 1 else test.equality
-
-
-def writers(s, name):
-    """The operations written before the site that set a bit."""
-    return [op for op in s.earlier if name in op.writes]
 
 
 def on_untouched_qubits(s):
@@ -110,12 +102,6 @@ def repeats_a_test(s):
     return s.own_test is not None and bool(tests) and tests[-1].bits == s.own_test.bits
 
 
-def after_a_join(s):
-    """It starts a basic block, where two paths meet."""
-    before = s.sibling(-1)
-    return before is not None and (bool(before.blocks) or before.condition is not None)
-
-
 CONTEXTS = {
     "anywhere": lambda s: True,
     "on untouched qubits": on_untouched_qubits,
@@ -135,7 +121,7 @@ CONTEXTS = {
     "guarded by a whole register": lambda s: s.guard is not None and len(s.guard.bits) > 1,
     "guarded by its own qubit's outcome": guarded_by_own_outcome,
     "repeating the last test": repeats_a_test,
-    "where two paths meet": after_a_join,
+    "where two paths meet": follows_a_join,
     "in an else": lambda s: "else" in s.branches,
     "in a loop": lambda s: "for_" in s.branches or "while_" in s.branches,
     "in nested blocks": lambda s: len(s.branches) + bool(s.op.blocks) > 1,

@@ -63,10 +63,6 @@ def pair_rotation_split(s):
     return [s.op.replace(name=s.op.name[:2], qubits=(q,)) for q in s.op.qubits]
 
 
-def ryy_with_opposite_signs(s):
-    return is_fixed(s.op, "ryy") and [negated(s.op)]
-
-
 REPORTS = [
     InCircuits(
         "Qiskit/qiskit/pull/557",
@@ -137,7 +133,7 @@ REPORTS = [
     InCircuits(
         "rigetti/pyquil/issues/1602",
         "The matrix of RYY has the signs of the opposite rotation.",
-        at_sites(ryy_with_opposite_signs),
+        at_sites(ryy_turned_back),
         "qubit[2] q; bit[2] c; rxx(1.0) q[0], q[1]; ryy(1.0) q[0], q[1]; c = measure q;",
     ),
 ]

@@ -7,6 +7,7 @@ import numpy as np
 
 from noe_ref import Circuit
 from noe_ref.circuits.operations import Gate
+from tests.conformance.blind.conditions_f import bare, measured_before
 from tests.conformance.blind.modelling import InCircuits, at_sites, register_of
 from tests.conformance.blind.passes_c import (
     InPauliMeasurements,
@@ -18,14 +19,6 @@ from tests.conformance.blind.passes_c import (
 )
 from tests.conformance.blind.readers_c import at_the_end, is_clifford
 from tests.conformance.blind.sites import is_gate, named, share_a_qubit
-
-
-def bare(op):
-    return plain(op, "measure") and op.is_plain
-
-
-def measured_before(s):
-    return [op for op in s.earlier if op.name.startswith("measure")]
 
 
 def first_measurements_follow_the_swap(s):

@@ -6,7 +6,7 @@ import noe_ref as noe
 from noe_ref.circuits.operations import Assign, If, Reset, walk
 from tests.conformance.blind.modelling import InCircuits, at_sites, equality, register_of
 from tests.conformance.blind.passes_c import PHASES, SELF_INVERSE, following, plain, reads
-from tests.conformance.blind.readers_c import at_the_end, with_operations
+from tests.conformance.blind.readers_c import at_the_end, measurement_unconditioned, with_operations
 from tests.conformance.blind.sites import is_gate, named
 
 
@@ -99,10 +99,6 @@ def copied_to_the_first_place(s):
     unwritten = first in s.bits and all(first not in other.op.writes for other in s.program)
     tested = any(s.op.bit in reads(op) for op in s.block[s.index + 1 :])
     return unwritten and tested and [s.op, Assign((first,), noe.bit(s.op.bit))]
-
-
-def measurement_unconditioned(s):
-    return named(s.op, "measure") and s.op.condition is not None and [s.with_test(None)]
 
 
 def tested_against_zeros(s):
