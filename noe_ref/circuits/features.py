@@ -80,7 +80,9 @@ def _add_required(operations: Iterable[Operation], found: set[str], conditioned:
             found.add(f"when:{op.name}")
         if op.controls:
             found.add("controlled")
-        if not _is_simple(op.condition) or Expression in map(type, op.angles):
+        if op.condition is not None:
+            found.update(_needs(op.condition))
+        if Expression in map(type, op.angles):
             found.add("expressions")
         if isinstance(op, Gate):
             continue
@@ -88,16 +90,16 @@ def _add_required(operations: Iterable[Operation], found: set[str], conditioned:
             found.add("postselect")
         if isinstance(op, Measure) and op.error is not None:
             found.add("readout_error")
-        if not (_is_simple(op.test) and _is_simple(op.value)):
-            found.add("expressions")
+        found.update(_needs(op.test), _needs(op.value))
         written += op.writes
         for block in op.blocks:
             written += _add_required(block, found, conditioned or isinstance(op, If))
     return written
 
 
-def _is_simple(x: Any) -> bool:
-    """Whether it is a constant, a bit, a register, or one of those two equal to a constant."""
-    if not isinstance(x, Expression) or x.kind == "bits":
-        return True
-    return x.kind == "==" and [getattr(y, "kind", None) for y in x.operands] == ["bits", None]
+def _needs(x: Any) -> list[str]:
+    """What a value needs. A constant, a bit, or a bit equal to a constant needs nothing."""
+    if not isinstance(x, Expression):
+        return []
+    is_equality = x.kind == "==" and [getattr(y, "kind", "") for y in x.operands] == ["bits", ""]
+    return ["registers"] * (len(x.bits) > 1) if is_equality or x.kind == "bits" else ["expressions"]

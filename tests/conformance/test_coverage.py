@@ -24,6 +24,7 @@ from noe_ref.conformance.programs import (
     neighbours,
     packing,
     phrases,
+    runs,
     spelling,
 )
 from noe_ref.conformance.programs.drafts import Draft
@@ -107,7 +108,7 @@ def test_the_budget_of_false_alarms_has_room_for_every_case():
 
 def test_each_three_common_gates_come_in_a_row():
     vocabulary = Vocabulary(frozenset({"x", "h", "rz", "swap", "ccx"}), 4, 5)
-    rows = [[op.name for op in x.operations] for x in neighbours.in_triples(Pieces(vocabulary, 0))]
+    rows = [[op.name for op in x.operations] for x in runs.in_triples(Pieces(vocabulary, 0))]
     met = {tuple(row[k : k + 3]) for row in rows for k in range(len(row) - 2)}
     assert met == set(itertools.product(("x", "h", "rz", "swap"), repeat=3))
 
@@ -116,7 +117,7 @@ def test_each_three_gates_of_a_network_share_four_qubits_in_each_way():
     def gate(name, qubits):
         return name, tuple(qubits if name == "cx" else sorted(qubits))
 
-    links = neighbours.in_networks(Pieces(Vocabulary(frozenset({"cx", "cz", "swap"}), 4, 5), 0))
+    links = runs.in_networks(Pieces(Vocabulary(frozenset({"cx", "cz", "swap"}), 4, 5), 0))
     rows = [
         [gate(op.name, [place[q] for q in op.qubits]) for op in link.operations]
         for link, place in itertools.product(links, itertools.permutations(range(4)))
@@ -193,7 +194,8 @@ def test_one_circuit_is_aimed_at_each_value_of_a_coin():
     p = Pieces(vocabulary, 0)
     body = [*p.coin("a"), *p.entangle(2), when(Gate("t", (1,)))]
     (circuit,) = Draft("aimed", 2, body).circuits(vocabulary)
-    assert_close(circuit.distribution()[[0b000, 0b100]].sum(), 1, 1e-8)
+    answers = circuit.distribution().reshape(2, 4).sum(axis=0)
+    assert_close(answers[1:].max(), 1, 1e-8)  # one answer, and not that of an empty program
 
 
 def searched(takes, **declared):
@@ -230,6 +232,10 @@ def test_conditions_can_be_declared_on_paulis_only():
     [
         (Circuit(1).measure(0).x(0, when=(0, 1)), {"measure", "x", "when:x"}),
         (Circuit(1).measure(0, "c[0]"), {"measure", "registers"}),
+        (
+            Circuit(1).measure(0).measure(0).x(0, when=noe.Expression("bits", "m0", "m1") == 1),
+            {"measure", "x", "when:x", "registers"},
+        ),
         (Circuit(1).measure(0, error=0.1), {"measure", "readout_error"}),
         (
             Circuit(1).measure(0).if_((0, 1), lambda c: c.reset(0)),

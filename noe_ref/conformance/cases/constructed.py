@@ -13,17 +13,23 @@ from noe_ref.conformance.cases.circuit_case import CircuitCase, solvable
 from noe_ref.conformance.cases.simpler import each
 from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.programs import (
+    angles,
     classical,
     computations,
     contexts,
     declarations,
+    identities,
     jumbles,
     modifiers,
     neighbours,
     phrases,
+    runs,
+    scopes,
+    selections,
     sequences,
     singles,
     styles,
+    textbook,
     weaving,
 )
 from noe_ref.conformance.programs.contents import Contents
@@ -38,11 +44,11 @@ _LEAST_SUCCESS = 0.02
 _TRIES = 50
 
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
-LINKS = (*singles.FAMILIES, *neighbours.FAMILIES)
-_PHRASES = {2: phrases.FAMILIES[2]}
-_PHRASES[3] = (*phrases.FAMILIES[3], *modifiers.FAMILIES, *computations.FAMILIES)
+LINKS = (*singles.FAMILIES, *neighbours.FAMILIES, *runs.FAMILIES, *identities.FAMILIES)
+_PHRASES = {2: (phrases, angles), 3: (phrases, angles, selections, modifiers, computations, scopes)}
 _DRAWN = (jumbles.jumbled, weaving.woven)
-_PROGRAMS = (*sequences.FAMILIES, *classical.FAMILIES, *contexts.FAMILIES, *_DRAWN)
+_LISTED = (*sequences.FAMILIES, *textbook.FAMILIES, *classical.FAMILIES, *contexts.FAMILIES)
+_PROGRAMS = (*_LISTED, *_DRAWN)
 
 
 class DraftedCase(CircuitCase):
@@ -121,7 +127,8 @@ def drafts(vocabulary: Vocabulary, round_: int = 0) -> Iterator[Draft]:
         yield from family(Pieces(vocabulary, f"{family.__name__} {round_}"))
     pieces = Pieces(vocabulary, f"links {round_}")
     links = [link for family in LINKS for link in family(pieces)]
-    said = [link for family in _PHRASES.get(vocabulary.version, ()) for link in family(pieces)]
+    spoken = (family for each in _PHRASES.get(vocabulary.version, ()) for family in each.FAMILIES)
+    said = [link for family in spoken for link in family(pieces)]
     yield from packed(pieces, [*links, *said, *phrases.enclosed(pieces, said)])
 
 

@@ -86,6 +86,8 @@ _ONLY_3 = {
     "sets-measured": ("{q 3} [c 3] x q[0]; c[{2, 0}] = measure q[{0, 1}];", "001"),
     "last-bit-measured": ("x q[0]; c[-1] = measure q[0];", "01"),
     "alias-measured": ("{a 1} {b 1} [c 2] let r = b ++ a; x a; c = measure r;", "01"),
+    "alias-reset": ("{q 3} [c 3] x q; let r = q[{2, 0}]; reset r; c = measure q;", "010"),
+    "alias-of-bits": ("{q 2} [c 3] let r = c[1:2]; x q[0]; r = measure q;", "010"),
     "controls-side-by-side": ("{a 2} {b 2} [c 2] x a[0]; ctrl @ x a, b; c = measure b;", "10"),
     "modifiers-on-registers": (
         "{a 1} {b 2} [c 2] x b[0]; negctrl @ x a[0], b; pow(2) @ sx b; inv @ y b; c = measure b;",

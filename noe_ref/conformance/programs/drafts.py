@@ -62,8 +62,10 @@ class Draft(NamedTuple):
         if not (v.aims and self.may_aim):
             yield [*(p.stir(*shown) if read == shown else p.entangle(len(shown))), *p.read(read)]
             return
+        # A backend that loses the whole program reads zeros, so those must not be the right answer.
+        closing = self.closing or [Gate("x", (p.choice(read),))] * ("x" in v)
         for aim in _aims(v, self, len(shown), len(read)):
-            yield [*aim, *self.closing, *p.read(read)]
+            yield [*aim, *closing, *p.read(read)]
 
 
 def _aims(v: Vocabulary, draft: Draft, shown: int, count: int) -> Iterator[Iterable[Operation]]:

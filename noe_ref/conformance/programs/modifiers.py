@@ -19,8 +19,15 @@ _POWERS = {
     "rx(1.9)": ("rx", 1.9),
     "cz": ("cp", PI),
     "cry(2.2)": ("cry", 2.2),
-    "x": ("p", PI),  # between two H
+    "x": ("p", PI),
+    "y": ("p", PI),
+    "h": ("p", PI),
+    "sx": ("p", PI / 2),
+    "cx": ("cp", PI),
 }
+#: For those that are not that gate itself, the turn of the last qubit that makes them so.
+_TO_Z = {"x": ("ry", -PI / 2), "y": ("rx", PI / 2), "h": ("ry", -PI / 4)}
+_TO_Z |= dict.fromkeys(("sx", "cx"), _TO_Z["x"])
 _EXPONENTS = {"whole": (2, 3, 0, 1), "negative": (-1, -2), "fraction": (0.5, -0.5, 1.5, -0.25)}
 _MODIFIERS = {"inv": "", "pow(2)": "pow", "pow(-3)": "pow", "ctrl": "", "negctrl": ""}
 
@@ -30,9 +37,9 @@ def powers(p: Pieces) -> Iterator[Link]:
     for topic, exponents in _EXPONENTS.items():
         for k, (text, (name, angle)) in itertools.product(exponents, _POWERS.items()):
             qubits = p.shuffled(range(N))[: WIDTHS[name]]
-            around = [gate("h", *qubits)] if text == "x" else []
+            turn = [gate(*_TO_Z[text], qubits[-1])] if text in _TO_Z else []
             inverted = "inv @ " * (k == 1.5)
-            meaning = [*around, gate(name, (-k if inverted else k) * angle, *qubits), *around]
+            meaning = [*turn, gate(name, (-k if inverted else k) * angle, *qubits), *inverse(turn)]
             yield from said(p, topic, f"{inverted}pow({k}) @ {text} {operands(qubits)};", *meaning)
 
 
@@ -45,7 +52,7 @@ def _modified(meaning: Sequence[Operation], modifier: str, free: list[int]) -> l
 
 
 def on_each_gate(p: Pieces) -> Iterator[Link]:
-    """Each gate's inverse, the inverse of that, its cube, and a control on a gate that calls it."""
+    """Each gate's inverse, the inverse of that and its cube; and a gate that calls it, modified."""
     for g in (g for g in p.vocabulary.gates if not g.controls and g.name != "sxdg"):
         op = p.anywhere(g, N)
         op = within_a_turn(op) if p.vocabulary.wraps else op
@@ -55,11 +62,16 @@ def on_each_gate(p: Pieces) -> Iterator[Link]:
         yield from said(p, "inverses", f"inv @ {call}", *inverse([op]))
         yield from said(p, "inverses twice", f"inv @ inv @ {call}", op)
         yield from said(p, "cubes", f"pow(3) @ {call}", op, op, op)
+        formal = ", ".join("abd"[: len(op.qubits)])
+        own = f"gate g# {formal} {{ {name} {formal}; }} ||| "
+        yield from said(p, "inverse calls", f"{own}inv @ g# {operands(op.qubits)};", *inverse([op]))
         # The phase of u, which a control would show, differs between the editions of OpenQASM 3.
-        if len(op.qubits) == 1 and op.name != "u":
-            both = (op.qubits[0] + 1) % N, *op.qubits
-            text = f"gate g# a {{ {name} a; }} ||| ctrl @ g# {operands(both)};"
-            yield from said(p, "controlled calls", text, *controlled([op], {both[0]: 1}))
+        if len(op.qubits) < N and op.name != "u":
+            control = p.choice([q for q in range(N) if q not in op.qubits])
+            both, meaning = operands((control, *op.qubits)), list(controlled([op], {control: 1}))
+            yield from said(p, "controlled calls", f"{own}ctrl @ g# {both};", *meaning)
+            text = f"{p.deal('chain', ('inv @ ctrl', 'ctrl @ inv'))} @ {name} {both};"
+            yield from said(p, "controlled inverses", text, *inverse(meaning))
     turns = "gate g# a { rx(0.9) a; ry(1.9) a; } ||| inv @ g# q[0];"
     yield from said(p, "inverses", turns, gate("ry", -1.9, 0), gate("rx", -0.9, 0))
 

@@ -1,4 +1,4 @@
-"""Links of gates side by side, which an optimiser may wrongly merge, cancel or exchange."""
+"""Links of two gates side by side, which an optimiser may wrongly merge, cancel or exchange."""
 
 import itertools
 import math
@@ -22,21 +22,6 @@ from noe_ref.conformance.programs.vocabulary import (
 
 _ARMS = 12  # of one star
 _WIDEST = 3  # qubits, of two gates together
-#: Gates that some method treats together, and on how many qubits they meet.
-_DIALECTS = {
-    "h cx": 2,
-    "h x z cx cz": 2,
-    "h s sdg x y z sx sxdg": 1,
-    "h t tdg s sdg z x": 1,
-    "rx ry rz p u sx x": 1,
-    "h s sdg x z cx cy cz swap": 3,
-    "cx x t tdg s rz": 3,
-    "x cx ccx swap cswap": 3,
-    "cx rz rx rxx ryy rzz cp crz swap": 2,
-}
-_RUNS = 10  # of each
-#: The same for gates that come in every triple on more than two qubits.
-_NETWORKS = {"cx cz swap": 4, "cx h rz": 3}
 
 
 def _overlaps(hub: Operation, other: Operation, n: int) -> list[Qubits]:
@@ -151,57 +136,6 @@ def conditioned_pairs(p: Pieces) -> Iterator[Link]:
         yield from itertools.starmap(Link, stars)
 
 
-def in_triples(p: Pieces) -> Iterator[Link]:
-    """Each three common gates in a row, on one qubit and its links to a second, or controlled."""
-    v = p.vocabulary
-    fixed = [g for g in v.letters if len(g.qubits) == 1 and not g.angles]
-    controlled = [g.replace(qubits=(0, 1), controls=(1,)) for g in fixed]
-    for kinds in v.letters, controlled * ("controlled" in v and v.max_qubits > 1):
-        word = _de_bruijn(len(kinds))
-        for start in range(0, len(word) - 2, 2 * _ARMS) if kinds else ():
-            n = p.room_for(1)
-            place = p.shuffled(range(n))
-            run = (kinds[k] for k in word[start : start + 2 * _ARMS + 2])
-            yield Link(n, [moved(p.on(g), place) for g in run])
-
-
-def _de_bruijn(count: int) -> list[int]:
-    """Numbers below `count` with each triple once: always the last that makes a new triple."""
-    word, seen = [0, 0, 0], {(0, 0, 0)}
-    while new := [k for k in range(count) if (*word[-2:], k) not in seen]:
-        word.append(new[-1])
-        seen.add((word[-3], word[-2], word[-1]))
-    return word
-
-
-def in_networks(p: Pieces) -> Iterator[Link]:
-    """Each three of the gates that routers and Clifford passes move, sharing qubits in each way."""
-    for names, most in _NETWORKS.items():
-        n = min(most, p.vocabulary.max_qubits)
-        kinds = [g for g in p.vocabulary.gates if g.name in names.split() and not g.controls]
-        letters = [p.on(g, *qubits) for g in kinds for qubits in placements(g, n)]
-        seen: set[tuple[object, ...]] = set()
-        runs: list[list[Operation]] = [[]]
-        for triple in p.shuffled(itertools.product(kinds, letters, letters)):
-            if _pattern(triple) in seen or len(triple[0].qubits) > n:
-                continue
-            if len(runs[-1]) >= 2 * _ARMS:
-                runs.append([])
-            for op in triple:
-                runs[-1].append(op)
-                seen.add(_pattern(runs[-1][-3:]))
-        for run in filter(None, runs):
-            place = p.shuffled(range(n))
-            yield Link(n, [*(moved(op, place) for op in run), *p.stir(*place)[::2]])
-
-
-def _pattern(ops: Sequence[Operation]) -> tuple[object, ...]:
-    """What is left of the gates if their qubits lose their numbers."""
-    numbers: dict[int, int] = {}
-    found = [(op.name, [numbers.setdefault(q, len(numbers)) for q in op.qubits]) for op in ops]
-    return tuple((name, *(sorted(x) if name in ("cz", "swap") else x)) for name, x in found)
-
-
 def across_several(p: Pieces) -> Iterator[Link]:
     """Each common gate twice, around two gates that cancel or around a gate between two H."""
     v, n = p.vocabulary, min(_WIDEST, p.vocabulary.max_qubits)
@@ -216,21 +150,6 @@ def across_several(p: Pieces) -> Iterator[Link]:
             for ops in between:
                 run = [hub, *ops, p.undone(hub), *p.stir(hub.qubits[-1])[:1]]
                 yield Link(n, [moved(op, place) for op in run])
-
-
-def in_dialects(p: Pieces) -> Iterator[Link]:
-    """Long runs of the gates that one method of optimising is about, with no others between."""
-    v = p.vocabulary
-    for names, n in _DIALECTS.items():
-        kinds = [g for g in v.gates if g.name in names.split() and not g.controls]
-        kinds = [g for g in kinds if len(g.qubits) <= min(n, v.max_qubits)]
-        for _ in range(_RUNS if len(kinds) > 1 else 0):
-            run = [p.anywhere(p.choice(kinds), min(n, v.max_qubits)) for _ in range(2 * _ARMS)]
-            for k, op in enumerate(run):
-                angles = (p.choice((x, *QUARTER_TURNS, 0.0)) for x in op.angles)
-                run[k] = op.replace(angles=tuple(angles))
-            size = min(max(n, 2), v.max_qubits)
-            yield Link(size, [*run, *p.entangle(size)])
 
 
 def repeated(p: Pieces) -> Iterator[Link]:
@@ -294,10 +213,7 @@ FAMILIES = (
     at_half_turns,
     controlled_pairs,
     conditioned_pairs,
-    in_triples,
-    in_networks,
     across_several,
-    in_dialects,
     in_other_words,
     repeated,
     merging_into_cliffords,

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from noe_ref.circuits.gates import N_ANGLES
-from noe_ref.circuits.operations import Gate, If, Operation, Qubits, walk
+from noe_ref.circuits.operations import Gate, If, Operation, walk
 from noe_ref.circuits.qasm.library import DEFINITIONS
 from noe_ref.circuits.rewriting import controlled
 from noe_ref.conformance.backend import LATER_GATES
@@ -124,50 +124,6 @@ def other_names(p: Pieces) -> Iterator[Link]:
         yield from said(p, text, text, op)
 
 
-# Angles
-
-_ANGLES = {
-    "arithmetic": {
-        "1.0-2.0*0.9": -0.8,
-        "2.0*-0.7": -1.4,
-        "1.0--0.9": 1.9,
-        "-(-1.1)": 1.1,
-        "3.0/2.0*1.4": 2.1,
-        "3.0/(2.0*1.25)": 1.2,
-        "2.5-(1.0-0.4)": 1.9,
-        "-pi/4+2*pi/3": 5 * PI / 12,
-        "1/pi*4": 4 / PI,
-        "((1.3))": 1.3,
-    },
-    "literals": {".9": 0.9, "2.": 2.0, "0.019E2": 1.9, "110.e-2": 1.1, "-0.0": 0.0},
-    "functions": {"tan(1.0)": math.tan(1), "exp(0.7)": math.exp(0.7), "-sqrt(2.0)": -(2**0.5)},
-}
-_MORE_ANGLES = {
-    2: {
-        "logarithm": {"ln(7.0)": math.log(7)},
-        "power": {"2.0^-1": 0.5, "3.0*0.8^2": 1.92, "pi/2^2": PI / 4},
-        "quotient": {"3/2": 1.5, "1/3*pi": PI / 3},
-    },
-    3: {
-        "logarithm": {"log(7.0)": math.log(7)},
-        "power": {"2.0**-1": 0.5, "1.1**2**3": 1.1**8, "3.0*0.8**2": 1.92, "-1.1**2": -1.21},
-        "quotient": {"7/4": 1.0, "7.0/4": 1.75},
-        "rounding": {"floor(2.7)": 2.0, "ceiling(-1.7)": -1.0, "mod(7.5, 2.0)": 1.5},
-        "constants": {"tau/3": 2 * PI / 3, "euler": math.e},
-        "letters": {"π/3": PI / 3, "τ/5": 2 * PI / 5},
-        "arcs": {"arccos(-0.4)": math.acos(-0.4), "arcsin(0.9)": math.asin(0.9)}
-        | {"arctan(-3.0)": math.atan(-3)},
-    },
-}
-
-
-def angles(p: Pieces) -> Iterator[Link]:
-    """Each way to write an angle."""
-    for topic, listed in (_ANGLES | _MORE_ANGLES[p.vocabulary.version]).items():
-        for k, (text, angle) in enumerate(listed.items()):
-            yield from said(p, topic, f"ry({text}) q[{k % N}];", gate("ry", angle, k % N))
-
-
 # Gates of the program's own
 
 _DEFINED = {
@@ -242,35 +198,4 @@ def joint_rotations(p: Pieces) -> Iterator[Link]:
         yield from said(p, modifier + name, whole, *means)
 
 
-# Ways to name qubits
-
-_SELECTIONS: dict[str, dict[str, Qubits]] = {
-    "slice": {"q[0:1]": (0, 1), "q[1:2]": (1, 2), "q[1:1]": (1,), "q[0:2]": (0, 1, 2)},
-    "open slice": {"q[1:]": (1, 2), "q[:1]": (0, 1)},
-    "step": {"q[0:2:2]": (0, 2), "q[1:2:2]": (1,)},
-    "step down": {"q[2:-1:1]": (2, 1), "q[2:-2:0]": (2, 0)},
-    "from the end": {"q[-1]": (2,), "q[-3]": (0,)},
-    "slice from the end": {"q[-2:-1]": (1, 2), "q[0:-2]": (0, 1)},
-    "set": {"q[{2, 0}]": (2, 0), "q[{1}]": (1,)},
-    "sum": {"q[2 - 1]": (1,), "q[(1 + 4) % 3]": (2,)},
-}
-_ALIASES = {"q[2:2] ++ q[0:1]": (2, 0, 1), "q": (0, 1, 2)}
-
-
-def selections(p: Pieces) -> Iterator[Link]:
-    """Each way to select qubits: for a gate, for an alias, and for an alias of that."""
-    for topic, listed in _SELECTIONS.items():
-        for text, qubits in listed.items():
-            yield from said(p, topic, f"ry(1.9) {text};", *(gate("ry", 1.9, q) for q in qubits))
-    named = {text: qubits for x in _SELECTIONS.values() for text, qubits in x.items()} | _ALIASES
-    for text, qubits in ((text, qubits) for text, qubits in named.items() if len(qubits) > 1):
-        (a, b), topic = qubits[:2], "alias" + "".join(x for x in "-+{" if x in text)
-        yield from said(p, topic, f"let r# = {text}; cx r#[0], r#[1];", gate("cx", a, b))
-        twice = f"let r# = {text}; let s# = r#[1:1]; h s#[0];"
-        yield from said(p, f"{topic} twice", twice, gate("h", b))
-
-
-FAMILIES = {
-    2: (other_names, angles, definitions, joint_rotations),
-    3: (other_names, angles, definitions, joint_rotations, selections),
-}
+FAMILIES = (other_names, definitions, joint_rotations)

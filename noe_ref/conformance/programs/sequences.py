@@ -189,6 +189,16 @@ def quarter_turns(p: Pieces) -> Iterator[Draft]:
         yield Draft(f"{g.name}-by-{sign}-quarter", len(g.qubits), [*body, *p.read([0])], shown=0)
 
 
+def many_turns(p: Pieces) -> Iterator[Draft]:
+    """A rotation whose angle must not be written with six digits, though few shots are drawn.
+
+    An exact backend shows that at any angle. It is not sent this one, which single precision blurs.
+    """
+    if p.vocabulary.sampled:
+        turns = p.tilt(0, 123456.49) * 2
+        yield Draft("many-turns", 1, [*turns, *p.read([0])], shown=0)
+
+
 def across_registers(p: Pieces) -> Iterator[Draft]:
     """A gate on two qubits just before the readout, in a text that has several registers."""
     kinds = [g for g in p.vocabulary.letters if len(g.qubits) == 2]
@@ -247,6 +257,7 @@ FAMILIES = (
     onto_a_fresh_qubit,
     on_each_axis,
     quarter_turns,
+    many_turns,
     across_registers,
     parities,
     pauli_strings,

@@ -1,0 +1,76 @@
+"""Phrases of OpenQASM 3 in which a block changes a variable, and a gate after it depends on that.
+
+Each kind of variable meets each kind of block. The ways to use the variable take turns.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from noe_ref.circuits.operations import Gate, If, Operation
+from noe_ref.conformance.programs.packing import Link
+from noe_ref.conformance.programs.phrases import gate, said
+from noe_ref.conformance.programs.vocabulary import Pieces, has_value
+
+
+class Variable(NamedTuple):
+    """A declaration, a statement that changes it, and a number that it then gives."""
+
+    declaration: str
+    step: str
+    number: str
+    values: tuple[int, int, int]  # after no step, one and two
+
+
+_VARIABLES = {
+    "sum": Variable("int k# = 0;", "k# = k# + 1;", "k#", (0, 1, 2)),
+    "update": Variable("uint[2] k# = 2;", "k# -= 1;", "k#", (2, 1, 0)),
+    "store": Variable("int k# = 2;", "k# = 1;", "k#", (2, 1, 1)),
+    "local": Variable("int k# = 1;", "int k# = 0; k# += 2;", "k#", (1, 1, 1)),
+    "element": Variable("array[int[8], 2] k# = {1, 0};", "k#[1] = 2;", "k#[1]", (0, 2, 2)),
+    "flag": Variable("bool k# = false;", "k# = !k#;", "int(k#)", (0, 1, 0)),
+    "digit": Variable("uint[2] k# = 0;", "k#[1] = 1;", "k#", (0, 2, 2)),
+    "result": Variable(
+        "def f#(int a) -> int { return a + 1; } ||| int k# = 0;", "k# = f#(k#);", "k#", (0, 1, 2)
+    ),
+}
+#: Blocks, and how often they take the STEP where the measured bit BITS is 0, and where it is 1.
+_BLOCKS = {
+    "if (true) { STEP }": (1, 1),
+    "if (1 > 2) { STEP }": (0, 0),
+    "if (false) { STEP } else if (true) { STEP } else { STEP }": (1, 1),
+    "for int i in [0:1] { STEP x q[1]; }": (2, 2),
+    "for int i in [0:2] { if (i != 1) { STEP } }": (2, 2),
+    "for int i in [0:2] { if (i == 1) { break; } STEP }": (1, 1),
+    "int n# = 0; while (n# < 2) { n# += 1; STEP }": (2, 2),
+    "int n# = 1; switch (n#) { case 0 { } default { STEP } }": (1, 1),
+    "if (BITS) { STEP }": (0, 1),
+    "if (BITS) { } else { STEP }": (1, 0),
+    "for int i in [0:1] { if (BITS) { STEP } }": (0, 2),
+}
+#: Statements that depend on the number K, and their gates.
+_USES: dict[str, Callable[[int], list[Gate]]] = {
+    "if (K == 1) { ry(1.9) q[0]; } if (K == 2) { rx(1.9) q[0]; }": lambda k: [
+        gate(name, 1.9, 0) for name in ([], ["ry"], ["rx"])[k]
+    ],
+    "ry(1.1 * K + 0.9) q[0];": lambda k: [gate("ry", 1.1 * k + 0.9, 0)],
+    "ry(1.9) q[K];": lambda k: [gate("ry", 1.9, k)],
+    "for int m in [0:K] { ry(1.1) q[0]; }": lambda k: [gate("ry", 1.1, 0)] * (k + 1),
+}
+
+
+def changed_in_blocks(p: Pieces) -> Iterator[Link]:
+    """Each variable, changed in each block."""
+    for (name, variable), (block, steps) in itertools.product(_VARIABLES.items(), _BLOCKS.items()):
+        is_measured = "BITS" in block
+        use = p.deal(name, list(_USES))
+        words = block.replace("STEP", variable.step), use.replace("K", variable.number)
+        on_zero, on_one = (tuple(_USES[use](variable.values[k])) for k in steps)
+        meaning: tuple[Operation, ...] = on_one
+        if is_measured:
+            meaning = (If(has_value("a", 1), on_one, on_zero),)
+        text, needs = " ".join((variable.declaration, *words)), "if_ when:ry when:rx"
+        yield from said(p, f"changed {name} {is_measured}", text, *meaning, needs=needs)
+
+
+FAMILIES = (changed_in_blocks,)
