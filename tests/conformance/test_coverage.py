@@ -14,7 +14,6 @@ from noe_ref.circuits.gates import WIDTHS
 from noe_ref.circuits.operations import Gate, walk
 from noe_ref.conformance import Backend, Compiler, check_backend
 from noe_ref.conformance.cases import constructed, observables
-from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.checker import Checker, Options
 from noe_ref.conformance.programs import (
@@ -268,13 +267,17 @@ def test_each_random_case_has_the_feature_of_its_check():
 
 
 def test_a_backend_that_wraps_angles_is_sent_no_phrase_that_would_show_it():
-    vocabulary = Vocabulary(Compiler(str, "qasm3").features, 4, 5, version=3, wraps=True)
-    p = Pieces(vocabulary, 0)
-    said = [link.operations[0] for f in modifiers.FAMILIES for link in f(p)]
-    angles = [float(x) for op in said for x in re.findall(r"\bc(?:r.|p|u)\(([-\d.]+)", op.words)]
-    assert len(angles) > 5
-    assert all(0 <= angle < math.tau for angle in angles)
-    assert not any(CircuitCase(Circuit(3, [op])).shows_whole_turns for op in said)
+    def wrapped(text):
+        return re.sub(
+            r"(?<!pow)\((-?\d+\.\d+)(?=[,)])", lambda x: f"({float(x[1]) % math.tau}", text
+        )
+
+    p = Pieces(Vocabulary(Compiler(str, "qasm3").features, 4, 5, version=3, wraps=True), 0)
+    links = [link for family in modifiers.FAMILIES for link in family(p)]
+    for draft in packing.packed(p, links):
+        (case,) = constructed.cases_of(draft, p.vocabulary)
+        assert not case.shows_whole_turns
+        assert_close(Circuit.from_qasm(wrapped(case.text(3))).distribution(), case.distribution)
 
 
 @pytest.mark.parametrize(("version", "defined"), [(2, {"ryy"}), (3, {"rxx", "ryy", "rzz"})])

@@ -49,6 +49,7 @@ def with_own_h(version):
 
 QISKIT_3 = "qiskit.(?!round_trip_2)|aer.control_flow"  # those that use its reader of version 3
 OWN_H = r"(far off|impossible|probability).*gate (h|x|rz\(t\)) a \{ U\("
+ANGLE_FROM_A_BRANCH = "h q[0]; READ int k = 0; if (c[0]) { k = 1; } rx(3.1 * k) q[1]; READ"
 X = Gate("x", (0,))
 ONE, TWO = Circuit(1), Circuit(2)
 LONG = Circuit(2, TWO.ry(0.1, 1).operations * 300)
@@ -237,7 +238,7 @@ FAULTS = (
     Fault(
         52,
         "braket.qasm3",
-        r"(far off|impossible).*(uint\[4\]|bit\[3\]) (\w+) = .*\3\[\d\]",
+        r"(far off|impossible).*(uint\[[24]\]|bit\[3\]) (\w+) = .*\3\[\d\]",
         said("uint[4] k = 0; k[0] = 1; if (k == 1) { x q[0]; }", "", X),
     ),
     Fault(
@@ -263,6 +264,12 @@ FAULTS = (
     Fault(57, "ddsim", OWN_H, with_own_h(2)),
     Fault(58, "qdk.qasm2", r"Angle sizes must be the same", written("rccx q[0], q[1], q[2];", 3)),
     Fault(59, "from_qasm", r"Illegal character '\s'", written("x q[0];\r")),
+    Fault(
+        60,
+        "braket.qasm3",
+        r"(far off|impossible).*if \(c\[\d\]\) \{.* k\d* .?= .*r[xy]\([^)]*k",
+        TextCase(program(ANGLE_FROM_A_BRANCH, 3), ()),
+    ),
 )
 #: The kit reports this, but it is what the tool documents.
 DOCUMENTED = Fault(0, "pennylane", r"impossible outcome must raise an error.*NaN")

@@ -75,3 +75,11 @@ def fault_55_density_matrix():
     """Braket's density matrix: the same on three qubits, all measured. Right: {'011': 100}."""
     text = "qubit[3] q; bit[3] c; x q; ctrl @ x q[2], q[0]; c = measure q;"
     return counts(text, DensityMatrixSimulator)
+
+
+def fault_60():
+    """Braket: H and M, then RX(pi k) where k is set if it read 1. Right: '00' and '11' alone."""
+    steered = "int k = 0; if (c[0]) { k = 1; } rx(3.14159 * k) q[1];"
+    return counts(
+        f"qubit[2] q; bit[2] c; h q[0]; c[0] = measure q[0]; {steered} c[1] = measure q[1];"
+    )

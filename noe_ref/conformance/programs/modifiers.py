@@ -1,6 +1,7 @@
 """Phrases of OpenQASM 3 with `inv`, `pow`, `ctrl` and `negctrl`."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 
 from noe_ref.circuits.gates import WIDTHS
@@ -8,7 +9,7 @@ from noe_ref.circuits.operations import Operation
 from noe_ref.circuits.rewriting import controlled, inverse
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.phrases import PI, N, gate, operands, said
-from noe_ref.conformance.programs.vocabulary import Pieces, within_a_turn
+from noe_ref.conformance.programs.vocabulary import Pieces
 
 #: Gates whose every power is known: as the gate of one angle that they are, phase included.
 _POWERS = {
@@ -55,7 +56,8 @@ def on_each_gate(p: Pieces) -> Iterator[Link]:
     """Each gate's inverse, the inverse of that and its cube; and a gate that calls it, modified."""
     for g in (g for g in p.vocabulary.gates if not g.controls and g.name != "sxdg"):
         op = p.anywhere(g, N)
-        op = within_a_turn(op) if p.vocabulary.wraps else op
+        if p.vocabulary.wraps:  # a control may be added, and would show the change
+            op = op.replace(angles=tuple(angle % math.tau for angle in op.angles))
         name = "u3" if op.name == "u" else op.name
         name += f"({', '.join(map(repr, op.angles))})" * bool(op.angles)
         call = f"{name} {operands(op.qubits)};"
