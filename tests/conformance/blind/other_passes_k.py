@@ -3,7 +3,7 @@
 import itertools
 
 from noe_ref.circuits.expressions import bit
-from noe_ref.circuits.operations import Gate, walk
+from noe_ref.circuits.operations import Gate, If, walk
 from tests.conformance.blind.modelling import InCircuits, at_sites, equality
 from tests.conformance.blind.passes_c import following, is_plain_turn, plain, reads
 from tests.conformance.blind.readers_c import at_the_end
@@ -103,6 +103,29 @@ def register_tested_by_its_first_bit(s):
     return fits and [s.with_test(bit(bits[0]) == number)]
 
 
+def measurement_of_an_elif_hoisted(s):
+    if not named(s.op, "if_"):
+        return None
+    then, otherwise = s.op.blocks
+    if len(otherwise) != 2 or not plain(otherwise[0], "measure"):
+        return None
+    first, branch = otherwise
+    is_elif = (named(branch, "if_") or branch.condition is not None) and first.bit in reads(branch)
+    return is_elif and [first, If(s.op.test, then, (branch,))]
+
+
+def comparison_taken_to_be_with_zero(s):
+    bits, number = equality(s.own_test)
+    fits = named(s.op, "if_") and all(s.op.blocks) and len(bits) == 1 and number == 1
+    return fits and [s.with_test(bit(bits[0]) == 0)]
+
+
+def swap_keeps_the_phases_of_iswap(s):
+    if not plain(s.op, "swap"):
+        return None
+    return [*(Gate("s", (q,)) for q in s.op.qubits), Gate("cz", s.op.qubits), s.op]
+
+
 REPORTS = [
     InCircuits(
         "qBraid/qBraid/pull/1211",
@@ -171,5 +194,25 @@ REPORTS = [
         at_sites(register_tested_by_its_first_bit),
         "qubit[3] q; bit[2] c; bit m; x q[1]; c[0] = measure q[0]; c[1] = measure q[1]; "
         "if (c == 2) x q[2]; m = measure q[2];",
+    ),
+    InCircuits(
+        "microsoft/qsharp-compiler/issues/475",
+        "The measurement that an `else if` tests is made even when the first branch is taken.",
+        at_sites(measurement_of_an_elif_hoisted),
+        "qubit[2] q; bit a; bit b; bit m; h q[1]; a = measure q[0]; if (!a) { x q[0]; } else { "
+        "b = measure q[1]; if (b) z q[0]; } h q[1]; m = measure q[1];",
+    ),
+    InCircuits(
+        "microsoft/qsharp-compiler/pull/288",
+        "Lowering an `if` with an `else` assumes that its result is compared with zero.",
+        at_sites(comparison_taken_to_be_with_zero),
+        "qubit[2] q; bit a; bit m; a = measure q[0]; if (a) { x q[1]; } else { z q[1]; } "
+        "m = measure q[1];",
+    ),
+    InCircuits(
+        "qutip/qutip/pull/151",
+        "SWAP is wrongly resolved into iSWAP gates. Inferred: the phases of an iSWAP remain.",
+        at_sites(swap_keeps_the_phases_of_iswap),
+        "qubit[2] q; bit m; h q[0]; swap q[0], q[1]; h q[1]; m = measure q[1];",
     ),
 ]

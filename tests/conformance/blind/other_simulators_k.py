@@ -124,6 +124,39 @@ def binary_read_as_hexadecimal(gates, last, circuit):
     return [*gates, *(op for op in last if op.bit == circuit.bits[0])]
 
 
+def reset_ignored(s):
+    return named(s.op, "reset") and []
+
+
+def phase_passes_a_buffered_target(s):
+    if not (plain(s.op, "cx") and is_plain_turn(s.on_wire(1))):
+        return None
+    target, after = s.op.qubits[1:], s.on_wire(1)
+    before = [op for op in s.block[: s.index] if target[0] in op.qubits]
+    is_phase = plain(after, "z", "s", "sdg", "t", "tdg", "p", "rz") and not after.expressions()
+    fits = is_phase and after.qubits == target and before and plain(before[-1], "h")
+    return bool(fits) and {0: [after, s.op], s.step_on_wire(1): []}
+
+
+def cx_controls_minus_x(s):
+    return plain(s.op, "cx") and [s.op, Gate("z", s.op.qubits[:1])]
+
+
+def measurement_with_reset_records_zero(s):
+    fits = plain(s.op, "measure") and plain(s.on_wire(1), "reset")
+    return fits and [Reset(s.op.qubits), s.op]
+
+
+def bits_filled_as_listed(gates, last, circuit):
+    names = sorted((op.bit for op in last), key=(*circuit.bits, *circuit.hidden_bits).index)
+    return [*gates, *(op.replace(bit=name) for op, name in zip(last, names, strict=True))]
+
+
+def bits_reversed(gates, last, circuit):
+    opposite = dict(zip(circuit.bits, reversed(circuit.bits), strict=True))
+    return [*gates, *(op.replace(bit=opposite.get(op.bit, op.bit)) for op in last)]
+
+
 REPORTS = [
     InCircuits(
         "NVIDIA/cuda-quantum/issues/5304",
@@ -206,6 +239,46 @@ REPORTS = [
         "Binary results are read as hexadecimal. Inferred: of up to four bits, the first is left.",
         at_the_end(binary_read_as_hexadecimal),
         "qubit[2] q; bit[2] c; x q; c = measure q;",
+        ways=("exact", "sampled"),
+    ),
+    InCircuits(
+        "bloch-labs/bloch-legacy/issues/76",
+        "The simulator passes over every reset.",
+        at_sites(reset_ignored),
+        "qubit q; bit m; x q; reset q; m = measure q;",
+    ),
+    InCircuits(
+        "unitaryfoundation/qrack/pull/354",
+        "A phase gate is wrongly commuted with a buffered CX whose target is held in the X basis. "
+        "Inferred: after an H on the target, it moves ahead of the CX.",
+        at_sites(phase_passes_a_buffered_target),
+        "qubit[2] q; bit m; x q[0]; h q[1]; cx q[0], q[1]; s q[1]; sx q[1]; m = measure q[1];",
+    ),
+    InCircuits(
+        "Quandela/Perceval/issues/230",
+        "The simulated CX applies -X where its control is 1.",
+        at_sites(cx_controls_minus_x),
+        "qubit[2] q; bit m; h q; cx q[0], q[1]; h q[0]; m = measure q[0];",
+    ),
+    InCircuits(
+        "QuantumSavory/QuantumClifford.jl/pull/580",
+        "Enumerating branches mishandles a measurement with a reset. Inferred: it records 0.",
+        at_sites(measurement_with_reset_records_zero),
+        "qubit q; bit m; x q; m = measure q; reset q;",
+        ways=("exact",),
+    ),
+    InCircuits(
+        "tequilahub/tequila/pull/119",
+        "The order of sampled bits follows the order in which the measured qubits are listed.",
+        at_the_end(bits_filled_as_listed),
+        "qubit[2] q; bit[2] c; x q[0]; c[1] = measure q[1]; c[0] = measure q[0];",
+        ways=("exact", "sampled"),
+    ),
+    InCircuits(
+        "amazon-braket/qiskit-braket-provider/issues/374",
+        "The counts of circuits that are run together have their bits in the opposite order.",
+        at_the_end(bits_reversed),
+        "qubit[2] q; bit[2] c; x q[0]; c = measure q;",
         ways=("exact", "sampled"),
     ),
 ]

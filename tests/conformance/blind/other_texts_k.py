@@ -40,6 +40,15 @@ def substituted(node, name, value):
     return statement(f"while (true) {{ {text} }}").block[0]  # a `break` parses only in a loop
 
 
+def written_range(loop):
+    """(start, step, end), if the loop's range gives all three as numbers."""
+    span = loop.set_declaration
+    if not isinstance(span, ast.RangeDefinition) or span.step is None:
+        return None
+    parts = [dumps(x) for x in (span.start, span.step, span.end)]
+    return tuple(map(int, parts)) if all(re.fullmatch(r"-?\d+", x) for x in parts) else None
+
+
 class RoundOfABreakDiscarded(QASMTransformer):
     """What acts on qubits before a `break` happens only in the rounds that do not break."""
 
@@ -166,6 +175,31 @@ class ComputedResultReadAsTheFirst(QASMTransformer):
         return node
 
 
+class EmptyRangeRunsOnce(QASMTransformer):
+    def visit_ForInLoop(self, node):
+        self.generic_visit(node)
+        span = written_range(node)
+        if span and 0 < span[0] - span[2] < span[1]:
+            node.set_declaration.end = node.set_declaration.start
+        return node
+
+
+class DescendingRangeScalesItsValues(QASMTransformer):
+    def visit_ForInLoop(self, node):
+        self.generic_visit(node)
+        start, step, end = written_range(node) or (0, 1, 0)
+        if step < 0 and start >= end:
+            values = [expression(str(start + k * step)) for k in range(start, end - 1, step)]
+            node.set_declaration = ast.DiscreteSet(values)
+        return node
+
+
+class InverseOfAPhaseLost(Calls):
+    def change(self, call, definition):
+        if not definition and call.name.name in ("p", "phase", "u1") and set(kinds(call)) == {INV}:
+            without_inverses(call)
+
+
 REPORTS = [
     InText(
         "qBraid/pyqasm/issues/386",
@@ -243,5 +277,24 @@ REPORTS = [
             "qasm3": "qubit[3] q; bit[2] c; bit m; x q[1]; c[0] = measure q[0]; c[1] = measure "
             "q[1]; for int i in [0:1] { if (c[i]) x q[2]; } m = measure q[2];"
         },
+    ),
+    InText(
+        "microsoft/QuantumKatas/pull/39",
+        "A loop over an empty range with a step of 2 runs. Inferred: once, if the end is less "
+        "than a step below the start. Found in review.",
+        having(r"\bfor\b", EmptyRangeRunsOnce),
+        {"qasm3": "qubit q; bit m; for int i in [1:2:0] { x q; } m = measure q;"},
+    ),
+    InText(
+        "NVIDIA/cuda-quantum/pull/1228",
+        "A descending range multiplies its step by the loop's value, and not by a count of rounds.",
+        having(r"\bfor\b", DescendingRangeScalesItsValues),
+        {"qasm3": "qubit q; bit m; for int i in [2:-1:1] { rx(i) q; } m = measure q;"},
+    ),
+    InText(
+        "NVIDIA/cuda-quantum/pull/471",
+        "Rewriting an uncontrolled phase gate as RZ loses its inverse. Found in review.",
+        having(r"\binv\s*@", InverseOfAPhaseLost),
+        {"qasm3": "qubit q; bit m; h q; p(1.0) q; inv @ p(1.0) q; h q; m = measure q;"},
     ),
 ]
