@@ -1,0 +1,203 @@
+"""Batch K of the public reports: the large tools' passes. See `modelling` for the method."""
+
+import itertools
+import math
+
+from noe_ref.circuits.operations import Gate
+from tests.conformance.blind.modelling import InCircuits, at_sites
+from tests.conformance.blind.passes_c import (
+    following,
+    is_multiple,
+    is_plain_turn,
+    next_two,
+    plain,
+    reads,
+    writes,
+)
+from tests.conformance.blind.readers_c import along_the_wire, at_the_end
+from tests.conformance.blind.sites import guarded_like, is_gate, named, share_a_qubit
+
+
+def last_of_a_run_unchecked(s):
+    if not plain(s.op, "rx", "ry", "rz", "p"):
+        return None
+    is_own_inverse = is_multiple(s.op.angle, math.pi if s.op.name == "p" else 2 * math.pi)
+    (step, second), (_, third) = next_two(s)
+    fits = is_own_inverse and plain(second, s.op.name) and not plain(third, s.op.name)
+    return fits and {0: [], step: []}
+
+
+def z_thought_to_act_on_zero(s):
+    if s.parent or not plain(s.op, "z") or s.op.qubits != (0,):
+        return None
+    before = [op for _, op in along_the_wire(s, -1)]
+    return len(before) == 1 and plain(before[0], "h") and []
+
+
+def first_layer_left_out(s):
+    if s.parent or not is_plain_turn(s.op) or s.on_wire(-1) is not None:
+        return None
+    top = (x for x in s.program if x.parent is None)
+    joint = [x for x in top if is_gate(x.op) and len(x.op.qubits) > 1]
+    return bool(joint) and all(x.on_wire(-1) is not None for x in joint) and []
+
+
+def without_swaps(gates):
+    """The gates after each swap has become a renaming of the wires."""
+    wires, kept = {}, []
+    for op in gates:
+        qubits = tuple(wires.get(q, q) for q in op.qubits)
+        if plain(op, "swap"):
+            wires |= zip(op.qubits, qubits[::-1], strict=True)
+        else:
+            kept.append(op.replace(qubits=qubits))
+    return kept
+
+
+def permutation_forgotten(gates, last, _):
+    return [*without_swaps(gates), *last]
+
+
+def permutation_of_a_box_forgotten(gates, last, _):
+    runs = itertools.groupby(gates, lambda op: plain(op, "cx", "rz", "swap"))
+    return [*(op for boxed, run in runs for op in (without_swaps(run) if boxed else run)), *last]
+
+
+def h_before_a_measurement(s):
+    return plain(s.op, "measure") and [Gate("h", s.op.qubits), s.op]
+
+
+def result_lost_with_a_reset(s):
+    if not plain(s.op, "measure"):
+        return None
+    (_, second), (_, third) = next_two(s)
+    return s.parent is None and plain(second, "reset") and third is not None and []
+
+
+def held_gates_follow_the_measurement(s):
+    if not plain(s.op, "measure"):
+        return None
+    if not any(share_a_qubit(op, s.op) or s.op.bit in reads(op) for op in s.later):
+        return None
+    held = list(itertools.takewhile(lambda x: is_plain_turn(x[1]), along_the_wire(s, -1)))
+    return {step: [] for step, _ in held} | {0: [s.op, *(op for _, op in held[::-1])]}
+
+
+def last_measurement_passes_its_readers(s):
+    if s.parent or not plain(s.op, "measure") or any(following(s)):
+        return None
+    rest = s.block[s.index + 1 :]
+    if any(s.op.bit in writes(op) for op in rest):
+        return None
+    return any(s.op.bit in reads(op) for op in rest) and {0: [], len(rest): [rest[-1], s.op]}
+
+
+def measurement_slides_ahead_of_a_reader(s):
+    if not plain(s.op, "measure"):
+        return None
+    rows, own, readers = {}, 0, []
+    for index, op in enumerate(s.block[: s.index]):
+        needed = [*op.qubits, *reads(op)]
+        row = 1 + max((rows.get(x, 0) for x in needed), default=0)
+        rows |= dict.fromkeys([*op.qubits, *writes(op)], row)
+        if share_a_qubit(op, s.op) or s.op.bit in writes(op):
+            own, readers = max(own, row), []
+        elif is_gate(op) and s.op.bit in reads(op):
+            readers.append((index, row))
+    passed = [index for index, row in readers if row > own + 1]
+    return bool(passed) and {passed[0] - s.index: [s.op, s.block[passed[0]]], 0: []}
+
+
+def sorted_ahead_of_its_measurement(s):
+    before = s.sibling(-1)
+    if not (plain(before, "measure") and s.own_test is not None and s.op.qubits):
+        return None
+    fits = s.op.name != "while_" and before.bit in s.own_test.bits
+    fits = fits and not share_a_qubit(before, s.op) and min(s.op.qubits) < before.qubits[0]
+    return fits and {-1: [s.op], 0: [before]}
+
+
+def controlled_sx_without_its_phase(s):
+    fits = named(s.op, "sx") and s.op.controls == (1,)
+    return fits and guarded_like(s.op, Gate("crx", s.op.qubits, (math.pi / 2,)))
+
+
+REPORTS = [
+    InCircuits(
+        "Qiskit/qiskit/issues/11815",
+        "A rotation that is its own inverse cancels the last of its run, whatever that angle is.",
+        at_sites(last_of_a_run_unchecked),
+        "qubit q; bit m; h q; rz(0) q; rz(2.5) q; h q; m = measure q;",
+    ),
+    InCircuits(
+        "Qiskit/qiskit/issues/4999",
+        "A pass keeps what it knew of an earlier circuit. Inferred: on the first qubit, a Z "
+        "after the opening H is dropped.",
+        at_sites(z_thought_to_act_on_zero),
+        "qubit[2] q; bit m; h q[0]; z q[0]; h q[0]; m = measure q[0];",
+    ),
+    InCircuits(
+        "Qiskit/qiskit/issues/81",
+        "Routing leaves out the first layer of gates if none of them joins two qubits.",
+        at_sites(first_layer_left_out),
+        "qubit[2] q; bit[2] c; x q[0]; cx q[0], q[1]; c = measure q;",
+    ),
+    InCircuits(
+        "Quantinuum/tket/issues/2071",
+        "Swaps have become a permutation of the outputs, which resynthesis forgets.",
+        at_the_end(permutation_forgotten),
+        "qubit[2] q; bit[2] c; x q[0]; swap q[0], q[1]; c = measure q;",
+    ),
+    InCircuits(
+        "Quantinuum/tket/issues/126",
+        "A run of CX, RZ and swaps is boxed without the permutation that its swaps had become.",
+        at_the_end(permutation_of_a_box_forgotten),
+        "qubit[2] q; bit[2] c; x q[0]; swap q[0], q[1]; h q[0]; c = measure q;",
+    ),
+    InCircuits(
+        "zxcalc/pyzx/issues/520",
+        "After the spiders change colour, a measurement is extracted with an H before it.",
+        at_sites(h_before_a_measurement),
+        "qubit q; bit m; x q; m = measure q;",
+    ),
+    InCircuits(
+        "zxcalc/pyzx/pull/430",
+        "Reduction loses the result of a measurement whose qubit is reset and used again. "
+        "Inferred: its bit is not written.",
+        at_sites(result_lost_with_a_reset),
+        "qubit q; bit[2] c; x q; c[0] = measure q; reset q; c[1] = measure q;",
+    ),
+    InCircuits(
+        "PennyLaneAI/pennylane/pull/7020",
+        "One-qubit gates that are held for fusion come out after a measurement in mid-circuit.",
+        at_sites(held_gates_follow_the_measurement),
+        "qubit q; bit[2] c; x q; c[0] = measure q; h q; c[1] = measure q;",
+    ),
+    InCircuits(
+        "quantumlib/Cirq/issues/4870",
+        "The last measurement of a qubit is moved to the end, past the gates that read its bit.",
+        at_sites(last_measurement_passes_its_readers),
+        "qubit[2] q; bit a; bit m; x q[0]; a = measure q[0]; if (a) x q[1]; m = measure q[1];",
+    ),
+    InCircuits(
+        "quantumlib/Cirq/issues/4882",
+        "Appending keeps only readers behind writers. Inferred: a measurement goes to the "
+        "earliest free layer, ahead of a gate that reads its bit.",
+        at_sites(measurement_slides_ahead_of_a_reader),
+        "qubit[2] q; bit a; bit m; x q[0]; h q[1]; h q[1]; if (a) x q[1]; a = measure q[0]; "
+        "m = measure q[1];",
+    ),
+    InCircuits(
+        "quantumlib/Cirq/issues/7472",
+        "Sorting loses the order of a measurement and a block that reads it. Inferred: a "
+        "block on lower qubits comes first.",
+        at_sites(sorted_ahead_of_its_measurement),
+        "qubit[2] q; bit a; bit m; x q[1]; a = measure q[1]; if (a) x q[0]; m = measure q[0];",
+    ),
+    InCircuits(
+        "PennyLaneAI/pennylane/issues/9510",
+        "A controlled SX is decomposed wrongly. Inferred: without the phase on its control.",
+        at_sites(controlled_sx_without_its_phase),
+        "qubit[2] q; bit m; h q[1]; s q[1]; ctrl @ sx q[1], q[0]; h q[1]; m = measure q[1];",
+    ),
+]

@@ -1,0 +1,194 @@
+"""Batch K of the public reports: text in the large tools. See `modelling` for the method."""
+
+import re
+
+from openqasm3 import ast, dumps
+from openqasm3.visitor import QASMTransformer
+
+from tests.conformance.blind.modelling import InText
+from tests.conformance.blind.texts_f import (
+    CTRL,
+    INV,
+    NEGCTRL,
+    Calls,
+    having,
+    kinds,
+    without_inverses,
+)
+
+CANCELLED = ("x", "y", "z", "h", "cx", "cy", "cz", "swap", "ccx")
+MERGED = ("rx", "ry", "rz", "p", "crx", "cry", "crz", "cp")
+COMPUTED_INDEX = r"\w\[[^\]:]*[A-Za-z_][^\]:]*\]\s*[,;]"
+
+
+class Blocks(QASMTransformer):
+    """`change(statements)` gives the statements that replace each list of them."""
+
+    def generic_visit(self, node, context=None):
+        node = super().generic_visit(node)
+        for field in ("statements", "block", "if_block", "else_block"):
+            if isinstance(getattr(node, field, None), list):
+                setattr(node, field, self.change(getattr(node, field)))
+        return node
+
+
+def has_a_computed_index(call):
+    return any(re.search(r"\[.*[A-Za-z_]", dumps(qubit)) for qubit in call.qubits)
+
+
+class PairMeetsAfterAComputedIndex(Blocks):
+    order = (1, 0, 2)
+
+    def change(self, statements):
+        statements = list(statements)
+        for k in range(len(statements) - 2):
+            three = first, middle, last = statements[k : k + 3]
+            if not all(isinstance(x, ast.QuantumGate) and not x.modifiers for x in three):
+                continue
+            fits = first.name.name == last.name.name and first.name.name in CANCELLED + MERGED
+            fits = fits and [*map(dumps, first.qubits)] == [*map(dumps, last.qubits)]
+            if fits and has_a_computed_index(middle) and not has_a_computed_index(first):
+                statements[k : k + 3] = [three[place] for place in self.order]
+        return statements
+
+
+class PairMeetsBeforeAComputedIndex(PairMeetsAfterAComputedIndex):
+    order = (0, 2, 1)
+
+
+class UItsOwnInverse(Calls):
+    def change(self, call, definition):
+        if not definition and call.name.name in ("U", "u3") and kinds(call) == [INV]:
+            without_inverses(call)
+
+
+class PowerClosesControls(Calls):
+    def change(self, call, definition):
+        is_matrix = definition or call.name.name in ("U", "u3")
+        if is_matrix and ast.GateModifierName.pow in kinds(call):
+            for each in call.modifiers[kinds(call).index(ast.GateModifierName.pow) :]:
+                each.modifier = CTRL if each.modifier == NEGCTRL else each.modifier
+
+
+class InverseLosesItsCondition(QASMTransformer):
+    def visit_BranchingStatement(self, node):
+        only = node.if_block[0] if len(node.if_block) == 1 and not node.else_block else None
+        if isinstance(only, ast.QuantumGate) and kinds(only)[:1] == [INV]:
+            return only
+        return self.generic_visit(node)
+
+
+class EachGateCountsParametersAnew(QASMTransformer):
+    def visit_QuantumGateDefinition(self, node):
+        names = {each.name for each in node.arguments}
+        for call in (x for x in node.body if isinstance(x, ast.QuantumGate)):
+            if all(isinstance(x, ast.Identifier) and x.name in names for x in call.arguments):
+                first = node.arguments[: len(call.arguments)]
+                call.arguments = [*first, *call.arguments[len(first) :]]
+        return node
+
+
+class ConstantsLostAfterAFixedBranch(Blocks):
+    def change(self, statements):
+        kept, passed = [], False
+        for each in statements:
+            is_store = isinstance(each, ast.ClassicalAssignment)
+            if not (passed and is_store and type(each.rvalue).__name__.endswith("Literal")):
+                kept.append(each)
+            if isinstance(each, ast.BranchingStatement):
+                passed = passed or isinstance(each.condition, ast.BooleanLiteral)
+        return kept
+
+
+class RegistersReadInReverse(QASMTransformer):
+    """Only where single qubits are measured, and after the last gate."""
+
+    def visit_Program(self, node):
+        registers = []
+        for each in (x for x in node.statements if isinstance(x, ast.QubitDeclaration)):
+            if each.size is None:
+                registers.append([each.qubit])
+            elif isinstance(each.size, ast.IntegerLiteral):
+                places = map(ast.IntegerLiteral, range(each.size.value))
+                registers.append([ast.IndexedIdentifier(each.qubit, [[k]]) for k in places])
+        right = [dumps(qubit) for register in registers for qubit in register]
+        wrong = [qubit for register in registers[::-1] for qubit in register]
+        last = [x for x in node.statements if isinstance(x, ast.QuantumMeasurementStatement)]
+        is_final = node.statements[len(node.statements) - len(last) :] == last
+        if is_final and all(dumps(x.measure.qubit) in right for x in last):
+            for each in last:
+                each.measure.qubit = wrong[right.index(dumps(each.measure.qubit))]
+        return node
+
+
+REPORTS = [
+    InText(
+        "PennyLaneAI/pennylane/issues/7349",
+        "A captured gate is held back to cancel or merge, across one with a computed index.",
+        having(COMPUTED_INDEX, PairMeetsAfterAComputedIndex),
+        {
+            "qasm3": "qubit[2] q; bit m; for int i in [0:0] { h q[0]; z q[i]; h q[0]; } m = "
+            "measure q[0];"
+        },
+    ),
+    InText(
+        "PennyLaneAI/pennylane/issues/7803",
+        "On a tape, a gate cancels or merges into an earlier one, across one with a computed "
+        "index.",
+        having(COMPUTED_INDEX, PairMeetsBeforeAComputedIndex),
+        {
+            "qasm3": "qubit[2] q; bit m; for int i in [0:0] { ry(1.5) q[0]; cx q[i], q[1]; "
+            "ry(1.5) q[0]; } m = measure q[0];"
+        },
+    ),
+    InText(
+        "zxcalc/pyzx/issues/519",
+        "The inverse of a U3 gate is the gate itself.",
+        having(r"\binv\s*@\s*(U|u3)\b", UItsOwnInverse),
+        {"qasm3": "qubit q; bit m; u3(1.2, 0.3, 0.1) q; inv @ u3(1.2, 0.3, 0.1) q; m = measure q;"},
+    ),
+    InText(
+        "PennyLaneAI/pennylane/issues/3190",
+        "A power of a controlled matrix has all its controls on 1.",
+        having(r"\bpow\b[^;]*\bnegctrl\b", PowerClosesControls),
+        {
+            "qasm3": "qubit[2] q; bit m; pow(2) @ negctrl @ U(1.2, 0, 0) q[0], q[1]; m = "
+            "measure q[1];"
+        },
+    ),
+    InText(
+        "Qiskit/qiskit/issues/6810",
+        "A conditioned gate loses its condition when it is inverted.",
+        having(r"(?s)\bif\b.*\binv\s*@", InverseLosesItsCondition),
+        {
+            "qasm3": "qubit[2] q; bit a; bit m; a = measure q[0]; if (a) inv @ x q[1]; m = "
+            "measure q[1];"
+        },
+    ),
+    InText(
+        "BQSKit/bqskit/issues/275",
+        "In a definition, every gate takes its angles from the start of the list of parameters.",
+        having(r"\bgate\s+\w+\s*\([^)]*,", EachGateCountsParametersAnew),
+        {
+            "qasm3": "gate g(a, b) r { rz(a) r; rx(b) r; } qubit q; bit m; g(0.2, 2.5) q; m = "
+            "measure q;"
+        },
+    ),
+    InText(
+        "Quantinuum/tket2/issues/1779",
+        "Removing an `if` on a constant drops the edges that order effects. Inferred: later "
+        "outputs of constants are lost.",
+        having(r"\bif\s*\(\s*(true|false)\s*\)", ConstantsLostAfterAFixedBranch),
+        {"qasm3": "qubit q; bit a; bit m; m = measure q; if (true) { } a = 1;"},
+    ),
+    InText(
+        "Quantinuum/pytket-qiskit/issues/54",
+        "With several registers of qubits, the final state is out of order. Inferred: the "
+        "registers are reversed.",
+        having(r"(?s)\bqubit\b.*\bqubit\b", RegistersReadInReverse),
+        {
+            "qasm3": "qubit[1] a; qubit[1] b; bit[2] c; x a[0]; c[0] = measure a[0]; c[1] = "
+            "measure b[0];"
+        },
+    ),
+]
