@@ -122,6 +122,57 @@ def controlled_sx_without_its_phase(s):
     return fits and guarded_like(s.op, Gate("crx", s.op.qubits, (math.pi / 2,)))
 
 
+def outside_the_cone_of_final_measurements(s):
+    if s.parent or s.index:
+        return None
+    cone, busy, needed, dropped = set(), set(), set(), {}
+    for index, op in reversed(list(enumerate(s.block))):
+        is_final = plain(op, "measure") and busy.isdisjoint(op.qubits)
+        if is_final or not op.qubits or cone & set(op.qubits) or needed & writes(op):
+            cone.update(op.qubits)
+            needed |= reads(op)
+        else:
+            dropped[index] = []
+        busy.update(() if is_final else op.qubits)
+    return any(writes(s.block[index]) for index in dropped) and dropped
+
+
+def swaps_named_by_the_current_layout(gates, last, circuit):
+    line, routed = list(range(circuit.n_qubits)), []
+    for op in (*gates, *last):
+        while len(op.qubits) == 2:
+            low, high = sorted(map(line.index, op.qubits))
+            if high - low < 2:
+                break
+            routed.append(Gate("swap", (line[low], line[low + 1])))
+            line[low], line[low + 1] = line[low + 1], line[low]
+        routed.append(op.replace(qubits=tuple(map(line.index, op.qubits))))
+    return routed
+
+
+def later_commuting_block_dropped(s):
+    names = ("rxx", "ryy", "rzz")
+    if not plain(s.op, *names):
+        return None
+    earlier = itertools.dropwhile(lambda op: plain(op, s.op.name), s.block[: s.index][::-1])
+    pairs = [sorted(op.qubits) for op in earlier if plain(op, *names)]
+    return any(b - a > 1 and [a, b] != sorted(s.op.qubits) for a, b in pairs) and []
+
+
+def gate_passes_a_wide_measurement(s):
+    if not is_gate(s.op) or s.own_test is not None:
+        return None
+    run = list(itertools.takewhile(lambda op: plain(op, "measure"), s.block[: s.index][::-1]))
+    fits = len({op.qubits for op in run}) > 2 and any(share_a_qubit(op, s.op) for op in run)
+    return fits and not reads(s.op) and {-len(run): [s.op, run[-1]], 0: []}
+
+
+def basis_gate_with_closed_controls(s):
+    one = named(s.op, "x", "y", "z", "h", "p", "rx", "ry", "rz", "swap", "cx")
+    fits = (one and s.op.controls == (0,)) or (named(s.op, "x") and len(s.op.controls) == 2)
+    return fits and [s.op.replace(controls=(1,) * len(s.op.controls))]
+
+
 REPORTS = [
     InCircuits(
         "Qiskit/qiskit/issues/11815",
@@ -199,5 +250,40 @@ REPORTS = [
         "A controlled SX is decomposed wrongly. Inferred: without the phase on its control.",
         at_sites(controlled_sx_without_its_phase),
         "qubit[2] q; bit m; h q[1]; s q[1]; ctrl @ sx q[1], q[0]; h q[1]; m = measure q[1];",
+    ),
+    InCircuits(
+        "Qiskit/qiskit/issues/15937",
+        "The light cone starts from final measurements only, so others outside it are dropped.",
+        at_sites(outside_the_cone_of_final_measurements),
+        "qubit q; bit m; x q; m = measure q; h q;",
+    ),
+    InCircuits(
+        "Qiskit/qiskit/issues/1573",
+        "Routing names the qubits of a swap by the current layout, not the first. Inferred: "
+        "on a line, the lower qubit moves up.",
+        at_the_end(swaps_named_by_the_current_layout),
+        "qubit[4] q; bit[4] c; x q[0]; cx q[0], q[3]; c = measure q;",
+    ),
+    InCircuits(
+        "Qiskit/qiskit/issues/16855",
+        "A block of commuting rotations is lost once an earlier one has changed the layout. "
+        "Inferred: after one on distant qubits, on any other pair.",
+        at_sites(later_commuting_block_dropped),
+        "qubit[3] q; bit m; rzz(0.4) q[0], q[2]; h q[1]; rzz(2.5) q[1], q[2]; h q[1]; "
+        "m = measure q[1];",
+    ),
+    InCircuits(
+        "quantumlib/Cirq/issues/6293",
+        "Routing moves gates round a measurement of three qubits in mid-circuit. Inferred: the "
+        "next gate comes before it.",
+        at_sites(gate_passes_a_wide_measurement),
+        "qubit[3] q; bit[3] c; bit m; c = measure q; x q[0]; m = measure q[0];",
+    ),
+    InCircuits(
+        "Qiskit/qiskit/issues/4437",
+        "A gate with open controls is not unrolled if its closed form is in the basis, and "
+        "runs as that. Inferred: the basis is the standard gates.",
+        at_sites(basis_gate_with_closed_controls),
+        "qubit[2] q; bit m; negctrl @ x q[0], q[1]; m = measure q[1];",
     ),
 ]

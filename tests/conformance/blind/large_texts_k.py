@@ -11,6 +11,7 @@ from tests.conformance.blind.texts_f import (
     INV,
     NEGCTRL,
     Calls,
+    PhasesTheirOwnInverses,
     having,
     kinds,
     without_inverses,
@@ -121,6 +122,56 @@ class RegistersReadInReverse(QASMTransformer):
         return node
 
 
+class SubroutineMeasuresIntoTheFirstBits(QASMTransformer):
+    def visit_Program(self, node):
+        defined = (x for x in node.statements if isinstance(x, ast.SubroutineDefinition))
+        self.measuring = {x.name.name: x.return_type for x in defined if "measure" in dumps(x)}
+        declared = (x for x in node.statements if isinstance(x, ast.ClassicalDeclaration))
+        self.first = next((x for x in declared if isinstance(x.type, ast.BitType)), None)
+        return self.generic_visit(node) if self.first else node
+
+    def visit_SubroutineDefinition(self, node):
+        return node
+
+    def visit_ClassicalAssignment(self, node):
+        is_call = isinstance(node.rvalue, ast.FunctionCall)
+        result = self.measuring.get(node.rvalue.name.name) if is_call else None
+        if not isinstance(result, ast.BitType):
+            return node
+        place = zero = ast.IntegerLiteral(0)
+        if isinstance(result.size, ast.IntegerLiteral):
+            place = ast.RangeDefinition(zero, ast.IntegerLiteral(result.size.value - 1), None)
+        name = self.first.identifier
+        node.lvalue = ast.IndexedIdentifier(name, [[place]]) if self.first.type.size else name
+        return node
+
+
+class NestedControlsReversed(Calls):
+    def change(self, call, _):
+        controls = [each for each in call.modifiers if each.modifier in (CTRL, NEGCTRL)]
+        call.modifiers = [
+            controls.pop() if each.modifier in (CTRL, NEGCTRL) else each for each in call.modifiers
+        ]
+
+
+class InversePhaseClosesItsControls(Calls):
+    def change(self, call, definition):
+        if definition or call.name.name not in ("p", "u1", "cp") or INV not in kinds(call):
+            return
+        inner = call.modifiers[kinds(call).index(INV) :]
+        controls = [each for each in inner if each.modifier in (CTRL, NEGCTRL)]
+        count = sum(getattr(each.argument, "value", 1) for each in controls)
+        if count + (call.name.name == "cp") > 1:
+            for each in controls:
+                each.modifier = CTRL
+
+
+class SxItsOwnInverse(Calls):
+    def change(self, call, definition):
+        if not definition and call.name.name == "sx" and kinds(call) == [INV]:
+            without_inverses(call)
+
+
 REPORTS = [
     InText(
         "PennyLaneAI/pennylane/issues/7349",
@@ -190,5 +241,45 @@ REPORTS = [
             "qasm3": "qubit[1] a; qubit[1] b; bit[2] c; x a[0]; c[0] = measure a[0]; c[1] = "
             "measure b[0];"
         },
+    ),
+    InText(
+        "Qiskit/qiskit/pull/14597",
+        "A subcircuit's bits keep their own indices, so it measures into the program's first.",
+        having(r"(?s)\bdef\b.*\bmeasure\b", SubroutineMeasuresIntoTheFirstBits),
+        {
+            "qasm3": "def f(qubit a) -> bit { bit b = measure a; return b; } qubit q; bit[2] c; "
+            "x q; c[1] = f(q);"
+        },
+    ),
+    InText(
+        "Qiskit/qiskit/issues/16410",
+        "Nested control modifiers are combined with their values in reverse.",
+        having(r"\bctrl\b[^;]*\bnegctrl\b|\bnegctrl\b[^;]*\bctrl\b", NestedControlsReversed),
+        {
+            "qasm3": "qubit[3] q; bit m; x q[0]; ctrl @ negctrl @ x q[0], q[1], q[2]; m = "
+            "measure q[2];"
+        },
+    ),
+    InText(
+        "Qiskit/qiskit/pull/15181",
+        "The inverse of a phase with several controls has them all on 1.",
+        having(r"\binv\s*@[^;]*\bnegctrl\b", InversePhaseClosesItsControls),
+        {
+            "qasm3": "qubit[3] q; bit m; h q[2]; inv @ negctrl(2) @ p(2.5) q[0], q[1], q[2]; "
+            "h q[2]; m = measure q[2];"
+        },
+    ),
+    InText(
+        "Qiskit/qiskit/pull/5020",
+        "An inverse is a changed copy that keeps the gate's matrix. Inferred: that of SX acts "
+        "as SX.",
+        having(r"\binv\s*@\s*sx\b", SxItsOwnInverse),
+        {"qasm3": "qubit q; bit m; sx q; inv @ sx q; m = measure q;"},
+    ),
+    InText(
+        "PennyLaneAI/pennylane/issues/955",
+        "An inverted S or T is expanded without its inverse.",
+        having(r"\binv\s*@\s*[st]\b", PhasesTheirOwnInverses),
+        {"qasm3": "qubit q; bit m; h q; t q; inv @ t q; h q; m = measure q;"},
     ),
 ]
