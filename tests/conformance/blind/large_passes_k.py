@@ -4,7 +4,7 @@ import itertools
 import math
 
 from noe_ref.circuits.operations import Gate
-from tests.conformance.blind.modelling import InCircuits, at_sites
+from tests.conformance.blind.modelling import InCircuits, at_sites, equality
 from tests.conformance.blind.passes_c import (
     following,
     is_multiple,
@@ -173,6 +173,15 @@ def basis_gate_with_closed_controls(s):
     return fits and [s.op.replace(controls=(1,) * len(s.op.controls))]
 
 
+def negation_changes_earlier_tests(s):
+    bits, number = equality(s.own_test)
+    if len(bits) != 1 or number != 1 or s.op.name == "while_" or bits[0] in writes(s.op):
+        return None
+    rest = itertools.takewhile(lambda op: bits[0] not in writes(op), s.block[s.index + 1 :])
+    tests = (op.test if op.name == "if_" else op.condition for op in rest)
+    return (bits, 0) in map(equality, tests) and [s.with_test(s.own_test == 0)]
+
+
 REPORTS = [
     InCircuits(
         "Qiskit/qiskit/issues/11815",
@@ -285,5 +294,12 @@ REPORTS = [
         "runs as that. Inferred: the basis is the standard gates.",
         at_sites(basis_gate_with_closed_controls),
         "qubit[2] q; bit m; negctrl @ x q[0], q[1]; m = measure q[1];",
+    ),
+    InCircuits(
+        "PennyLaneAI/pennylane/pull/2294",
+        "A measured value is negated in place, so earlier conditions on it are negated too.",
+        at_sites(negation_changes_earlier_tests),
+        "qubit[2] q; bit a; bit m; x q[0]; a = measure q[0]; if (a) x q[1]; if (!a) h q[1]; "
+        "m = measure q[1];",
     ),
 ]

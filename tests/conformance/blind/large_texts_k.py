@@ -172,6 +172,25 @@ class SxItsOwnInverse(Calls):
             without_inverses(call)
 
 
+class SubroutineMeasuresAnotherWire(QASMTransformer):
+    """The wire that has the parameter's name is a new one, so it gives 0."""
+
+    def visit_SubroutineDefinition(self, node, _=None):
+        return self.generic_visit(node, True)
+
+    def visit_QuantumReset(self, node, inside=False):
+        return None if inside else node
+
+    def visit_QuantumMeasurement(self, node, inside=False):
+        return ast.IntegerLiteral(0) if inside else node
+
+    def visit_QuantumMeasurementStatement(self, node, inside=False):
+        if not inside:
+            return node
+        zero, store = ast.IntegerLiteral(0), ast.AssignmentOperator["="]
+        return node.target and ast.ClassicalAssignment(node.target, store, zero)
+
+
 REPORTS = [
     InText(
         "PennyLaneAI/pennylane/issues/7349",
@@ -281,5 +300,12 @@ REPORTS = [
         "An inverted S or T is expanded without its inverse.",
         having(r"\binv\s*@\s*[st]\b", PhasesTheirOwnInverses),
         {"qasm3": "qubit q; bit m; h q; t q; inv @ t q; h q; m = measure q;"},
+    ),
+    InText(
+        "PennyLaneAI/pennylane/pull/7776",
+        "In a subroutine, measurement and reset act on a wire with the parameter's name, and "
+        "not on the qubit passed.",
+        having(r"(?s)\bdef\b.*\b(measure|reset)\b", SubroutineMeasuresAnotherWire),
+        {"qasm3": "def f(qubit a) { reset a; } qubit q; bit m; x q; f(q); m = measure q;"},
     ),
 ]
