@@ -44,8 +44,8 @@ def test_each_report_shows_in_its_witness(batch):
     assert [report.thread for report in REPORTS[batch] if not report.forms()] == []
 
 
-@pytest.mark.parametrize("batch", "ABCDGH")
+@pytest.mark.parametrize("batch", "ABCDGHIJ")
 def test_reports_that_were_found_together_are_split_by_their_hash(batch):
     for report in REPORTS[batch]:
         digest = hashlib.sha256(f"https://github.com/{report.thread}".encode()).digest()
-        assert batch in ("AC", "BD")[digest[-1] % 2] + "GHH"[digest[-1] % 3]
+        assert batch in ("AC", "BD")[digest[-1] % 2] + ("GI", "HJ", "HJ")[digest[-1] % 3]

@@ -12,23 +12,16 @@ import math
 
 import noe_ref as noe
 from noe_ref.circuits.operations import Assign, For, Gate, If, Measure, Reset, While
-from tests.conformance.blind.family_a import has_control, numbers
-from tests.conformance.blind.family_b import (
-    comparison,
-    lowered,
-    renumbered,
-    with_angles,
-    writers_of_its_guard,
-)
-from tests.conformance.blind.family_c import (
-    SLIPS,
+from tests.conformance.blind.contexts_b import writers_of_its_guard
+from tests.conformance.blind.contexts_c import (
     first_beyond_clifford,
     guard_bits,
     is_wide_gate,
-    last_answer_of_its_qubit,
     last_reads,
-    register_of,
 )
+from tests.conformance.blind.family_a import has_control, numbers
+from tests.conformance.blind.family_b import comparison, lowered, renumbered, with_angles
+from tests.conformance.blind.family_c import SLIPS, last_answer_of_its_qubit, register_of
 from tests.conformance.blind.sites import (
     Family,
     guarded_like,

@@ -11,23 +11,17 @@ import math
 import noe_ref as noe
 from noe_ref.circuits.operations import Assign, Gate, If, Measure, Reset, While, walk
 from tests.conformance.blind import family_c, family_d
-from tests.conformance.blind.family_a import has_control, numbers
-from tests.conformance.blind.family_b import (
-    comparison,
-    lowered,
-    renumbered,
-    with_angles,
-    writers_of_its_guard,
-)
-from tests.conformance.blind.family_c import (
+from tests.conformance.blind.contexts_b import writers_of_its_guard
+from tests.conformance.blind.contexts_c import (
     bits_read,
-    compared,
     guard_bits,
     is_wide_gate,
     last_writes,
     of_the_program,
-    register_of,
 )
+from tests.conformance.blind.family_a import has_control, numbers
+from tests.conformance.blind.family_b import comparison, lowered, renumbered, with_angles
+from tests.conformance.blind.family_c import compared, register_of
 from tests.conformance.blind.family_d import DIAGONAL
 from tests.conformance.blind.sites import Family, guarded_like, is_gate, named, share_a_qubit
 

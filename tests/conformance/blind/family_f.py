@@ -9,8 +9,8 @@ import math
 from noe_ref.circuits.expressions import Expression, bit
 from noe_ref.circuits.operations import Gate, If, Measure, Reset
 from noe_ref.circuits.rewriting import inverse
+from tests.conformance.blind.contexts_c import guard_bits
 from tests.conformance.blind.family_a import numbers
-from tests.conformance.blind.family_c import guard_bits
 from tests.conformance.blind.sites import Family, guarded_like, is_gate, named, share_a_qubit
 
 

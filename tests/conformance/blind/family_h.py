@@ -15,24 +15,22 @@ from noe_ref.circuits.gates import WIDTHS
 from noe_ref.circuits.operations import Assign, For, Gate, Measure, Reset, While, walk
 from noe_ref.circuits.rewriting import inverse
 from tests.conformance.blind import family_e
-from tests.conformance.blind.family_a import has_control
-from tests.conformance.blind.family_b import (
+from tests.conformance.blind.contexts_b import (
     loops_around,
-    lowered,
     measurements,
     on_its_qubits,
-    with_angles,
     writers_of_its_guard,
 )
-from tests.conformance.blind.family_c import (
+from tests.conformance.blind.contexts_c import (
     bits_read,
-    compared,
     guard_bits,
     is_wide_gate,
     last_reads,
     of_the_program,
-    register_of,
 )
+from tests.conformance.blind.family_a import has_control
+from tests.conformance.blind.family_b import lowered, with_angles
+from tests.conformance.blind.family_c import compared, register_of
 from tests.conformance.blind.family_e import own_qubits
 from tests.conformance.blind.sites import Family, guarded_like, is_gate, kind_of, named
 

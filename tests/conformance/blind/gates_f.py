@@ -6,13 +6,9 @@ from noe_ref.circuits.operations import Gate, Reset
 from tests.conformance.blind.modelling import InCircuits, at_sites
 from tests.conformance.blind.passes_c import following, is_multiple, next_two, plain
 from tests.conformance.blind.readers_c import at_the_end, is_clifford, quarter_turns
-from tests.conformance.blind.sites import guarded_like, is_gate, named, share_a_qubit
+from tests.conformance.blind.sites import guarded_like, is_gate, named, negated, share_a_qubit
 
 FIXED = ("x", "y", "z", "h", "s", "sdg", "t", "tdg", "sx", "sxdg")
-
-
-def back(op):
-    return op.replace(angles=(-op.angle,))
 
 
 def turns_by(op, name, angle):
@@ -33,7 +29,7 @@ def all_clifford(s):
 
 
 def roots_of_y_exchanged(s):
-    return named(s.op, "ry") and quarter_turns(s.op) in (1, -1) and [back(s.op)]
+    return named(s.op, "ry") and quarter_turns(s.op) in (1, -1) and [negated(s.op)]
 
 
 def controlled_quarter_turn_as_phase(s):
@@ -41,7 +37,7 @@ def controlled_quarter_turn_as_phase(s):
 
 
 def turned_back(name):
-    return lambda s: named(s.op, name) and isinstance(s.op.angle, float) and [back(s.op)]
+    return lambda s: named(s.op, name) and isinstance(s.op.angle, float) and [negated(s.op)]
 
 
 def merged_across_a_rotation(s):
@@ -144,7 +140,9 @@ def pending_turn_negated(s):
     (_, middle), (_, last) = next_two(s)
     if not (plain(middle, "x", "y") and plain(last, "cx", "cy", "cz")):
         return None
-    inverse = back(s.op) if s.op.angles else Gate("tdg" if s.op.name == "t" else "t", s.op.qubits)
+    inverse = (
+        negated(s.op) if s.op.angles else Gate("tdg" if s.op.name == "t" else "t", s.op.qubits)
+    )
     return last.qubits[1:] == s.op.qubits and [inverse]
 
 

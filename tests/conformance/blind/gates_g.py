@@ -8,11 +8,7 @@ from tests.conformance.blind.passes_c import (
     is_multiple,
     plain,
 )
-from tests.conformance.blind.sites import guarded_like, is_gate, named
-
-
-def negated(op):
-    return op.replace(angles=(-op.angle,))
+from tests.conformance.blind.sites import guarded_like, is_gate, named, negated
 
 
 def with_digits(digits):

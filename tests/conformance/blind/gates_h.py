@@ -2,13 +2,13 @@
 
 import math
 
-from tests.conformance.blind.gates_g import negated, with_digits
+from tests.conformance.blind.gates_g import with_digits
 from tests.conformance.blind.modelling import InCircuits, at_sites, is_fixed
 from tests.conformance.blind.passes_c import (
     is_multiple,
     plain,
 )
-from tests.conformance.blind.sites import is_gate
+from tests.conformance.blind.sites import is_gate, negated
 
 
 def t_as_its_inverse(s):

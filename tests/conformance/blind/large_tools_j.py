@@ -4,7 +4,6 @@ import cmath
 import math
 
 from noe_ref.circuits.operations import Gate
-from tests.conformance.blind.gates_g import negated
 from tests.conformance.blind.modelling import (
     InCircuits,
     at_sites,
@@ -22,7 +21,7 @@ from tests.conformance.blind.passes_c import (
     writes,
 )
 from tests.conformance.blind.readers_c import at_the_end
-from tests.conformance.blind.sites import guarded_like, is_gate, named
+from tests.conformance.blind.sites import guarded_like, is_gate, named, negated
 
 
 def stale_axis_in_a_phased_turn(s):

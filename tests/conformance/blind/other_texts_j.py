@@ -6,7 +6,7 @@ from openqasm3 import ast, dumps
 from openqasm3.visitor import QASMTransformer
 
 from tests.conformance.blind.modelling import InText
-from tests.conformance.blind.readers_d import in_angles, minus_covers_the_sum
+from tests.conformance.blind.texts_d import in_angles, minus_covers_the_sum
 from tests.conformance.blind.texts_f import Calls, PhasesTheirOwnInverses, having, without_inverses
 
 

@@ -8,7 +8,6 @@ from openqasm3.visitor import QASMTransformer
 
 import noe_ref as noe
 from noe_ref.circuits.operations import Gate
-from tests.conformance.blind.gates_g import negated
 from tests.conformance.blind.modelling import (
     InCircuits,
     InText,
@@ -20,7 +19,7 @@ from tests.conformance.blind.modelling import (
 from tests.conformance.blind.passes_c import following, plain
 from tests.conformance.blind.readers_c import at_the_end
 from tests.conformance.blind.reports_a import register_offset_forgotten
-from tests.conformance.blind.sites import guarded_like, is_gate, named, share_a_qubit
+from tests.conformance.blind.sites import guarded_like, is_gate, named, negated, share_a_qubit
 from tests.conformance.blind.texts_f import having
 
 

@@ -9,7 +9,6 @@ import numpy as np
 import noe_ref as noe
 from noe_ref.circuits.operations import Gate, Measure
 from tests.conformance.blind.gates_f import turned_back
-from tests.conformance.blind.gates_g import negated
 from tests.conformance.blind.modelling import (
     InCircuits,
     at_sites,
@@ -20,7 +19,7 @@ from tests.conformance.blind.readers_c import at_the_end
 from tests.conformance.blind.readers_d import (
     measured_into_index_zero,
 )
-from tests.conformance.blind.sites import guarded_like, named
+from tests.conformance.blind.sites import guarded_like, named, negated
 
 
 def cp_as_crz(s):

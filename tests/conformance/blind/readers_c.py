@@ -9,6 +9,7 @@ import math
 import noe_ref as noe
 from noe_ref.circuits.operations import Gate, Measure, Reset, walk
 from tests.conformance.blind.modelling import InCircuits, at_sites, equality
+from tests.conformance.blind.passes_c import plain
 from tests.conformance.blind.readers_c_more import REPORTS as IN_TEXT
 from tests.conformance.blind.reports_b import CLIFFORDS
 from tests.conformance.blind.sites import guarded_like, is_gate, named, share_a_qubit
@@ -19,11 +20,6 @@ def with_operations(circuit, operations):
     if tuple(operations) == circuit.operations:
         return circuit
     return noe.Circuit(circuit.n_qubits, operations, circuit.bits, circuit.hidden_bits)
-
-
-def is_plain(op, *names):
-    """Whether there is an operation of one of the names, with no condition and no modifier."""
-    return named(op, *names) and op.condition is None and not op.controls
 
 
 def along_the_wire(s, direction):
@@ -104,7 +100,7 @@ def turned_back(*names):
 
 
 def joint_results_reversed(s):
-    if not bare(s.op, "measure") or is_plain(s.sibling(-1), "measure"):
+    if not bare(s.op, "measure") or plain(s.sibling(-1), "measure"):
         return None
     run = list(itertools.takewhile(lambda op: bare(op, "measure"), s.block[s.index :]))
     if not len(run) == len({op.qubits for op in run}) == len({op.bit for op in run}):
@@ -149,10 +145,10 @@ def after_measuring_y(extra, joint):
         if named(op, "measure_pauli") and (joint or len(op.qubits) == 1) and reads_other_bits(op):
             turned = [q for q, letter in zip(op.qubits, op.letters, strict=True) if letter == "Y"]
             return [op, *guarded_like(op, *(x for q in turned for x in extra(q)))]
-        if not is_plain(op, "s"):
+        if not plain(op, "s"):
             return None
         before = [other for _, other in itertools.islice(along_the_wire(s, -1), 4)]
-        fits = len(before) == 4 and all(map(is_plain, before, ("h", "measure", "h", "sdg")))
+        fits = len(before) == 4 and all(map(plain, before, ("h", "measure", "h", "sdg")))
         return fits and [op, *extra(*op.qubits)]
 
     return rule
@@ -214,10 +210,10 @@ def angles_in_the_order_given(op):
 
 
 def even_odds_before_a_cx(s):
-    if not is_plain(s.op, "t") or not is_plain(s.on_wire(-1), "h"):
+    if not plain(s.op, "t") or not plain(s.on_wire(-1), "h"):
         return None
     after = [op for _, op in itertools.islice(along_the_wire(s, 1), 3)]
-    fits = len(after) == 3 and all(map(is_plain, after, ("h", "cx", "measure")))
+    fits = len(after) == 3 and all(map(plain, after, ("h", "cx", "measure")))
     return fits and after[1].qubits[0] == s.op.qubits[0] and [s.op.replace(name="s")]
 
 

@@ -11,7 +11,7 @@ from tests.conformance.blind.modelling import (
     InText,
     in_the_tree,
 )
-from tests.conformance.blind.reports_b import in_guarded_statements
+from tests.conformance.blind.texts_b import in_guarded_statements
 
 
 def in_the_code(change):

@@ -24,6 +24,10 @@ def named(op, *names):
     return op is not None and op.name in names
 
 
+def negated(op):
+    return op.replace(angles=(-op.angle,))
+
+
 def share_a_qubit(a, b):
     return not set(a.qubits).isdisjoint(b.qubits)
 
