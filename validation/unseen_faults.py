@@ -8,19 +8,17 @@ A batch measures the kit fairly only until someone has improved the kit with its
 """
 
 import argparse
-import functools
 import itertools
 import sys
 
 from noe_ref.circuits.operations import Gate
 from noe_ref.conformance import Backend, Compiler
-from noe_ref.conformance.checker import Checker, Options
 from tests.conformance.blind.batches import FAMILIES, REPORTS
 from tests.conformance.blind.modelling import InText
 from tests.conformance.blind.sites import rewritten
 from tests.conformance.blind.witnesses import as_written, language_of, sample
 from tests.conformance.reported import drawn, reading
-from tests.conformance.scoring import WAYS, caught, default_cases, fails
+from tests.conformance.scoring import WAYS, caught, caught_among
 
 TAKES = ("circuits", "qasm3", "qasm2")
 
@@ -42,17 +40,11 @@ def seeds_that_catch_in_text(rewrite, takes, way, seeds):
         "compiler": Compiler(rewrite, takes),
     }[way]
 
-    @functools.cache
-    def changed(seed):
-        texts = ((c, *c.arguments(takes)) for c, _ in default_cases(takes, way, None, seed))
-        return [case for case, text in texts if rewrite(text) != text]
+    def changes(case, _):
+        (text,) = case.arguments(takes)
+        return rewrite(text) != text
 
-    def catches(seed):
-        trial = Checker(subject, seed, Options()).trial
-        trial.gives_mappings = True  # which a run learns from the first answer
-        return any(fails(trial, case) for k in (None, seed) for case in changed(k))
-
-    return sum(map(catches, range(seeds)))
+    return caught_among(subject, changes, way, seeds)
 
 
 def mutants(args):

@@ -47,12 +47,18 @@ def fails(trial, case, aspect="distribution"):
 
 def caught(rewrite, takes, way, seeds=1, operations=None):
     """Under how many of the seeds. A case that has caught it is tried first under the next."""
-    count, known = 0, []
+    faulty = subject(rewrite, takes, way, operations)
+    return caught_among(faulty, lambda _, c: rewrite(c) is not c, way, seeds, operations)
+
+
+def caught_among(faulty, changes, way, seeds, operations=None):
+    """The same for any subject, which is right unless `changes(case, circuit)`."""
+    count, known, takes = 0, [], faulty.takes
     for seed in range(seeds):
-        trial = Checker(subject(rewrite, takes, way, operations), seed, Options()).trial
+        trial = Checker(faulty, seed, Options()).trial
         trial.gives_mappings = True  # which a run learns from the first answer
         listed = (x for k in (None, seed) for x in default_cases(takes, way, operations, k))
-        changed = (case for case, circuit in listed if rewrite(circuit) is not circuit)
+        changed = (case for case, circuit in listed if changes(case, circuit))
         found = next((c for c in itertools.chain(known, changed) if fails(trial, c)), None)
         count += found is not None
         if any(found is case for case, _ in default_cases(takes, way, operations, None)):

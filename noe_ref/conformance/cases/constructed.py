@@ -17,6 +17,7 @@ from noe_ref.conformance.programs import (
     classical,
     computations,
     contexts,
+    counting,
     declarations,
     identities,
     jumbles,
@@ -45,7 +46,8 @@ _TRIES = 50
 
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
 LINKS = (*singles.FAMILIES, *neighbours.FAMILIES, *runs.FAMILIES, *identities.FAMILIES)
-_PHRASES = {2: (phrases, angles), 3: (phrases, angles, selections, modifiers, computations, scopes)}
+_PHRASES = {2: [phrases, angles]}
+_PHRASES[3] = [*_PHRASES[2], selections, modifiers, computations, scopes, counting]
 _DRAWN = (jumbles.jumbled, weaving.woven)
 _LISTED = (*sequences.FAMILIES, *textbook.FAMILIES, *classical.FAMILIES, *contexts.FAMILIES)
 _PROGRAMS = (*_LISTED, *_DRAWN)

@@ -55,21 +55,27 @@ _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": oper
 
 
 def in_pairs(p: Pieces) -> Iterator[Link]:
-    """Each two operators: in a row, after a minus, with brackets, and across a gate's call."""
-    a, b, c = 2.9, 1.7, 0.6
+    """Each two operators: in a row, after a minus, with brackets, and across a gate's call.
+
+    Each formula comes with numbers, and in a gate of the program's own with a parameter and pi.
+    """
+    a, b, c = 2.9, 0.6, PI
     for (x, first), (y, second) in itertools.product(_OPERATORS.items(), repeat=2):
         binds_right = x in "+-" and y in "*/"
         sign, inner = p.deal("sign", (1, -1)), second(b, c)
         bare = first(sign * a, inner) if binds_right else second(first(sign * a, b), c)
-        spelt = {f"{sign * a}{x}{b}{y}{c}": bare}
+        formulas = {f"{'-' * (sign < 0)}A{x}{b}{y}C": bare}
         if binds_right:
-            spelt[f"({a} {x} {b}) {y} {c}"] = second(first(a, b), c)
+            formulas[f"(A {x} {b}) {y} C"] = second(first(a, b), c)
         else:
-            spelt[f"{a} {x} ({b} {y} {c})"] = first(a, inner)
+            formulas[f"A {x} ({b} {y} C)"] = first(a, inner)
         q = p.choice(range(N))
-        for text, angle in spelt.items():
-            yield from said(p, "arithmetic", f"ry({text}) q[{q}];", gate("ry", angle, q))
-        call = f"gate g#(s, t) a {{ ry(s{x}t) a; }} ||| g#({a}{y}{b}, {b}{y}{c}) q[{q}];"
+        for formula, angle in formulas.items():
+            numbers = formula.replace("A", str(a)).replace("C", str(c))
+            yield from said(p, "arithmetic", f"ry({numbers}) q[{q}];", gate("ry", angle, q))
+            own = f"gate g#(t) a {{ ry({formula.replace('A', 't').replace('C', 'pi')}) a; }}"
+            yield from said(p, "arguments", f"{own} ||| g#({a}) q[{q}];", gate("ry", angle, q))
+        call = f"gate g#(s, t) a {{ ry(s{x}t) a; }} ||| g#({a}{y}{b}, {b}{y}pi) q[{q}];"
         yield from said(p, "arguments", call, gate("ry", first(second(a, b), inner), q))
 
 

@@ -97,12 +97,16 @@ def until_success(p: Pieces) -> Iterator[Draft]:
 
 
 def events_in_blocks(p: Pieces) -> Iterator[Draft]:
-    """A measurement, a reset and an assignment in each of those blocks, first or last."""
+    """A measurement, a reset and an assignment in each of those blocks: first, last or steering."""
     v, n = p.vocabulary, min(2, p.vocabulary.max_qubits)
     events = [p.measure(0, "k"), Reset((0,)), Assign(("v[0]", "v[1]"), 1)]
     for (label, test), (name, block) in itertools.product(_tests(p), _blocks(p, n).items()):
         for event in (op.replace(condition=test) for op in events if op.name in v):
-            orders = [[event, *p.stir(0)[:1]], [*p.stir(0)[:1], event]]
+            orders = [[event, *p.stir(0)[:1]]]
+            if name != "else" or not event.writes or _room(p, test) > 2:  # it repeats the last
+                orders.append([*p.stir(0)[:1], event])
+            steered = [when(x, "k") for x in p.stir(n - 1)[:1] if v.conditions(x)]
+            orders += [[event, *steered]] * (event.writes == ("k",))
             for k, ops in enumerate(orders if test is None else [p.choice(orders)]):
                 body = [*coins(p, [made := block(ops)]), *p.entangle(n), made]
                 yield Draft(f"{event.name}-in-{name}{label}-{k}", n + (name == "while"), body, n)
@@ -114,6 +118,18 @@ def at_the_ends(p: Pieces) -> Iterator[Draft]:
         op = p.anywhere(g, n := p.room_for(len(g.qubits)))
         yield Draft(f"{g.name}-{k}-first", n, [op, *p.entangle(n)])
         yield Draft(f"{g.name}-{k}-last", n, [*p.entangle(n), *p.read(op.qubits), op], shown=0)
+
+
+def beside_idle_qubits(p: Pieces) -> Iterator[Draft]:
+    """Each gate on each two and three of four qubits. A tool may renumber them without the rest."""
+    v = p.vocabulary
+    for n in range(2, min(4, v.max_qubits)):
+        for used in itertools.combinations(range(min(4, v.max_qubits)), n):
+            gates = [p.anywhere(g, n) for g in p.shuffled(v.gates) if len(g.qubits) <= n]
+            gates += [when(op) for op in gates if v.conditions(op) and p.chance(0.3)]
+            places = [*used, *sorted(set(range(min(4, v.max_qubits))) - set(used))]
+            body = [*coins(p, gates), *p.entangle(n), *gates]
+            yield Draft("only-on-" + "".join(map(str, used)), n, body, places=places)
 
 
 def before_any_answer(p: Pieces) -> Iterator[Draft]:
@@ -180,5 +196,6 @@ FAMILIES = (
     until_success,
     events_in_blocks,
     at_the_ends,
+    beside_idle_qubits,
     before_any_answer,
 )

@@ -147,6 +147,11 @@ _ONLY_3 = {
         "d[0] = measure q[1];",
         "11",
     ),
+    "set-after-a-constant-test": ("READ if (true) { } else { x q[0]; } c[1] = 1;", "01"),
+    "measured-under-constant-tests": (
+        "x q; if (true) { c[0] = measure q[0]; } if (1 > 2) { c[1] = measure q[1]; }",
+        "10",
+    ),
     "end": ("x q[0]; c[0] = measure q[0]; if (c[0]) { end; } x q[1]; READ", "10"),
 }
 

@@ -31,6 +31,8 @@ _TO_Z = {"x": ("ry", -PI / 2), "y": ("rx", PI / 2), "h": ("ry", -PI / 4)}
 _TO_Z |= dict.fromkeys(("sx", "cx"), _TO_Z["x"])
 _EXPONENTS = {"whole": (2, 3, 0, 1), "negative": (-1, -2), "fraction": (0.5, -0.5, 1.5, -0.25)}
 _MODIFIERS = {"inv": "", "pow(2)": "pow", "pow(-3)": "pow", "ctrl": "", "negctrl": ""}
+_CONTROLS = {"ctrl": (1,), "negctrl": (0,), "ctrl(2)": (1, 1), "negctrl(2)": (0, 0)}
+_CONTROLS["ctrl @ negctrl"] = (1, 0)
 
 
 def powers(p: Pieces) -> Iterator[Link]:
@@ -52,14 +54,19 @@ def _modified(meaning: Sequence[Operation], modifier: str, free: list[int]) -> l
     return {"inv": undone, "pow(2)": [*meaning] * 2, "pow(-3)": undone * 3}[modifier]
 
 
-def on_each_gate(p: Pieces) -> Iterator[Link]:
-    """Each gate's inverse, the inverse of that and its cube; and a gate that calls it, modified."""
+def _each_gate(p: Pieces) -> Iterator[tuple[Operation, str]]:
+    """Each named gate on some qubits, and its name with its angles."""
     for g in (g for g in p.vocabulary.gates if not g.controls and g.name != "sxdg"):
         op = p.anywhere(g, N)
         if p.vocabulary.wraps:  # a control may be added, and would show the change
             op = op.replace(angles=tuple(angle % math.tau for angle in op.angles))
-        name = "u3" if op.name == "u" else op.name
-        name += f"({', '.join(map(repr, op.angles))})" * bool(op.angles)
+        angles = f"({', '.join(map(repr, op.angles))})" * bool(op.angles)
+        yield op, ("u3" if op.name == "u" else op.name) + angles
+
+
+def on_each_gate(p: Pieces) -> Iterator[Link]:
+    """Each gate's inverse, the inverse of that and its cube; and a gate that calls it, modified."""
+    for op, name in _each_gate(p):
         call = f"{name} {operands(op.qubits)};"
         yield from said(p, "inverses", f"inv @ {call}", *inverse([op]))
         yield from said(p, "inverses twice", f"inv @ inv @ {call}", op)
@@ -67,15 +74,28 @@ def on_each_gate(p: Pieces) -> Iterator[Link]:
         formal = ", ".join("abd"[: len(op.qubits)])
         own = f"gate g# {formal} {{ {name} {formal}; }} ||| "
         yield from said(p, "inverse calls", f"{own}inv @ g# {operands(op.qubits)};", *inverse([op]))
-        # The phase of u, which a control would show, differs between the editions of OpenQASM 3.
-        if len(op.qubits) < N and op.name != "u":
-            control = p.choice([q for q in range(N) if q not in op.qubits])
-            both, meaning = operands((control, *op.qubits)), list(controlled([op], {control: 1}))
-            yield from said(p, "controlled calls", f"{own}ctrl @ g# {both};", *meaning)
-            text = f"{p.deal('chain', ('inv @ ctrl', 'ctrl @ inv'))} @ {name} {both};"
-            yield from said(p, "controlled inverses", text, *inverse(meaning))
+        for control in _free(p, op)[:1]:
+            text = f"{own}ctrl @ g# {operands((control, *op.qubits))};"
+            yield from said(p, "controlled calls", text, *controlled([op], {control: 1}))
     turns = "gate g# a { rx(0.9) a; ry(1.9) a; } ||| inv @ g# q[0];"
     yield from said(p, "inverses", turns, gate("ry", -1.9, 0), gate("rx", -0.9, 0))
+
+
+def _free(p: Pieces, op: Operation) -> list[int]:
+    """Qubits that may control the gate. The phase of u differs between editions, so it has none."""
+    return p.shuffled(q for q in range(N) if q not in op.qubits and op.name != "u")
+
+
+def with_controls(p: Pieces) -> Iterator[Link]:
+    """Each gate under each kind of control, with an inverse or a power inside or outside that."""
+    for (op, name), (words, values) in itertools.product(_each_gate(p), _CONTROLS.items()):
+        if len(controls := _free(p, op)[: len(values)]) < len(values):
+            continue
+        meaning = list(controlled([op], dict(zip(controls, values, strict=True))))
+        for other in ("inv", *[p.choice(("pow(2)", "pow(-3)"))] * p.chance(0.4)):
+            chain = " @ ".join(p.choice(((other, words), (other, words), (words, other))))
+            text = f"{chain} @ {name} {operands((*controls, *op.qubits))};"
+            yield from said(p, f"controlled {other[:3]}", text, *_modified(meaning, other, []))
 
 
 def in_pairs(p: Pieces) -> Iterator[Link]:
@@ -102,4 +122,4 @@ def _phase(angle: float, qubit: int) -> list[Operation]:
     return [gate("rz", -2 * angle, qubit), gate("p", 2 * angle, qubit)]
 
 
-FAMILIES = (powers, on_each_gate, in_pairs)
+FAMILIES = (powers, on_each_gate, with_controls, in_pairs)

@@ -167,6 +167,17 @@ def on_all_alike(p: Pieces) -> Iterator[Draft]:
             yield _read_out(p, f"{g.name}-on-{n}-in-x", n, [*h, *layer, *h])
 
 
+def after_a_layer(p: Pieces) -> Iterator[Draft]:
+    """Every qubit in a superposition of its own, and then CX in each place, or another gate."""
+    v = p.vocabulary
+    for n, (k, g) in itertools.product(range(2, min(4, v.max_qubits) + 1), enumerate(v.gates)):
+        places = placements(g, n) if len(g.qubits) > 1 and not g.controls else []
+        for qubits in places if g.name == "cx" else p.shuffled(places)[: n == 4]:
+            layer = [op for q in range(n) for op in p.tilt(q, (1.1, 2.3, 0.7, 1.9)[q])]
+            name = f"{g.name}-{k}-on-{''.join(map(str, qubits))}-of-{n}"
+            yield _read_out(p, name, n, [*layer, p.on(g, *qubits)])
+
+
 def ghz_states(p: Pieces) -> Iterator[Draft]:
     """Made along a chain or from one qubit, and read in Z, in X, or after a gate on one qubit."""
     kinds = [g for g in p.vocabulary.letters if len(g.qubits) == 1]
@@ -192,4 +203,4 @@ def first_steps(p: Pieces) -> Iterator[Draft]:
             yield _read_out(p, name, 2, word)
 
 
-FAMILIES = (on_all_alike, ghz_states, first_steps, algorithms)
+FAMILIES = (on_all_alike, after_a_layer, ghz_states, first_steps, algorithms)
