@@ -22,6 +22,7 @@ from noe_ref.conformance.programs.vocabulary import (
 )
 
 _RESETS = 8  # in one circuit
+_WITH_A_SPARE = ("while", "for-reset")  # blocks that need one more qubit
 
 
 def beside_collapses(p: Pieces) -> Iterator[Draft]:
@@ -65,7 +66,7 @@ def in_blocks(p: Pieces) -> Iterator[Draft]:
     """Each gate in an `if`, an `else` and each loop. With no condition, it is first and last."""
     v, n = p.vocabulary, min(3, p.vocabulary.max_qubits)
     for (label, test), (name, block) in itertools.product(_tests(p), _blocks(p, n).items()):
-        is_plain = test is None and name in ("for", "while")
+        is_plain = test is None and name not in ("if", "else")
         kinds = [g for g in v.gates if len(g.qubits) <= n and (is_plain or v.conditions(g))]
         gates = [p.anywhere(g, n).replace(condition=test) for g in p.shuffled(kinds)]
         bodies = list(batches(gates, 6))
@@ -75,7 +76,7 @@ def in_blocks(p: Pieces) -> Iterator[Draft]:
         for k, batch in enumerate(batches(bodies, room) if room > 0 else ()):
             body = [block(ops) for ops in batch]
             start = [*coins(p, body), *p.entangle(n)]
-            yield Draft(f"in-{name}{label}-{k}", n + (name == "while"), [*start, *body], n)
+            yield Draft(f"in-{name}{label}-{k}", n + (name in _WITH_A_SPARE), [*start, *body], n)
 
 
 def until_success(p: Pieces) -> Iterator[Draft]:
@@ -109,7 +110,9 @@ def events_in_blocks(p: Pieces) -> Iterator[Draft]:
             orders += [[event, *steered]] * (event.writes == ("k",))
             for k, ops in enumerate(orders if test is None else [p.choice(orders)]):
                 body = [*coins(p, [made := block(ops)]), *p.entangle(n), made]
-                yield Draft(f"{event.name}-in-{name}{label}-{k}", n + (name == "while"), body, n)
+                yield Draft(
+                    f"{event.name}-in-{name}{label}-{k}", n + (name in _WITH_A_SPARE), body, n
+                )
 
 
 def at_the_ends(p: Pieces) -> Iterator[Draft]:
@@ -130,6 +133,24 @@ def beside_idle_qubits(p: Pieces) -> Iterator[Draft]:
             places = [*used, *sorted(set(range(min(4, v.max_qubits))) - set(used))]
             body = [*coins(p, gates), *p.entangle(n), *gates]
             yield Draft("only-on-" + "".join(map(str, used)), n, body, places=places)
+
+
+def on_untouched_qubits(p: Pieces) -> Iterator[Draft]:
+    """Each gate, under each form of condition, as the first on one of its qubits or on all."""
+    v = p.vocabulary
+    kinds = [g for g in v.gates if v.conditions(g) and len(g.qubits) < v.max_qubits]
+    narrow, wide = ([g for g in kinds if (len(g.qubits) > 1) == x] for x in (False, True))
+    for label, test in _tests(p)[2:]:
+        groups = [*batches(p.shuffled(narrow), min(2, v.max_qubits - 1)), *([g] for g in wide)]
+        for k, group in enumerate(groups):
+            n, body = 0, list[Operation]()
+            for g in group:
+                op = moved(p.on(g), range(n, n := n + len(g.qubits)))
+                # Its other qubits are prepared, unless it acts where they are 0.
+                body += p.stir(*op.qubits[:-1] * (g.controls != (0,)))
+                body.append(op.replace(condition=test))
+            tosses = [moved(op, [n]) for op in coins(p, body)]
+            yield Draft(f"untouched{label}-{k}", n + 1, [*tosses, *body], n)
 
 
 def before_any_answer(p: Pieces) -> Iterator[Draft]:
@@ -184,6 +205,8 @@ def _blocks(p: Pieces, n: int) -> dict[str, Callable[[Sequence[Operation]], Oper
         blocks["else"] = lambda ops: If(has_value("b", p.choice((0, 1))), (ops[-1],), tuple(ops))
     if "for_" in v:
         blocks["for"] = lambda ops: For(2, turned(ops))
+    if {"for_", "reset"} <= v.features and n < v.max_qubits:
+        blocks["for-reset"] = lambda ops: For(2, turned(ops, Reset((n,)), *p.stir(n)[:1]))
     if {"while_", "registers", "x"} <= v.features and n < v.max_qubits:
         blocks["while"] = twice
     return blocks
@@ -197,5 +220,6 @@ FAMILIES = (
     events_in_blocks,
     at_the_ends,
     beside_idle_qubits,
+    on_untouched_qubits,
     before_any_answer,
 )

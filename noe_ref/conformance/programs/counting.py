@@ -28,6 +28,9 @@ _RANGES = {
     "[2:-1:1]": (2, 1),
     "[2:-2:1]": (2,),
     "[2:2]": (2,),
+    "[n#:1]": (),
+    "[1:2:0]": (),
+    "[1:-2:n#]": (),
     "{n#, 0, n#}": (2, 0, 2),
 }
 #: What a `while` compares with a number.
@@ -50,8 +53,8 @@ def ranges(p: Pieces) -> Iterator[Link]:
     """Each kind of range, with a bound that is a constant or a variable, and within a loop."""
     for (words, counts), kind in itertools.product(_RANGES.items(), ("const int", "int")):
         body, gates = _rounds(p, counts)
-        text = f"{kind} n# = 2; for int i# in {words} {{ {body} }}"
-        yield from said(p, f"range of {kind}", text, *gates)
+        text = f"{kind} n# = 2; for int i# in {words} {{ {body} }} h q[1];"
+        yield from said(p, f"range of {kind} {bool(counts)}", text, *gates, gate("h", 1))
     for words, counts in {"[0:n#]": (0, 1, 0, 1, 2), "[n#:2]": (1, 2, 2)}.items():
         body, gates = _rounds(p, counts)
         text = f"for int n# in [1:2] {{ for int i# in {words} {{ {body} }} }}"

@@ -168,14 +168,13 @@ def on_all_alike(p: Pieces) -> Iterator[Draft]:
 
 
 def after_a_layer(p: Pieces) -> Iterator[Draft]:
-    """Every qubit in a superposition of its own, and then CX in each place, or another gate."""
+    """H on every qubit, and then CX in each place, or another gate."""
     v = p.vocabulary
     for n, (k, g) in itertools.product(range(2, min(4, v.max_qubits) + 1), enumerate(v.gates)):
         places = placements(g, n) if len(g.qubits) > 1 and not g.controls else []
         for qubits in places if g.name == "cx" else p.shuffled(places)[: n == 4]:
-            layer = [op for q in range(n) for op in p.tilt(q, (1.1, 2.3, 0.7, 1.9)[q])]
             name = f"{g.name}-{k}-on-{''.join(map(str, qubits))}-of-{n}"
-            yield _read_out(p, name, n, [*layer, p.on(g, *qubits)])
+            yield Draft(name, n, [*_each("h", range(n)).operations, p.on(g, *qubits)])
 
 
 def ghz_states(p: Pieces) -> Iterator[Draft]:

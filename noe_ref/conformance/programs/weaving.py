@@ -17,8 +17,8 @@ from noe_ref.conformance.programs.styles import Style
 from noe_ref.conformance.programs.vocabulary import Pieces, is_clifford, moved
 
 #: How many programs there are for each kind of gate. Blocks bring more contexts, and with few
-#: shots a program shows less, so either calls for more long ones.
-_SHORT, _LONG, _MORE = 9, 18, 8
+#: shots a program shows less, so either calls for more long ones. Only few shots call for short.
+_SHORT, _LONG, _BLOCKS, _FEW_SHOTS = 9, 18, 4, 8
 _MOTIFS: Motifs = [
     ("", lambda loom, place: loom.gates.dealt(place.path[-2:], place), 6),
     ("", lambda loom, place: loom.gates.echo(place), 8),
@@ -38,8 +38,8 @@ _MOTIFS: Motifs = [
 def woven(p: Pieces) -> Iterator[Draft]:
     """Short programs, in which the whole shape may matter, and then long ones."""
     v = p.vocabulary
-    needs_more = v.sampled or not v.features.isdisjoint(("if_", "for_", "while_"))
-    for name, count in (("short", _SHORT), ("long", _LONG + _MORE * needs_more)):
+    more = _FEW_SHOTS if v.sampled else _BLOCKS * bool(v.features & {"if_", "for_", "while_"})
+    for name, count in (("short", _SHORT * v.sampled), ("long", _LONG + more)):
         for k in styles.how_many(v, count):
             yield draft(p, f"{name}-{k}", styles.any_style(p, name == "long"))
 
