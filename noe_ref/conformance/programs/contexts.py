@@ -123,13 +123,36 @@ def at_the_ends(p: Pieces) -> Iterator[Draft]:
         yield Draft(f"{g.name}-{k}-last", n, [*p.entangle(n), *p.read(op.qubits), op], shown=0)
 
 
+def before_the_readout(p: Pieces) -> Iterator[Draft]:
+    """Each gate, under the widest form of condition, as the last before the final measurements."""
+    v, (_, test) = p.vocabulary, _tests(p)[-1]
+    for k, g in enumerate(filter(v.conditions, v.gates)):
+        op = p.on(g).replace(condition=test)
+        start = [*coins(p, [op]), *p.entangle(n := len(g.qubits))]
+        yield Draft(f"{g.name}-{k}-before-the-readout", n, [*start, op, *p.read(range(n))], shown=0)
+
+
+def around_blocks(p: Pieces) -> Iterator[Draft]:
+    """Each gate under the widest form of condition: last in a block, and straight after it."""
+    v, n, (_, test) = p.vocabulary, min(3, p.vocabulary.max_qubits), _tests(p)[-1]
+    kinds = [g for g in v.gates if len(g.qubits) <= n and v.conditions(g)]
+    for name, block in ((x, block) for x, block in _blocks(p, n).items() if x in ("if", "for")):
+        for k, batch in enumerate(batches(p.shuffled(kinds), 8)):
+            body = list[Operation]()
+            for g in batch:
+                last, after = (p.anywhere(g, n).replace(condition=test) for _ in range(2))
+                body += block([*p.stir(last.qubits[-1])[:1], last]), *_echoed(after)
+            yield Draft(f"around-{name}-{k}", n, [*coins(p, body), *p.entangle(n), *body])
+
+
 def beside_idle_qubits(p: Pieces) -> Iterator[Draft]:
     """Each gate on each two and three of four qubits. A tool may renumber them without the rest."""
     v = p.vocabulary
     for n in range(2, min(4, v.max_qubits)):
         for used in itertools.combinations(range(min(4, v.max_qubits)), n):
             gates = [p.anywhere(g, n) for g in p.shuffled(v.gates) if len(g.qubits) <= n]
-            gates += [when(op) for op in gates if v.conditions(op) and p.chance(0.3)]
+            tested = list(filter(v.conditions, gates))
+            gates += [x for op in tested for x in _echoed(op.replace(condition=_tests(p)[-1][1]))]
             places = [*used, *sorted(set(range(min(4, v.max_qubits))) - set(used))]
             body = [*coins(p, gates), *p.entangle(n), *gates]
             yield Draft("only-on-" + "".join(map(str, used)), n, body, places=places)
@@ -148,7 +171,7 @@ def on_untouched_qubits(p: Pieces) -> Iterator[Draft]:
                 op = moved(p.on(g), range(n, n := n + len(g.qubits)))
                 # Its other qubits are prepared, unless it acts where they are 0.
                 body += p.stir(*op.qubits[:-1] * (g.controls != (0,)))
-                body.append(op.replace(condition=test))
+                body += _echoed(op.replace(condition=test))
             tosses = [moved(op, [n]) for op in coins(p, body)]
             yield Draft(f"untouched{label}-{k}", n + 1, [*tosses, *body], n)
 
@@ -169,6 +192,11 @@ def _tests(p: Pieces) -> list[tuple[str, Test]]:
     return [("", None), *on_bits, *on_register]
 
 
+def _echoed(op: Operation) -> list[Operation]:
+    """The gate and, if it has a condition, itself without. That must not be merged or guarded."""
+    return [op] if op.condition is None else [op, op.replace(condition=None)]
+
+
 def _room(p: Pieces, test: Test) -> int:
     """How many measurements fit between the coins for the test and the readout."""
     v = p.vocabulary
@@ -184,7 +212,7 @@ def _around(p: Pieces, n: int, op: Operation, name: str, qubit: int) -> list[Ope
     pair = [qubit, *p.shuffled(q for q in range(n) if q != qubit)][:2]
     start = [moved(x, pair) for x in p.entangle(len(pair))]
     events = {"measure": p.measure(qubit, p.new_bit()), "reset": Reset((qubit,))}
-    return [*start, op, *map(events.__getitem__, name.split("-and-")), undone, *turn]
+    return [*start, op, *map(events.__getitem__, name.split("-and-")), *_echoed(undone), *turn]
 
 
 def _blocks(p: Pieces, n: int) -> dict[str, Callable[[Sequence[Operation]], Operation]]:
@@ -219,6 +247,8 @@ FAMILIES = (
     until_success,
     events_in_blocks,
     at_the_ends,
+    before_the_readout,
+    around_blocks,
     beside_idle_qubits,
     on_untouched_qubits,
     before_any_answer,

@@ -164,6 +164,9 @@ _DEFINED = {
     "gate g# a, b { h a; cx a, b; } ||| swap q[0], q[1]; g# q[0], q[1];": (
         *(gate("swap", 0, 1), gate("h", 0), gate("cx", 0, 1)),
     ),
+    "gate g#(t) a { ry(t/(2*pi)) a; rx(t/(pi/4)) a; } ||| g#(7.0) q[0];": (
+        *(gate("ry", 3.5 / PI, 0), gate("rx", 28 / PI, 0)),
+    ),
     "gate g#(pi2) a { ry(pi2+pi/2) a; } ||| g#(0.5) q[0];": (gate("ry", 0.5 + PI / 2, 0),),
     "gate g#(t) a { ry(t) a; s a; } ||| g#(0.9) q;": tuple(
         op for q in range(N) for op in (gate("ry", 0.9, q), gate("s", q))
