@@ -54,7 +54,7 @@ ANSWERS = {
 
 @pytest.mark.parametrize("name", identities.FORMS)
 def test_each_form_is_its_gate_up_to_a_phase(name):
-    angles = (0.7, 1.9, -2.3)[: N_ANGLES[name]]
+    angles = (0.7, 1.9, -2.3, 0.4)[: N_ANGLES[name]]
     gate = Circuit(3, [Gate(name, tuple(range(WIDTHS[name])), angles)]).matrix()
     for form in identities.FORMS[name]:
         assert_close(abs(np.vdot(form(*angles).matrix(), gate)) / 8, 1)

@@ -140,6 +140,12 @@ _ONLY_3 = {
     ),
     "test-set-before": ("c[0] = 1; while (c[0]) { x q[1]; c[0] = measure q[0]; } READ", "01"),
     "physical-qubits": ("[c 2] x $2; cx $2, $0; x $2; c[0] = measure $2; c[1] = measure $0;", "01"),
+    "one-physical-qubit": ("[c 1] h $1; z $1; h $1; c[0] = measure $1;", "1"),
+    "phase-beside-a-toffoli": (
+        "{q 4} [c 1] gate g a, b, d { ccx a, b, d; gphase(pi); } h q[0]; "
+        "ctrl @ g q[0], q[1], q[2], q[3]; h q[0]; c[0] = measure q[0];",
+        "1",
+    ),
     "greek-names": ("gate γ(θ, φ) a { ry(θ - φ) a; } γ(3 * π / 2, π / 2) q[1]; READ", "01"),
     "bit-from-a-bit": ("x q[0]; bit b = measure q[0]; bit f = b; b = 0; c[1] = f;", "0101"),
     "two-bits-of-two-registers": (

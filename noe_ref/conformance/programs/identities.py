@@ -24,6 +24,11 @@ def _toffoli() -> Circuit:
     return target.cx(0, 1).t(0).tdg(1).cx(0, 1)
 
 
+def _controlled_u(t: float, a: float, b: float, phase: float) -> Circuit:
+    first = C.p(phase + (a + b) / 2, 0).rz((b - a) / 2, 1).cx(0, 1)
+    return first.rz(-(a + b) / 2, 1).ry(-t / 2, 1).cx(0, 1).ry(t / 2, 1).rz(a, 1)
+
+
 #: Where several forms would do, `lowered` takes the first.
 FORMS: dict[str, list[Form]] = {
     "x": [lambda: C.rx(pi, 0), lambda: C.h(0).z(0).h(0), lambda: C.sx(0).sx(0)],
@@ -77,12 +82,16 @@ FORMS: dict[str, list[Form]] = {
         lambda: C.rxx(HALF, 0, 1).ryy(HALF, 0, 1).rzz(HALF, 0, 1),
     ],
     "cp": [lambda t: C.p(t / 2, 0).cx(0, 1).p(-t / 2, 1).cx(0, 1).p(t / 2, 1)],
-    "crx": [lambda t: C.h(1).crz(t, 0, 1).h(1)],
+    "crx": [
+        lambda t: C.h(1).crz(t, 0, 1).h(1),
+        lambda t: C.rz(HALF, 1).ry(t / 2, 1).cx(0, 1).ry(-t / 2, 1).cx(0, 1).rz(-HALF, 1),
+    ],
     "cry": [lambda t: C.ry(t / 2, 1).cx(0, 1).ry(-t / 2, 1).cx(0, 1)],
     "crz": [
         lambda t: C.rz(t / 2, 1).cx(0, 1).rz(-t / 2, 1).cx(0, 1),
         lambda t: C.cx(0, 1).rz(-t / 2, 1).cx(0, 1).rz(t / 2, 1),
     ],
+    "cu": [_controlled_u],
     "rxx": [
         lambda t: C.h(0).h(1).rzz(t, 0, 1).h(0).h(1),
         lambda t: C.cx(0, 1).rx(t, 0).cx(0, 1),

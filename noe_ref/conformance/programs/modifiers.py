@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from noe_ref.circuits.gates import WIDTHS
-from noe_ref.circuits.operations import Operation
+from noe_ref.circuits.operations import Gate, Operation
 from noe_ref.circuits.rewriting import controlled, inverse
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.phrases import PI, N, gate, operands, said
@@ -44,6 +44,28 @@ def powers(p: Pieces) -> Iterator[Link]:
             inverted = "inv @ " * (k == 1.5)
             meaning = [*turn, gate(name, (-k if inverted else k) * angle, *qubits), *inverse(turn)]
             yield from said(p, topic, f"{inverted}pow({k}) @ {text} {operands(qubits)};", *meaning)
+
+
+#: Gates of the program's own that are X under some controls: qubits, body, and those controls.
+_ROOTS: tuple[tuple[str, str, tuple[int, ...]], ...] = (
+    ("a", "h a; s a; s a; h a;", ()),
+    ("a, b", "cx a, b;", (1,)),
+    ("a, b, d", "ccx a, b, d;", (1, 1)),
+)
+
+
+def roots(p: Pieces) -> Iterator[Link]:
+    """Square roots, which a tool must take of a matrix: of calls, and under each control."""
+    for formal, body, values in _ROOTS:
+        for qubits in itertools.permutations(range(N), len(values) + 1):
+            text = f"gate g# {formal} {{ {body} }} ||| pow(0.5) @ g# {operands(qubits)};"
+            yield from said(p, "roots of calls", text, Gate("sx", qubits, controls=values))
+    for (words, values), name in itertools.product(_CONTROLS.items(), "xyh"):
+        *controls, target = qubits = tuple(p.shuffled(range(N))[: len(values) + 1])
+        turn = gate(*_TO_Z[name], target)
+        root = controlled([gate("s", target)], dict(zip(controls, values, strict=True)))
+        text = f"{words} @ pow(0.5) @ {name} {operands(qubits)};"
+        yield from said(p, "controlled roots", text, turn, *root, *inverse([turn]))
 
 
 def _modified(meaning: Sequence[Operation], modifier: str, free: list[int]) -> list[Operation]:
@@ -122,4 +144,4 @@ def _phase(angle: float, qubit: int) -> list[Operation]:
     return [gate("rz", -2 * angle, qubit), gate("p", 2 * angle, qubit)]
 
 
-FAMILIES = (powers, on_each_gate, with_controls, in_pairs)
+FAMILIES = (powers, roots, on_each_gate, with_controls, in_pairs)
