@@ -110,9 +110,8 @@ def events_in_blocks(p: Pieces) -> Iterator[Draft]:
             orders += [[event, *steered]] * (event.writes == ("k",))
             for k, ops in enumerate(orders if test is None else [p.choice(orders)]):
                 body = [*coins(p, [made := block(ops)]), *p.entangle(n), made]
-                yield Draft(
-                    f"{event.name}-in-{name}{label}-{k}", n + (name in _WITH_A_SPARE), body, n
-                )
+                size = n + (name in _WITH_A_SPARE)
+                yield Draft(f"{event.name}-in-{name}{label}-{k}", size, body, n)
 
 
 def at_the_ends(p: Pieces) -> Iterator[Draft]:
@@ -147,19 +146,20 @@ def around_blocks(p: Pieces) -> Iterator[Draft]:
 
 def beside_idle_qubits(p: Pieces) -> Iterator[Draft]:
     """Each gate on each two and three of four qubits. A tool may renumber them without the rest."""
-    v = p.vocabulary
-    for n in range(2, min(4, v.max_qubits)):
-        for used in itertools.combinations(range(min(4, v.max_qubits)), n):
+    v, (_, test) = p.vocabulary, _tests(p)[-1]
+    qubits = range(min(4, v.max_qubits))
+    for n in qubits[2:]:
+        for used in itertools.combinations(qubits, n):
             gates = [p.anywhere(g, n) for g in p.shuffled(v.gates) if len(g.qubits) <= n]
             tested = list(filter(v.conditions, gates))
-            gates += [x for op in tested for x in _echoed(op.replace(condition=_tests(p)[-1][1]))]
-            places = [*used, *sorted(set(range(min(4, v.max_qubits))) - set(used))]
+            gates += [x for op in tested for x in _echoed(op.replace(condition=test))]
+            places = [*used, *(q for q in qubits if q not in used)]
             body = [*coins(p, gates), *p.entangle(n), *gates]
             yield Draft("only-on-" + "".join(map(str, used)), n, body, places=places)
 
 
 def on_untouched_qubits(p: Pieces) -> Iterator[Draft]:
-    """Each gate, under each form of condition, as the first on one of its qubits or on all."""
+    """Each gate, under a test of a bit and of a register, as the first on its last qubit."""
     v = p.vocabulary
     kinds = [g for g in v.gates if v.conditions(g) and len(g.qubits) < v.max_qubits]
     narrow, wide = ([g for g in kinds if (len(g.qubits) > 1) == x] for x in (False, True))
@@ -168,7 +168,8 @@ def on_untouched_qubits(p: Pieces) -> Iterator[Draft]:
         for k, group in enumerate(groups):
             n, body = 0, list[Operation]()
             for g in group:
-                op = moved(p.on(g), range(n, n := n + len(g.qubits)))
+                op = moved(p.on(g), range(n, n + len(g.qubits)))
+                n += len(g.qubits)
                 # Its other qubits are prepared, unless it acts where they are 0.
                 body += p.stir(*op.qubits[:-1] * (g.controls != (0,)))
                 body += _echoed(op.replace(condition=test))

@@ -8,6 +8,7 @@ from openqasm3.visitor import QASMTransformer
 
 import noe_ref as noe
 from noe_ref.circuits.operations import Gate
+from tests.conformance.blind.large_tools_i import phases_of_cu_exchanged
 from tests.conformance.blind.modelling import (
     InCircuits,
     InText,
@@ -80,13 +81,6 @@ def reset_between_rounds_lost(s):
 
 def crz_as_rzz(s):
     return is_fixed(s.op, "crz") and [s.op.replace(name="rzz")]
-
-
-def phases_of_cu_exchanged(s):
-    if not is_fixed(s.op, "cu"):
-        return None
-    theta, phi, lam, gamma = s.op.angles
-    return [s.op.replace(angles=(theta, lam, phi, gamma))]
 
 
 def block_fused_the_other_way(s):
