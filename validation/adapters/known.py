@@ -270,6 +270,12 @@ FAULTS = (
         r"(far off|impossible).*if \(c\[\d\]\) \{.* k\d* .?= .*r[xy]\([^)]*k",
         TextCase(program(ANGLE_FROM_A_BRANCH, 3), ()),
     ),
+    Fault(
+        61,
+        QISKIT_3,
+        r"(inv|pow\(-\d\)) @ (neg)?ctrl @ cu\(",
+        said("h q[0]; x q[1]; inv @ ctrl @ cu(0, 0, 0, pi) q[0], q[1], q[2]; h q[0];", "", X),
+    ),
 )
 #: The kit reports this, but it is what the tool documents.
 DOCUMENTED = Fault(0, "pennylane", r"impossible outcome must raise an error.*NaN")

@@ -2,6 +2,7 @@
 
 import numpy as np
 from qiskit import QuantumCircuit, qasm2, qasm3, transpile
+from qiskit.quantum_info import Statevector
 from qiskit.transpiler import passes
 from qiskit_aer import AerSimulator
 
@@ -77,3 +78,9 @@ def fault_56_writer():
     """The writer of OpenQASM 2: the same gate. Right: its definition stays."""
     circuit = qasm2.loads("OPENQASM 2.0; gate h a { U(pi,0,pi) a; } qreg q[1]; h q[0];")
     return " ".join(qasm2.dumps(circuit).split())
+
+
+def fault_61():
+    """The chance of 1 after H, an inverted control of CU(0, 0, 0, pi), and H. Right: 1."""
+    text = "h q[0]; x q[1]; inv @ ctrl @ cu(0, 0, 0, pi) q[0], q[1], q[2]; h q[0];"
+    return Statevector(qasm3.loads(QASM3 + text)).probabilities([0])[1].round(9)
