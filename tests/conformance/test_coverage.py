@@ -274,6 +274,10 @@ def test_a_backend_that_wraps_angles_is_sent_no_phrase_that_would_show_it():
 
     p = Pieces(Vocabulary(Compiler(str, "qasm3").features, 4, 5, version=3, wraps=True), 0)
     links = [link for family in modifiers.FAMILIES for link in family(p)]
+    said = " ".join(link.operations[0].words for link in links)
+    angles = [float(x) for x in re.findall(r"\bc(?:r.|p|u)\(([-\d.]+)", said)]
+    assert len(angles) > 5
+    assert all(0 <= angle < math.tau for angle in angles)
     for draft in packing.packed(p, links):
         (case,) = constructed.cases_of(draft, p.vocabulary)
         assert not case.shows_whole_turns

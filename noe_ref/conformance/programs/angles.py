@@ -46,8 +46,8 @@ _MORE_ANGLES = {
 
 def listed(p: Pieces) -> Iterator[Link]:
     """Each way to write an angle."""
-    for topic, listed in (_ANGLES | _MORE_ANGLES[p.vocabulary.version]).items():
-        for k, (text, angle) in enumerate(listed.items()):
+    for topic, angles in (_ANGLES | _MORE_ANGLES[p.vocabulary.version]).items():
+        for k, (text, angle) in enumerate(angles.items()):
             yield from said(p, topic, f"ry({text}) q[{k % N}];", gate("ry", angle, k % N))
 
 

@@ -11,11 +11,13 @@ from noe_ref.conformance.programs.vocabulary import Pieces
 #: Statements that read the counter i#, and their gates. Two rounds do not commute.
 _BODIES: dict[str, Callable[[int], list[Gate]]] = {
     "ry(0.9) q[i#]; cx q[i#], q[(i# + 1) % 3];": lambda i: [
-        *(gate("ry", 0.9, i), gate("cx", i, (i + 1) % 3))
+        gate("ry", 0.9, i),
+        gate("cx", i, (i + 1) % 3),
     ],
     "ry(0.7 * i# + 0.9) q[0]; h q[0];": lambda i: [gate("ry", 0.7 * i + 0.9, 0), gate("h", 0)],
     "h q[2 - i#]; if (i# > 0) { cx q[2 - i#], q[2]; }": lambda i: [
-        *(gate("h", 2 - i), *[gate("cx", 2 - i, 2)] * (i > 0))
+        gate("h", 2 - i),
+        *[gate("cx", 2 - i, 2)] * (i > 0),
     ],
 }
 #: What a `for` goes through, where n# is 2.

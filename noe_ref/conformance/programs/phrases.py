@@ -38,14 +38,15 @@ def operands(qubits: Sequence[int]) -> str:
 def said(p: Pieces, topic: str, text: str, *meaning: Operation, needs: str = "") -> Iterator[Link]:
     """The phrase and a turn that keeps it from cancelling another, if the backend may be sent it.
 
-    What stands before " ||| " in the text goes with the definitions, at the top of the program.
+    What stands before a " ||| " in the text goes with the definitions, at the top of the program.
     """
     v = p.vocabulary
     wanted = {"rare_syntax", *needs.split(), *needs_of(text), *(op.name for op in walk(meaning))}
     wanted |= {"controlled" for op in meaning if op.controls}
     is_open = v.wraps and any(within_a_turn(op) is not op for op in walk(meaning))
     if wanted <= v.features and v.max_qubits >= N and not is_open:
-        definitions, _, statements = text.replace("#", p.new_bit()[1:]).rpartition(" ||| ")
+        *parts, statements = text.replace("#", p.new_bit()[1:]).split(" ||| ")
+        definitions = " ".join(parts)
         used = sorted({q for op in meaning for q in op.qubits})
         turns = [op for q in used for op in p.stir(q)[:1]]
         yield Link(N, [phrase(statements, definitions.strip(), N, meaning), *turns], topic)
@@ -76,8 +77,7 @@ def enclosed(p: Pieces, links: Iterable[Link]) -> Iterator[Link]:
         if "BITS" in text:
             needs = "if_ registers" + "".join(f" when:{op.name}" for op in inner.body)
             meaning = [If(has_value("a", 1), inner.body)]
-        whole = f"{inner.definitions} {'||| ' * ('|||' not in text)}{text}"
-        whole = whole.replace("WORDS", inner.words)
+        whole = f"{inner.definitions} ||| {text}".replace("WORDS", inner.words)
         yield from said(p, f"in {name}", whole, *meaning, needs=needs)
 
 

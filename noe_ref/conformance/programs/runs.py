@@ -28,10 +28,6 @@ _NETWORKS = {"cx cz swap": (4, 3), "cx h rz": (3, 3), "cx h": (3, 4)}
 _ALPHABETS = ("h s t x", "rx ry rz", "h sx sdg")
 
 
-def _named(p: Pieces, names: str) -> list[Operation]:
-    return [g for g in p.vocabulary.gates if g.name in names.split() and not g.controls]
-
-
 def _in_each_order(p: Pieces, kinds: Sequence[Operation], length: int) -> Iterator[Link]:
     """Runs in which each so many of the kinds follow one another."""
     word = _de_bruijn(len(kinds), length) if kinds else []
@@ -62,7 +58,8 @@ def in_triples(p: Pieces) -> Iterator[Link]:
 def in_fours(p: Pieces) -> Iterator[Link]:
     """Each four in a row of the gates that a tool may multiply out by a table."""
     for names in _ALPHABETS:
-        kinds = [g.replace(angles=(math.pi / 2,) * len(g.angles)) for g in _named(p, names)]
+        named = p.vocabulary.named(names)
+        kinds = [g.replace(angles=(math.pi / 2,) * len(g.angles)) for g in named]
         for link in _in_each_order(p, kinds, 4):
             yield link._replace(operations=[*link.operations, *p.entangle(link.n)])
 
@@ -70,7 +67,7 @@ def in_fours(p: Pieces) -> Iterator[Link]:
 def in_networks(p: Pieces) -> Iterator[Link]:
     """Each few of the gates that routers and Clifford passes move, sharing qubits in each way."""
     for names, (most, length) in _NETWORKS.items():
-        n, kinds = min(most, p.vocabulary.max_qubits), _named(p, names)
+        n, kinds = min(most, p.vocabulary.max_qubits), p.vocabulary.named(names)
         letters = [p.on(g, *qubits) for g in kinds for qubits in placements(g, n)]
         seen: set[tuple[object, ...]] = set()
         runs: list[list[Operation]] = [[]]
@@ -98,7 +95,7 @@ def in_dialects(p: Pieces) -> Iterator[Link]:
     """Long runs of the gates that one method of optimising is about, with no others between."""
     v = p.vocabulary
     for names, n in _DIALECTS.items():
-        kinds = [g for g in _named(p, names) if len(g.qubits) <= min(n, v.max_qubits)]
+        kinds = [g for g in v.named(names) if len(g.qubits) <= min(n, v.max_qubits)]
         for _ in range(_RUNS if len(kinds) > 1 else 0):
             run = [p.anywhere(p.choice(kinds), min(n, v.max_qubits)) for _ in range(_LENGTH)]
             for k, op in enumerate(run):

@@ -64,7 +64,7 @@ def as_operands(p: Pieces) -> Iterator[Link]:
         statement = statement.replace("q[1]", "b" if "def" in words else "q[1]")
         text = words.replace("STATEMENT", statement.replace("R", operand))
         if "g#" in statement:
-            text = f"gate g# a {{ h a; s a; }} {'||| ' * ('|||' not in text)}{text}"
+            text = f"gate g# a {{ h a; s a; }} ||| {text}"
         meaning = (op for q in qubits for op in gates(q))
         yield from said(p, f"operand {topic}", text, *meaning, needs="broadcast")
 

@@ -11,7 +11,6 @@ from math import acos, pi
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.expressions import bit, register
 from noe_ref.circuits.operations import Gate, Measure, Operation
-from noe_ref.circuits.rewriting import inverse
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.identities import lowered
 from noe_ref.conformance.programs.vocabulary import Pieces, placements
@@ -36,10 +35,6 @@ def _each(name: str, qubits: Iterable[int], *angles: float) -> Circuit:
 
 def _read(c: Circuit, *qubits: int) -> Circuit:
     return c + Circuit(4, [Measure((q,), f"out{q}") for q in qubits])
-
-
-def _undone(c: Circuit) -> Circuit:
-    return Circuit(4, inverse(c.operations))
 
 
 def _fourier(n: int, *, swaps: bool = True) -> Circuit:
@@ -68,10 +63,9 @@ def _grover(n: int) -> Circuit:
     return h.x(0) + mark.x(0) + h + x + mark + x + h
 
 
-def _layers(name: str, *angles: float) -> Circuit:
-    """A rotation about one Pauli string after another, as in a step of Trotter's formula."""
-    pairs = (Gate(name, (q, q + 1), (t,)) for t in angles for q in range(2))
-    return Circuit(4, pairs)
+def _coupled(name: str) -> Circuit:
+    """A joint rotation of each two neighbours among three qubits."""
+    return Circuit(4, [Gate(name, (q, q + 1), (0.9,)) for q in range(2)])
 
 
 def _static() -> dict[str, Circuit]:
@@ -85,15 +79,15 @@ def _static() -> dict[str, Circuit]:
     on_three = {
         "fourier": _wave(3, 3) + _fourier(3),
         "fourier-unswapped": _wave(3, 5) + _fourier(3, swaps=False),
-        "fourier-and-back": Q.x(0).x(2) + _fourier(3) + _undone(_fourier(3)),
-        "phase-estimation": estimate + _undone(_fourier(3)),
+        "fourier-and-back": Q.x(0).x(2) + _fourier(3) + _fourier(3).inverse(),
+        "phase-estimation": estimate + _fourier(3).inverse(),
         "bernstein-vazirani": kicked.cx(0, 3).cx(1, 3) + three,
         "deutsch-jozsa": kicked.x(1).cx(0, 3).cx(1, 3).cx(2, 3).x(1) + three,
         "grover": _grover(3),
         "w-state": w,
-        "qaoa": three + _layers("rzz", 0.9) + _each("rx", range(3), 1.9),
-        "trotter": Q.x(0) + _layers("rxx", 0.9) + _layers("ryy", 0.9) + _layers("rzz", 0.9),
-        "pauli-exponential": Q.x(0) + ladder.rz(1.9, 2) + _undone(ladder),
+        "qaoa": three + _coupled("rzz") + _each("rx", range(3), 1.9),
+        "trotter": Q.x(0) + _coupled("rxx") + _coupled("ryy") + _coupled("rzz"),
+        "pauli-exponential": Q.x(0) + ladder.rz(1.9, 2) + ladder.inverse(),
         "ansatz": turns.cx(0, 1).cx(1, 2).cx(2, 0) + turns,
         "graph-state": three.cz(0, 1).cz(1, 2).h(0).h(2),
         "majority-vote": Q.ry(2.3, 0).cx(0, 1).cx(0, 2).x(0).cx(0, 1).cx(0, 2).ccx(2, 1, 0),
@@ -194,7 +188,7 @@ def ghz_states(p: Pieces) -> Iterator[Draft]:
 
 def first_steps(p: Pieces) -> Iterator[Draft]:
     """Each run of up to three of H, X and CX on two qubits, that starts on the control of a CX."""
-    kinds = [g for g in p.vocabulary.gates if g.name in ("h", "x", "cx") and not g.controls]
+    kinds = p.vocabulary.named("h x cx")
     letters = [g.replace(qubits=qubits) for g in kinds for qubits in placements(g, 2)]
     for word in (x for length in (2, 3) for x in itertools.product(letters, repeat=length)):
         if word[0].qubits in [op.qubits[:1] for op in word if op.name == "cx"]:

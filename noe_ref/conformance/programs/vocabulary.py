@@ -153,6 +153,10 @@ class Vocabulary:
         """Whether, after `Pieces.entangle`, the last qubit shows a change to any of the others."""
         return self.generic and "cx" in self and self.aims == self.sampled
 
+    def named(self, names: str) -> list[Operation]:
+        """Those of `gates` that have one of the names, and no added control."""
+        return [g for g in self.gates if g.name in names.split() and not g.controls]
+
     def conditions(self, op: Operation) -> bool:
         """Whether the operation may have a condition."""
         return f"when:{op.name}" in self

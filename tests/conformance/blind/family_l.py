@@ -9,6 +9,8 @@ import math
 from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.operations import Assign, For, Gate, If, Measure, Reset, While
 from noe_ref.circuits.rewriting import inverse
+from tests.conformance.blind.contexts_c import bits_read
+from tests.conformance.blind.family_g import above_an_idle_qubit, guard_leaks
 from tests.conformance.blind.sites import Family, guarded_like, is_gate, named, share_a_qubit
 
 MEASUREMENTS = ("measure", "measure_pauli")
@@ -28,10 +30,6 @@ BASES |= {"crz": "rz", "cu": "u", "ccx": "cx", "cswap": "swap"}
 def numbers(op):
     """Its angles, or none unless all are plain numbers."""
     return op.angles if all(isinstance(a, int | float) for a in op.angles) else ()
-
-
-def reads(op):
-    return {name for x in op.expressions() for name in x.bits}
 
 
 def equality(s):
@@ -60,7 +58,7 @@ def guard_just_written(s):
 def bit_written_twice(s):
     """It reads or writes a bit that two operations write, counting itself and earlier ones."""
     written = [name for op in (*s.earlier, s.op) for name in op.writes]
-    return any(written.count(name) > 1 for name in (*reads(s.op), *s.op.writes))
+    return any(written.count(name) > 1 for name in (*bits_read(s.op), *s.op.writes))
 
 
 def before_mid_circuit_measurement(s):
@@ -82,11 +80,6 @@ def inside_one_qubit_run(s):
 
 def quarter_turns(s):
     return any(abs(math.remainder(a, math.pi / 2)) < 1e-9 for a in numbers(s.op))
-
-
-def above_an_idle_qubit(s):
-    used = {q for site in s.program for q in site.op.qubits}
-    return any(q not in used for q in range(max(s.op.qubits, default=0)))
 
 
 CONTEXTS = {
@@ -188,17 +181,6 @@ def condition_lost(s):
     return op.condition is not None and [op.replace(condition=None)]
 
 
-def condition_leaks(s):
-    after = s.sibling(1)
-    if s.own_test is None or after is None or isinstance(s.op, While):
-        return None
-    if isinstance(s.op, If):
-        return {0: [s.op.replace(then=(*s.op.then, after))], 1: []}
-    if after.blocks or after.condition is not None:
-        return None
-    return {1: [after.replace(condition=s.own_test)]}
-
-
 def low_bit_only(s):
     if (found := equality(s)) is None:
         return None
@@ -225,7 +207,7 @@ def hoisted(s):
 
 def ahead_of_its_bit(s):
     """The scheduler overlooks that it depends on a bit, and runs it before that is written."""
-    wanted = reads(s.op) | set(s.op.writes)
+    wanted = bits_read(s.op) | set(s.op.writes)
     for step in range(-1, -s.index - 1, -1):
         if not wanted.isdisjoint(s.sibling(step).writes):
             return {step: [s.op, s.sibling(step)], 0: []}
@@ -311,7 +293,7 @@ ERRORS = {
     "first control lost": control_lost,
     "phase left on the control": phase_on_control,
     "condition lost": condition_lost,
-    "condition leaks to the next operation": condition_leaks,
+    "condition leaks to the next operation": guard_leaks,
     "test reads only the low bit": low_bit_only,
     "test is big-endian": big_endian,
     "hoisted on its wire": hoisted,

@@ -8,6 +8,9 @@ import math
 
 from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.operations import Assign, For, Gate, If, Measure, Reset, walk
+from tests.conformance.blind.contexts_c import guard_bits
+from tests.conformance.blind.family_g import above_an_idle_qubit, across_a_gap
+from tests.conformance.blind.family_l import numbers
 from tests.conformance.blind.sites import Family, guarded_like, is_gate, named, share_a_qubit
 
 MEASUREMENTS = ("measure", "measure_pauli")
@@ -22,21 +25,12 @@ TARGETS = {"cx": "x", "cy": "y", "cz": "z", "ch": "h", "ccx": "cx", "cswap": "sw
 TARGETS |= {"crx": "rx", "cry": "ry", "crz": "rz", "cu": "u"}
 
 
-def numeric_angles(op):
-    """Its angles, if all are plain numbers."""
-    return op.angles if all(isinstance(a, int | float) for a in op.angles) else ()
-
-
 def written_by(operations):
     return [name for op in walk(operations) for name in op.writes]
 
 
 def read_by(op):
     return [name for x in op.expressions() for name in x.bits]
-
-
-def guard_bits(s):
-    return () if s.guard is None else s.guard.bits
 
 
 def repeats_the_last_test(s):
@@ -92,17 +86,7 @@ def amid_entangling_gates(s):
 
 
 def quarter_turns(s):
-    return any(abs(math.remainder(a, math.pi / 2)) < 1e-9 for a in numeric_angles(s.op))
-
-
-def spans_a_gap(s):
-    qubits = s.op.qubits
-    return len(qubits) > 1 and max(qubits) - min(qubits) >= len(qubits)
-
-
-def above_an_idle_qubit(s):
-    used = {q for t in s.program for q in t.op.qubits}
-    return any(q not in used for q in range(max(s.op.qubits, default=0)))
+    return any(abs(math.remainder(a, math.pi / 2)) < 1e-9 for a in numbers(s.op))
 
 
 CONTEXTS = {
@@ -123,8 +107,8 @@ CONTEXTS = {
     "after its like on its wire": follows_its_like,
     "between gates, one of them entangling": amid_entangling_gates,
     "at a multiple of a quarter turn": quarter_turns,
-    "at an angle beyond half a turn": lambda s: any(abs(a) > math.pi for a in numeric_angles(s.op)),
-    "on qubits that are not adjacent": spans_a_gap,
+    "at an angle beyond half a turn": lambda s: any(abs(a) > math.pi for a in numbers(s.op)),
+    "on qubits that are not adjacent": across_a_gap,
     "on the last of three or more qubits": lambda s: (
         max(s.op.qubits, default=0) + 1 == max(s.n_qubits, 3)
     ),
@@ -138,7 +122,7 @@ def compared(test):
 
 
 def with_angles(s, change):
-    angles = numeric_angles(s.op)
+    angles = numbers(s.op)
     return [s.op.replace(angles=tuple(map(change, angles)))] if angles else None
 
 

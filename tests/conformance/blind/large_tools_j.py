@@ -10,6 +10,7 @@ from tests.conformance.blind.modelling import (
     equality,
     is_fixed,
 )
+from tests.conformance.blind.other_passes_k import open_controls_closed
 from tests.conformance.blind.passes_c import (
     PHASES,
     cu3_without_its_phase,
@@ -181,10 +182,6 @@ def controlled_u_without_its_phase(s):
     return [op, Gate("gphase", op.qubits[:-1], (phase,), op.condition, op.controls)]
 
 
-def open_controls_opened_twice(s):
-    return 0 in s.op.controls and [s.op.replace(controls=(1,) * len(s.op.controls))]
-
-
 def condition_on_a_last_result_ignored(s):
     if s.parent or not (is_gate(s.op) and equality(s.op.condition)[0]):
         return None
@@ -318,7 +315,7 @@ REPORTS = [
     InCircuits(
         "Qiskit/qiskit/pull/8571",
         "Saving and loading repeats the X gates around controls on 0, which closes them.",
-        at_sites(open_controls_opened_twice),
+        at_sites(open_controls_closed),
         "qubit[2] q; bit m; negctrl @ h q[0], q[1]; m = measure q[1];",
     ),
     InCircuits(

@@ -15,11 +15,7 @@ from tests.conformance.blind.passes_c import (
     reads,
 )
 from tests.conformance.blind.readers_c import at_the_end
-from tests.conformance.blind.sites import guarded_like, is_gate, named, share_a_qubit
-
-
-def turned_back(op):
-    return op.replace(angles=(-op.angle,))
+from tests.conformance.blind.sites import guarded_like, is_gate, named, negated, share_a_qubit
 
 
 def is_non_clifford_rz(op):
@@ -98,7 +94,7 @@ def pending_rz_stays_negated(s):
     if not is_non_clifford_rz(s.op):
         return None
     (_, flip), (_, flush) = next_two(s)
-    return plain(flip, "x", "y") and plain(flush, "h") and [turned_back(s.op)]
+    return plain(flip, "x", "y") and plain(flush, "h") and [negated(s.op)]
 
 
 def rz_about_another_axis(s):
@@ -107,11 +103,11 @@ def rz_about_another_axis(s):
 
 
 def rx_turns_back(s):
-    return named(s.op, "rx") and not s.op.controls and [turned_back(s.op)]
+    return named(s.op, "rx") and not s.op.controls and [negated(s.op)]
 
 
 def negative_rx_turns_forward(s):
-    return is_fixed(s.op, "rx") and s.op.angle < 0 and [turned_back(s.op)]
+    return is_fixed(s.op, "rx") and s.op.angle < 0 and [negated(s.op)]
 
 
 def paulis_change_no_sign(s):
