@@ -73,10 +73,10 @@ class Operation:
 
     def replace(self, **changes: Any) -> Self:
         """A copy with other values in some fields."""
-        twin = object.__new__(type(self))  # a frozen dataclass's own constructor is slow
-        twin.__dict__.update(self._fields(), **changes)
-        if len(twin.__dict__) > len(self.__match_args__):
+        if len(fields := self._fields() | changes) > len(self.__match_args__):
             raise TypeError(f"{self.name} has only the fields {', '.join(self.__match_args__)}")
+        twin = object.__new__(type(self))  # a frozen dataclass's own constructor is slow
+        object.__setattr__(twin, "__dict__", fields)
         return twin
 
     def with_blocks(self, change: Callable[[Block], Iterable["Operation"]]) -> Self:

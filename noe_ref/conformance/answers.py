@@ -58,7 +58,8 @@ def as_shots(answer: Any, sizes: tuple[int, ...], shots: int, fewer: bool) -> tu
         wanted = f"({shots}, {len(sizes)}), or counts of shape ({size},)"
         raise Failure("shape", f"the samples have shape {answer.shape}, not {wanted}")
     whole = answer if are_counts else answer.reshape(-1, len(sizes))
-    if (whole % 1).any() or (whole < 0).any() or not (are_counts or (whole < sizes).all()):
+    is_invalid = (whole != np.floor(whole)) | (whole < 0)
+    if is_invalid.any() or not (are_counts or (whole < sizes).all()):
         message = "the samples must be whole counts, or outcome indices (0 for +1, 1 for -1)"
         raise Failure("shape", f"{message}, but range from {whole.min():g} to {whole.max():g}")
     found = whole.sum() if are_counts else len(whole)

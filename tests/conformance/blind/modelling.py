@@ -8,6 +8,7 @@ of their URLs: A and C are even, and B and D odd; G and I are divisible by 3, an
 
 import contextlib
 import functools
+import pickle
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -92,12 +93,18 @@ def in_the_tree(visitor, *words):
     def misread(text):
         if not all(word in text for word in words):
             return text
-        tree = openqasm3.parse(text)
-        before = openqasm3.dumps(tree)
-        after = openqasm3.dumps(visitor().visit(tree))
+        stored, before = _stored_tree(text)
+        after = openqasm3.dumps(visitor().visit(pickle.loads(stored)))
         return text if after == before else after
 
     return misread
+
+
+@functools.cache
+def _stored_tree(text):
+    """The text's tree as bytes, of which each fault gets a copy, and how that tree is written."""
+    tree = openqasm3.parse(text)
+    return pickle.dumps(tree), openqasm3.dumps(tree)
 
 
 def is_fixed(op, *names):
