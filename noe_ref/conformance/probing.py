@@ -9,8 +9,9 @@ from noe_ref.circuits.operations import Assign, For, Gate, If, Measure, Operatio
 from noe_ref.conformance.backend import LATER_GATES, PROGRAMS, VERSIONS
 from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases.circuit_case import CircuitCase
+from noe_ref.conformance.programs.pieces import when
 from noe_ref.conformance.programs.spelling import spelled
-from noe_ref.conformance.programs.vocabulary import KINDS, Vocabulary, when
+from noe_ref.conformance.programs.vocabulary import KINDS, Vocabulary
 from noe_ref.conformance.trial import Trial, Undeclared, frequencies
 
 _X, _H, _SET = Gate("x", (0,)), Gate("h", (0,)), bit("m0") == 1

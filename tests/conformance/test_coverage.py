@@ -27,7 +27,8 @@ from noe_ref.conformance.programs import (
     spelling,
 )
 from noe_ref.conformance.programs.drafts import Draft
-from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, when
+from noe_ref.conformance.programs.pieces import Pieces, when
+from noe_ref.conformance.programs.vocabulary import Vocabulary
 from tests.conformance import mutants, reported
 from tests.conformance.scoring import caught, default_cases
 from tests.support import assert_close

@@ -14,7 +14,8 @@ from noe_ref.circuits.operations import Gate, walk
 from noe_ref.conformance import Compiler
 from noe_ref.conformance.cases.constructed import cases_of
 from noe_ref.conformance.programs import identities, runs, textbook
-from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary
+from noe_ref.conformance.programs.pieces import Pieces
+from noe_ref.conformance.programs.vocabulary import Vocabulary
 from tests.support import assert_close
 
 EVERYTHING = Vocabulary(Compiler(str, "circuits").features, 4, 5)

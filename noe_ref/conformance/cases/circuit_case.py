@@ -17,7 +17,7 @@ from noe_ref.conformance.backend import VERSIONS
 from noe_ref.conformance.cases import base, circuit_faults, simpler
 from noe_ref.conformance.cases.base import BaseCase
 from noe_ref.conformance.programs import solving, spelling
-from noe_ref.conformance.programs.vocabulary import within_a_turn
+from noe_ref.conformance.programs.pieces import within_a_turn
 from noe_ref.core.autodiff import Array, dagger
 
 _LEAST_SUCCESS = 1e-3  # of a postselection that shrinking may keep

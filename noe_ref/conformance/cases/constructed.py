@@ -36,8 +36,9 @@ from noe_ref.conformance.programs import (
 from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.packing import packed
+from noe_ref.conformance.programs.pieces import Pieces, within_a_turn
 from noe_ref.conformance.programs.spelling import Phrase
-from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, within_a_turn
+from noe_ref.conformance.programs.vocabulary import Vocabulary
 
 #: No vocabulary gives more cases than this. The budget of false alarms is shared among as many.
 MOST = 25_000

@@ -16,7 +16,7 @@ from noe_ref.conformance.cases.base import (
     parts,
     shorter,
 )
-from noe_ref.conformance.programs.vocabulary import generic
+from noe_ref.conformance.programs.pieces import generic
 from noe_ref.core import outcomes, sequences
 from noe_ref.core.autodiff import Array, dagger
 from noe_ref.core.gates import pauli

@@ -12,7 +12,8 @@ from noe_ref import definition, strategies
 from noe_ref.conformance.cases import base
 from noe_ref.conformance.cases.base import SEQUENTIAL, BaseCase, Check, Lookalike
 from noe_ref.conformance.cases.observables_case import ORDER_LOOKALIKES, ObservablesCase
-from noe_ref.conformance.programs.vocabulary import Vocabulary, generic
+from noe_ref.conformance.programs.pieces import generic
+from noe_ref.conformance.programs.vocabulary import Vocabulary
 from noe_ref.core import sequences
 from noe_ref.core.autodiff import Array, dagger
 from noe_ref.models import ansatz

@@ -10,7 +10,7 @@ from noe_ref.circuits.operations import Block, For, Gate, If, Measure, Operation
 from noe_ref.circuits.printing import registers
 from noe_ref.circuits.rewriting import renamed
 from noe_ref.conformance.cases import base
-from noe_ref.conformance.programs.vocabulary import moved
+from noe_ref.conformance.programs.pieces import moved
 
 _PLAINEST = ("measure", "x", "h", "ry", "cx")
 _COSTS = {name: k for k, name in enumerate(dict.fromkeys((*_PLAINEST, *ALL_FEATURES)))}

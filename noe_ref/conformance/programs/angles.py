@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.phrases import PI, N, gate, said
-from noe_ref.conformance.programs.vocabulary import Pieces
+from noe_ref.conformance.programs.pieces import Pieces
 
 _ANGLES = {
     "arithmetic": {

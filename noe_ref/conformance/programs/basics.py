@@ -6,7 +6,7 @@ from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.features import FEATURES
 from noe_ref.circuits.gates import WAVES, WIDTHS
 from noe_ref.circuits.operations import Gate, Measure, Operation
-from noe_ref.conformance.programs.vocabulary import generic
+from noe_ref.conformance.programs.pieces import generic
 
 _ONE, _TWO = Circuit(1), Circuit(2)
 _BELL = _TWO.h(0).cx(0, 1)

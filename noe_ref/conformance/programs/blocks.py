@@ -7,8 +7,8 @@ from noe_ref.circuits.operations import Assign, For, Gate, If, Operation, While
 from noe_ref.conformance.programs import events
 from noe_ref.conformance.programs.loom import Loom
 from noe_ref.conformance.programs.memory import TOP, Place
+from noe_ref.conformance.programs.pieces import has_value, when
 from noe_ref.conformance.programs.spelling import spelled
-from noe_ref.conformance.programs.vocabulary import has_value, when
 
 _DEEPEST = 3
 _SIZES = (1, 1, 2, 2, 3, 4)

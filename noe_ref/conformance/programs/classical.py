@@ -8,9 +8,9 @@ from noe_ref.circuits.expressions import Expression, Operand, bit, register
 from noe_ref.circuits.operations import Assign, For, Gate, If, Operation, Reset, While
 from noe_ref.conformance.programs.drafts import WIDE, Draft
 from noe_ref.conformance.programs.packing import coins
+from noe_ref.conformance.programs.pieces import Pieces, moved, when
 from noe_ref.conformance.programs.sequences import INPUT
 from noe_ref.conformance.programs.spelling import spelled
-from noe_ref.conformance.programs.vocabulary import Pieces, moved, when
 
 _A, _NOT_A = bit("a") == 1, bit("a") == 0
 

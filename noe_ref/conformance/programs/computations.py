@@ -9,7 +9,7 @@ from noe_ref.circuits.expressions import register
 from noe_ref.circuits.operations import If, Operation
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.phrases import gate, said
-from noe_ref.conformance.programs.vocabulary import Pieces, has_value
+from noe_ref.conformance.programs.pieces import Pieces, has_value
 
 #: Statements that leave the given number in the variable k#.
 _VALUES = {

@@ -11,7 +11,7 @@ from noe_ref.circuits.operations import Assign, For, Gate, If, Operation, Reset,
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.memory import Test
 from noe_ref.conformance.programs.packing import coins
-from noe_ref.conformance.programs.vocabulary import (
+from noe_ref.conformance.programs.pieces import (
     ON_REGISTER,
     Pieces,
     batches,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from noe_ref.circuits.operations import Gate
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.phrases import gate, said
-from noe_ref.conformance.programs.vocabulary import Pieces
+from noe_ref.conformance.programs.pieces import Pieces
 
 #: Statements that read the counter i#, and their gates. Two rounds do not commute.
 _BODIES: dict[str, Callable[[int], list[Gate]]] = {

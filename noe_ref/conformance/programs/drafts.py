@@ -12,7 +12,8 @@ from noe_ref.circuits.operations import Assign, Gate, Measure, Operation
 from noe_ref.circuits.printing import registers
 from noe_ref.conformance.programs import aiming, solving
 from noe_ref.conformance.programs.contents import Contents
-from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, has_value
+from noe_ref.conformance.programs.pieces import Pieces, has_value
+from noe_ref.conformance.programs.vocabulary import Vocabulary
 
 #: A register that is too wide for a table of outcomes. The backend sees it, but it is not judged.
 WIDE = "wide"

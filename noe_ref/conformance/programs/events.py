@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from noe_ref.circuits.operations import Channel, Gate, Measure, Operation, Reset
 from noe_ref.conformance.programs.loom import Loom
 from noe_ref.conformance.programs.memory import Place
+from noe_ref.conformance.programs.pieces import moved
 from noe_ref.conformance.programs.spelling import spelled
-from noe_ref.conformance.programs.vocabulary import moved
 
 
 def measurement(loom: Loom, place: Place) -> list[Operation]:

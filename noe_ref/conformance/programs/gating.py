@@ -10,8 +10,8 @@ from collections.abc import Hashable, Sequence
 
 from noe_ref.circuits.operations import Gate, Operation
 from noe_ref.conformance.programs.memory import Form, Memory, Place, Test, form_of
+from noe_ref.conformance.programs.pieces import QUARTER_TURNS, Pieces
 from noe_ref.conformance.programs.styles import Style
-from noe_ref.conformance.programs.vocabulary import QUARTER_TURNS, Pieces
 
 _SPECIAL = (*QUARTER_TURNS, -math.pi, math.tau, 0.0, math.pi / 4, 0.002, 1.0)
 _NEAR = (-0.14, -0.06, 0.09, 0.14)

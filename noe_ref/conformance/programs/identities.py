@@ -12,7 +12,7 @@ from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.gates import N_ANGLES, WIDTHS
 from noe_ref.circuits.operations import Gate, Operation
 from noe_ref.conformance.programs.packing import Link
-from noe_ref.conformance.programs.vocabulary import Pieces, moved, when
+from noe_ref.conformance.programs.pieces import Pieces, moved, when
 
 Form = Callable[..., Circuit]  # from a gate's angles, for that gate on the first qubits
 

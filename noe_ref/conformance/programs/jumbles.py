@@ -10,7 +10,7 @@ from noe_ref.conformance.programs import blocks, events, styles
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.loom import Loom, Motifs
 from noe_ref.conformance.programs.memory import TOP
-from noe_ref.conformance.programs.vocabulary import Pieces
+from noe_ref.conformance.programs.pieces import Pieces
 
 _PER_GATE = 20  # programs
 _MOTIFS: Motifs = [

@@ -6,8 +6,8 @@ from typing import TypeAlias
 from noe_ref.circuits.operations import Measure, Operation
 from noe_ref.conformance.programs.gating import Gating
 from noe_ref.conformance.programs.memory import Memory, Place
+from noe_ref.conformance.programs.pieces import Pieces
 from noe_ref.conformance.programs.styles import Style
-from noe_ref.conformance.programs.vocabulary import Pieces
 
 #: Makes a few operations that belong together, or none if they cannot stand in that place.
 Motif: TypeAlias = Callable[["Loom", Place], list[Operation]]

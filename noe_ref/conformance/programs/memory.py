@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from noe_ref.circuits.expressions import Expression, Operand, bit, register_names
 from noe_ref.circuits.operations import Assign, Operation
+from noe_ref.conformance.programs.pieces import Pieces, has_value
 from noe_ref.conformance.programs.styles import Style
-from noe_ref.conformance.programs.vocabulary import Pieces, has_value
 
 Test: TypeAlias = Expression | None
 #: The kinds of condition: that a bit is 0, that it is 1, or any on several bits.

@@ -9,7 +9,7 @@ from noe_ref.circuits.operations import Gate, Operation
 from noe_ref.circuits.rewriting import controlled, inverse
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.phrases import PI, N, gate, operands, said
-from noe_ref.conformance.programs.vocabulary import Pieces
+from noe_ref.conformance.programs.pieces import Pieces
 
 #: Gates whose every power is known: as the gate of one angle that they are, phase included.
 _POWERS = {

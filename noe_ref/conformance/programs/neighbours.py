@@ -7,18 +7,18 @@ from collections.abc import Iterator, Sequence
 from noe_ref.circuits.operations import Gate, Operation, Qubits
 from noe_ref.conformance.programs import manners, singles, solving
 from noe_ref.conformance.programs.packing import Link
-from noe_ref.conformance.programs.spelling import Layout
-from noe_ref.conformance.programs.vocabulary import (
+from noe_ref.conformance.programs.pieces import (
     ON_REGISTER,
     QUARTER_TURNS,
     Pieces,
     batches,
     has_value,
-    is_common,
     moved,
     placements,
     when,
 )
+from noe_ref.conformance.programs.spelling import Layout
+from noe_ref.conformance.programs.vocabulary import is_common
 
 _ARMS = 12  # of one star
 _WIDEST = 3  # qubits, of two gates together

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from noe_ref.circuits.operations import Operation
 from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.drafts import Draft
+from noe_ref.conformance.programs.pieces import Pieces
 from noe_ref.conformance.programs.spelling import Layout, Phrase
-from noe_ref.conformance.programs.vocabulary import Pieces
 
 #: The working names of bits that are tossed before anything reads them.
 COINS = ("a", "b", "d", "r[0]", "r[1]", "r[2]")

@@ -16,9 +16,9 @@ from noe_ref.circuits.qasm.library import DEFINITIONS
 from noe_ref.circuits.rewriting import controlled
 from noe_ref.conformance.backend import LATER_GATES
 from noe_ref.conformance.programs.packing import Link
+from noe_ref.conformance.programs.pieces import Pieces, has_value, within_a_turn
 from noe_ref.conformance.programs.spelling import Phrase, phrase
 from noe_ref.conformance.programs.texts import needs_of
-from noe_ref.conformance.programs.vocabulary import Pieces, has_value, within_a_turn
 
 N = 3  # qubits
 PI = math.pi

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from noe_ref.circuits.operations import Operation
 from noe_ref.conformance.programs.packing import Link
-from noe_ref.conformance.programs.vocabulary import QUARTER_TURNS, Pieces, moved, placements
+from noe_ref.conformance.programs.pieces import QUARTER_TURNS, Pieces, moved, placements
 
 _LENGTH = 24  # gates in one link
 #: Gates that some method treats together, and on how many qubits they meet.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from noe_ref.circuits.operations import Gate, If, Operation
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.phrases import gate, said
-from noe_ref.conformance.programs.vocabulary import Pieces, has_value
+from noe_ref.conformance.programs.pieces import Pieces, has_value
 
 
 class Variable(NamedTuple):

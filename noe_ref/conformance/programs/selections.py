@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from noe_ref.circuits.operations import Gate, Qubits
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.phrases import gate, said
-from noe_ref.conformance.programs.vocabulary import Pieces
+from noe_ref.conformance.programs.pieces import Pieces
 
 _SELECTIONS: dict[str, dict[str, Qubits]] = {
     "slice": {"q[0:1]": (0, 1), "q[1:2]": (1, 2), "q[1:1]": (1,), "q[0:2]": (0, 1, 2)},

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from noe_ref.circuits.operations import Gate, Measure, Operation, Reset
 from noe_ref.conformance.programs.drafts import Draft
+from noe_ref.conformance.programs.pieces import Pieces, batches, moved, when
 from noe_ref.conformance.programs.spelling import Layout
-from noe_ref.conformance.programs.vocabulary import Pieces, batches, is_clifford, moved, when
+from noe_ref.conformance.programs.vocabulary import is_clifford
 
 #: Chances of 0.85 and 0.35 of reading 1, which tell the two qubits apart.
 INPUT = (2.35, 1.27)

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from noe_ref.circuits.expressions import Expression, bit, register
 from noe_ref.circuits.operations import Gate, Operation
 from noe_ref.conformance.programs.packing import Link
+from noe_ref.conformance.programs.pieces import Pieces, has_value, placements, when
 from noe_ref.conformance.programs.spelling import spelled
-from noe_ref.conformance.programs.vocabulary import Pieces, has_value, is_common, placements, when
+from noe_ref.conformance.programs.vocabulary import is_common
 
 _SPECIAL = (*(k * math.pi / 2 for k in (0, 1, 2, 3, 4, 6, 8, -1, -2, -4)), 1.0, 2.0, 3.0, -1.0)
 _SPECIAL += (-13.1, 0.002, math.pi / 4, -math.pi / 4, math.pi / 2 + 0.004, math.pi - 0.004, 101.3)

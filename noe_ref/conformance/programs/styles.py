@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from noe_ref.circuits.features import NOISE
 from noe_ref.circuits.operations import Operation
-from noe_ref.conformance.programs.vocabulary import Pieces, Vocabulary, is_common
+from noe_ref.conformance.programs.pieces import Pieces
+from noe_ref.conformance.programs.vocabulary import Vocabulary, is_common
 
 #: The chance that a program has each feature. What many backends refuse is kept rare.
 _FLAT = {

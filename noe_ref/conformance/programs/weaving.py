@@ -12,9 +12,10 @@ from noe_ref.conformance.programs import blocks, events, manners, styles
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.loom import Loom, Motifs
 from noe_ref.conformance.programs.memory import TOP
+from noe_ref.conformance.programs.pieces import Pieces, moved
 from noe_ref.conformance.programs.spelling import Layout
 from noe_ref.conformance.programs.styles import Style
-from noe_ref.conformance.programs.vocabulary import Pieces, is_clifford, moved
+from noe_ref.conformance.programs.vocabulary import is_clifford
 
 #: How many programs there are for each kind of gate. Blocks bring more contexts, and with few
 #: shots a program shows less, so either calls for more long ones. Only few shots call for short.
