@@ -45,10 +45,14 @@ _WRITTEN = _IDEAL - {"measure_pauli", "ryy", "gphase"} | {*SYNTAX}
 _FLOW = {*CLASSICAL, "controlled", "when:assign"}
 #: What each kind of compiler is sent unless it declares otherwise, and so is a backend of text.
 _DEFAULTS = {
-    "circuits": frozenset(_IDEAL | _FLOW | {"when:measure_pauli"}),
+    "circuits": frozenset(_IDEAL | _FLOW | {"when:measure_pauli", "unitary"}),
     "qasm2": frozenset(_WRITTEN - {"cu", "subroutines"}),
     "qasm3": frozenset(_WRITTEN - {"rxx", "rzz"} | _FLOW),
 }
+
+#: What they are sent by default and often lack. At these, an exception is then a refusal.
+_OPTIONAL = {"circuits": frozenset({"unitary"})}
+_OPTIONAL |= dict.fromkeys(VERSIONS, frozenset({"expressions", "rare_syntax"}))
 
 _ONLY_FOR = {
     "mixed": ("observables",),
@@ -162,6 +166,12 @@ class Backend:
         return self._features(default)
 
     @property
+    def optional(self) -> frozenset[str]:
+        """The features at which any exception is a refusal, as it has not claimed them."""
+        sent = self.features.intersection(_OPTIONAL.get(self.takes, ()))
+        return sent if self.operations is None else frozenset()
+
+    @property
     def undeclared(self) -> list[str]:
         """What it could declare and does not, apart from conditions on what it lacks anyway."""
         declared = self.features
@@ -218,7 +228,7 @@ class Compiler(Backend):
     precision
         The largest distance between the two programs that is put down to rounding.
     operations, max_qubits, max_measurements, expected_failures
-        As for Backend. By default it is sent everything but noise, `unitary` and postselection.
+        As for Backend. By default it is sent everything but noise and postselection.
 
     Examples
     --------

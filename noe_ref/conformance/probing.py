@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.expressions import bit
+from noe_ref.circuits.features import GATES
 from noe_ref.circuits.operations import Assign, For, Gate, If, Measure, Operation, Reset, While
 from noe_ref.conformance.backend import LATER_GATES, PROGRAMS, VERSIONS
 from noe_ref.conformance.calling import Failure
@@ -50,7 +51,8 @@ def vocabulary_of(trial: Trial) -> tuple[Vocabulary, list[str]]:
     usable = trial.features - refused
     trial.wraps = wraps = version == 3 and not trial.caller.hangs and _wraps(trial)
     gaps = [*sorted(refused), *["controlled rotations outside 0 to 2π"] * wraps]
-    return Vocabulary(usable, *limits, sampled, version, wraps), gaps
+    doubtful = backend.optional.intersection(GATES)
+    return Vocabulary(usable, *limits, sampled, version, wraps, doubtful=doubtful), gaps
 
 
 def _wraps(trial: Trial) -> bool:

@@ -13,7 +13,6 @@ from noe_ref.conformance import statistics
 from noe_ref.conformance.answers import as_numbers, as_shots, from_mapping
 from noe_ref.conformance.backend import (
     PROGRAMS,
-    VERSIONS,
     Backend,
     Compiler,
     loose_tolerance,
@@ -23,9 +22,6 @@ from noe_ref.conformance.calling import Caller, Failure
 from noe_ref.conformance.cases.base import BaseCase
 from noe_ref.core import outcomes
 from noe_ref.core.autodiff import Array
-
-#: What a language has and many of its readers lack. Unless it is declared, an error is a refusal.
-_OPTIONAL = frozenset({"expressions", "rare_syntax"})
 
 
 class Undeclared(NotImplementedError):
@@ -57,9 +53,6 @@ class Trial:
         self.gives_mappings = False
         #: Whether it takes the angles of gates modulo 2π.
         self.wraps = False
-        self._optional = (
-            _OPTIONAL if backend.takes in VERSIONS and backend.operations is None else frozenset()
-        )
         self._known: dict[tuple[str, str], Any] = {}
 
     def admit(self, case: BaseCase) -> None:
@@ -81,9 +74,8 @@ class Trial:
             try:
                 self._once(judged, case, getattr(self, f"_judge_{judged}"))
             except Failure as failure:
-                rare = case.features & self._optional | (
-                    {"so many bits"} if case.unjudged else set()
-                )
+                rare = [*case.features & self.backend.optional]
+                rare += ["so many bits"] * bool(case.unjudged)
                 if rare and failure.kind in ("raised", "unreadable"):
                     raise NotImplementedError(f"refused {min(rare)}") from None
                 failure.aspect = judged

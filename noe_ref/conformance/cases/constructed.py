@@ -14,6 +14,7 @@ from noe_ref.conformance.cases.simpler import each
 from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.programs import (
     angles,
+    calls,
     classical,
     computations,
     contexts,
@@ -21,6 +22,7 @@ from noe_ref.conformance.programs import (
     declarations,
     identities,
     jumbles,
+    matrices,
     modifiers,
     neighbours,
     phrases,
@@ -50,7 +52,7 @@ LINKS = (*singles.FAMILIES, *neighbours.FAMILIES, *runs.FAMILIES, *identities.FA
 _PHRASES = {2: [phrases, angles]}
 _PHRASES[3] = [*_PHRASES[2], selections, modifiers, computations, scopes, counting]
 _DRAWN = (jumbles.jumbled, weaving.woven)
-_LISTED = (*sequences.FAMILIES, *textbook.FAMILIES, *classical.FAMILIES, *contexts.FAMILIES)
+_LISTED = [x for m in (sequences, textbook, classical, contexts, matrices) for x in m.FAMILIES]
 _PROGRAMS = (*_LISTED, *_DRAWN)
 
 
@@ -100,7 +102,7 @@ def suite(vocabulary: Vocabulary) -> dict[str, list[Draft]]:
     for k in range(1 if vocabulary.generic else 3):
         for draft in drafts(vocabulary, k):
             named = draft._replace(name=draft.name + "'" * k)
-            listed.setdefault(_check_of(draft, vocabulary), []).append(named)
+            listed.setdefault(draft.check or _check_of(draft, vocabulary), []).append(named)
     return listed
 
 
@@ -132,7 +134,8 @@ def drafts(vocabulary: Vocabulary, round_: int = 0) -> Iterator[Draft]:
     links = [link for family in LINKS for link in family(pieces)]
     spoken = (family for each in _PHRASES.get(vocabulary.version, ()) for family in each.FAMILIES)
     said = [link for family in spoken for link in family(pieces)]
-    yield from packed(pieces, [*links, *said, *phrases.enclosed(pieces, said)])
+    called = calls.of_known_bodies(pieces) if vocabulary.version else ()
+    yield from packed(pieces, [*links, *said, *phrases.enclosed(pieces, said), *called])
 
 
 def _check_of(draft: Draft, vocabulary: Vocabulary) -> str:

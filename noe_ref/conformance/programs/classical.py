@@ -139,6 +139,27 @@ def assignments(p: Pieces) -> Iterator[Draft]:
         yield Draft(f"conditioned-{name}", 1, [*p.coin("a"), *p.coin("b"), last], shown=0)
 
 
+def copies(p: Pieces) -> Iterator[Draft]:
+    """A bit is copied, one of the two is then written again, and a gate tests either.
+
+    A tool that takes the copy for another name of the same result goes wrong here.
+    """
+    v = p.vocabulary
+    if not {"assign", "registers", "x", "when:x"} <= v.features:
+        return
+    values: dict[str, Operand] = {"copy": bit("a"), "negation": _NOT_A}
+    tests = {f"{x}-is-{k}": bit(x) == k for x in "ab" for k in (0, 1)} | {"b": bit("b")}
+    last = min(1, v.max_qubits - 1)
+    for (name, value), target, (label, test) in itertools.product(
+        values.items(), "ab", tests.items()
+    ):
+        ending = [Gate("x", (last,), (), test), *p.read([last])]
+        ways: list[list[Operation]] = [p.coin(target), [Assign((target,), 1)]]
+        for again in ways if name == "copy" else ways[:1]:
+            ops = [*p.coin("a"), Assign(("b",), value), *again, *ending]
+            yield Draft(f"{name}-{again[-1].name}-{target}-test-{label}", last + 1, ops, shown=0)
+
+
 def orders_on_a_bit(p: Pieces) -> Iterator[Draft]:
     """Each three operations that read or write one bit, on qubits of their own.
 
@@ -173,6 +194,7 @@ FAMILIES = (
     register_values,
     wide_registers,
     assignments,
+    copies,
     orders_on_a_bit,
     broadcast_resets,
     block_edges,

@@ -36,6 +36,8 @@ class Draft(NamedTuple):
     closing: Sequence[Operation] = ()
     #: Whether a sampled backend gets the gates of `aiming` before the final measurements.
     may_aim: bool = True
+    #: The check that it belongs to, where its contents do not tell.
+    check: str = ""
 
     def circuits(self, vocabulary: Vocabulary) -> Iterator[Circuit]:
         """The circuit, or for a sampled backend up to two that are aimed at different branches."""

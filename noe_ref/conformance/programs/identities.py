@@ -154,18 +154,28 @@ def _near_misses(p: Pieces, run: list[Operation], n: int) -> Iterator[list[Opera
             yield [*run[:k], *edit, *run[k + 1 :]]
 
 
-def in_identities(p: Pieces) -> Iterator[Link]:
-    """Each form: alone, twice, before its gate's inverse, turned round, and nearly."""
-    v = p.vocabulary
+def runs(p: Pieces) -> Iterator[tuple[Operation, list[Operation]]]:
+    """A gate and its form, for each form of several gates that the backend has."""
     for name, form in ((name, form) for name, forms in FORMS.items() for form in forms):
         whole = p.on(Gate(name, tuple(range(WIDTHS[name])), (1.0,) * N_ANGLES[name]))
         run = list(_built(form, whole.angles))
-        n = max(2, *(q + 1 for op in run for q in op.qubits))
-        if len(run) == 1 or n > v.max_qubits or any(op.name not in v for op in run):
+        if len(run) > 1 and all(op.name in p.vocabulary for op in run):
+            yield whole, run
+
+
+def in_identities(p: Pieces) -> Iterator[Link]:
+    """Each form: alone, twice, before its gate's inverse, turned round, between CX, and nearly."""
+    v = p.vocabulary
+    for whole, run in runs(p):
+        if (n := max(2, *(q + 1 for op in run for q in op.qubits))) > v.max_qubits:
             continue
-        runs = [run, run * 2, *[[*run, p.undone(whole)]] * (name in v), *_near_misses(p, run, n)]
-        runs += [list(map(_turned_round, run))] * (WIDTHS[name] > 1)
-        for ops in runs:
+        listed = [run, run * 2, *[[*run, p.undone(whole)]] * (whole.name in v)]
+        listed += _near_misses(p, run, n)
+        if len(whole.qubits) > 1:
+            listed.append(list(map(_turned_round, run)))
+        elif "cx" in v:
+            listed += ([link, *run, link] for link in (Gate("cx", (0, 1)), Gate("cx", (1, 0))))
+        for ops in listed:
             place = p.shuffled(range(n))
             yield Link(n, [*(moved(op, place) for op in ops), *p.stir(place[0])[:1]])
 

@@ -11,13 +11,19 @@ from noe_ref.conformance.programs.vocabulary import Vocabulary
 
 #: The manners of each version, with the features that their words need.
 _MANNERS = {2: {"names": "", "sums": "", "wrapped": "gate_definitions"}}
+_MANNERS[2]["calls"] = "gate_definitions"
 _MANNERS[3] = _MANNERS[2] | {
     "inverses": "s t",
     "powers": "s t sx",
     "controls": "controlled x y z h p rx ry rz swap cx",
     "indices": "",
+    "aliases": "",
+    "loops": "for_",
+    "subroutines": "subroutines",
     "tests": "",
 }
+#: Manners that reach a gate or its qubits by a detour. X, H and CX stay plain, so both ways meet.
+_DETOURS = ("indices", "aliases", "calls", "loops", "subroutines")
 _USUAL = {2: {"p": "u1", "cp": "cu1", "u": "u3"}, 3: {"u": "u3", "sxdg": "inv @ sx"}}
 _OTHER = {2: {"u": "U", "cx": "CX"}, 3: {"u": "U", "cx": "CX", "p": "u1", "cp": "cphase"}}
 _INVERSES = {"sdg": "inv @ s", "tdg": "inv @ t"}
@@ -26,10 +32,15 @@ _OWN_INVERSE = ("x", "y", "z", "h", "cx", "cy", "cz", "ch", "swap", "ccx", "cswa
 
 
 def offered(v: Vocabulary) -> list[str]:
-    """The manners that it may be sent. `spelling` sees to "wrapped", "indices" and "tests"."""
+    """The manners that it may be sent. `spelling` sees to "wrapped", "tests" and the detours."""
     usable = v.version and "rare_syntax" in v
     listed = _MANNERS[v.version].items() if usable else ()
     return [name for name, needs in listed if v.features.issuperset(needs.split())]
+
+
+def detour(op: Operation, manner: str) -> str:
+    """The manner, if it makes a detour to this operation, and otherwise nothing."""
+    return manner if manner in _DETOURS and op.name not in ("x", "h", "cx") else ""
 
 
 def call(op: Operation, version: int, manner: str = "") -> tuple[str, list[str]]:

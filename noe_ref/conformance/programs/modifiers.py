@@ -33,6 +33,7 @@ _EXPONENTS = {"whole": (2, 3, 0, 1), "negative": (-1, -2), "fraction": (0.5, -0.
 _MODIFIERS = {"inv": "", "pow(2)": "pow", "pow(-3)": "pow", "ctrl": "", "negctrl": ""}
 _CONTROLS = {"ctrl": (1,), "negctrl": (0,), "ctrl(2)": (1, 1), "negctrl(2)": (0, 0)}
 _CONTROLS["ctrl @ negctrl"] = (1, 0)
+_SPECIAL = {"pi/4": PI / 4, "pi/2": PI / 2, "pi": PI, "2*pi": 2 * PI}
 
 
 def powers(p: Pieces) -> Iterator[Link]:
@@ -68,7 +69,7 @@ def roots(p: Pieces) -> Iterator[Link]:
         yield from said(p, "controlled roots", text, turn, *root, *inverse([turn]))
 
 
-def _modified(meaning: Sequence[Operation], modifier: str, free: list[int]) -> list[Operation]:
+def modified(meaning: Sequence[Operation], modifier: str, free: list[int]) -> list[Operation]:
     """The meaning with one more modifier. A control takes the last of the free qubits."""
     if modifier.endswith("ctrl"):
         return list(controlled(meaning, {free.pop(): int(modifier == "ctrl")}))
@@ -103,6 +104,19 @@ def on_each_gate(p: Pieces) -> Iterator[Link]:
     yield from said(p, "inverses", turns, gate("ry", -1.9, 0), gate("rx", -0.9, 0))
 
 
+def at_special_angles(p: Pieces) -> Iterator[Link]:
+    """The inverse of each rotation that is a simpler gate, and of that under a control."""
+    kinds = [g for g in p.vocabulary.gates if len(g.angles) == 1 and not g.controls]
+    for g, (words, angle) in itertools.product(kinds, _SPECIAL.items()):
+        op = p.anywhere(g, N).replace(angles=(angle,))
+        call = f"inv @ {op.name}({words}) "
+        yield from said(p, "inverses", f"{call}{operands(op.qubits)};", *inverse([op]))
+        for control in _free(p, op)[:1]:
+            text = f"ctrl @ {call}{operands((control, *op.qubits))};"
+            meaning = controlled(inverse([op]), {control: 1})
+            yield from said(p, "controlled inv", text, *meaning)
+
+
 def _free(p: Pieces, op: Operation) -> list[int]:
     """Qubits that may control the gate. The phase of u differs between editions, so it has none."""
     return p.shuffled(q for q in range(N) if q not in op.qubits and op.name != "u")
@@ -117,7 +131,7 @@ def with_controls(p: Pieces) -> Iterator[Link]:
         for other in ("inv", *[p.choice(("pow(2)", "pow(-3)"))] * p.chance(0.4)):
             chain = " @ ".join(p.choice(((other, words), (other, words), (words, other))))
             text = f"{chain} @ {name} {operands((*controls, *op.qubits))};"
-            yield from said(p, f"controlled {other[:3]}", text, *_modified(meaning, other, []))
+            yield from said(p, f"controlled {other[:3]}", text, *modified(meaning, other, []))
 
 
 def in_pairs(p: Pieces) -> Iterator[Link]:
@@ -131,7 +145,7 @@ def in_pairs(p: Pieces) -> Iterator[Link]:
         if "#" in call:
             meaning = [gate("ry", 0.9, target), gate("sdg", target), *_phase(0.9, target)]
         for modifier in reversed(chain):
-            meaning = _modified(meaning, modifier, free)
+            meaning = modified(meaning, modifier, free)
         qubits = order[len(free) : -1 if call.startswith("gphase") else None]
         text = own * ("#" in call) + " @ ".join((*chain, call)) + f" {operands(qubits)};"
         topic = call[:2] + "pow" * any(_MODIFIERS[x] for x in chain)
@@ -144,4 +158,4 @@ def _phase(angle: float, qubit: int) -> list[Operation]:
     return [gate("rz", -2 * angle, qubit), gate("p", 2 * angle, qubit)]
 
 
-FAMILIES = (powers, roots, on_each_gate, with_controls, in_pairs)
+FAMILIES = (powers, roots, on_each_gate, at_special_angles, with_controls, in_pairs)

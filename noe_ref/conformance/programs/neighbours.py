@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from noe_ref.circuits.operations import Gate, Operation, Qubits
+from noe_ref.circuits.rewriting import controlled
 from noe_ref.conformance.programs import manners, singles, solving
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.pieces import (
@@ -125,6 +126,18 @@ def controlled_pairs(p: Pieces) -> Iterator[Link]:
         yield from itertools.starmap(Link, _stars(p, hub, arms, undoing=True))
 
 
+def beside_its_controlled_twin(p: Pieces) -> Iterator[Link]:
+    """Each gate before and after itself or its inverse under a control, which has the same name."""
+    v = p.vocabulary
+    # The phase of u, which a control would show, differs between the editions of OpenQASM 3.
+    kinds = [g for g in v.gates if len(g.qubits) < min(_WIDEST, v.max_qubits) and g.name != "u"]
+    for g, value in itertools.product(kinds if "controlled" in v else (), (1, 0)):
+        control, *others = p.shuffled(range(n := len(g.qubits) + 1))
+        op = p.on(g, *others)
+        for twin in controlled(p.twins(op), {control: value}):
+            yield Link(n, [op, twin, op, *p.stir(op.qubits[-1])[:1]], "controls")
+
+
 def conditioned_pairs(p: Pieces) -> Iterator[Link]:
     """Each two gates under the same condition, and common ones under different conditions."""
     kinds = list(filter(p.vocabulary.conditions, p.vocabulary.gates))
@@ -212,6 +225,7 @@ FAMILIES = (
     in_pairs,
     at_half_turns,
     controlled_pairs,
+    beside_its_controlled_twin,
     conditioned_pairs,
     across_several,
     in_other_words,

@@ -183,19 +183,22 @@ def definitions(p: Pieces) -> Iterator[Link]:
 #: Rotations of two qubits that a library may lack: the gate around each, and the turn within.
 _JOINT = {"rxx": ("cx", "rx", 0), "ryy": ("cy", "ry", 0), "rzz": ("cx", "rz", 1)}
 #: A modifier, an angle, and how often the call is repeated so that few shots can show it.
-_JOINT_CALLS = [("", x, 1) for x in (1.9, -4.1, PI, -PI / 2)] + [("", 0.08, 12)]
+_JOINT_CALLS = {2: [("", x, 1) for x in (1.9, -4.1, PI, -PI / 2)] + [("", 0.08, 12)]}
+_JOINT_CALLS[3] = [*_JOINT_CALLS[2], *(("inv @ ", x, 1) for x in (0.4, PI / 2))]
+_JOINT_CALLS[3] += [("ctrl @ ", x, 1) for x in (1.9, PI, 2 * PI, 3 * PI)]
 
 
 def joint_rotations(p: Pieces) -> Iterator[Link]:
     """Those that the backend is not otherwise sent, defined as exporters define them."""
-    calls = _JOINT_CALLS + [("ctrl @ ", 1.9, 1)] * (p.vocabulary.version == 3)
+    calls = _JOINT_CALLS[p.vocabulary.version]
     taken = LATER_GATES if p.vocabulary.version == 2 else ()  # its qelib1.inc may define these
     lacking = [name for name in _JOINT if name not in p.vocabulary and name not in taken]
     for name, (modifier, angle, times) in itertools.product(lacking, calls):
         link, turn, k = _JOINT[name]
-        qubits = p.shuffled(range(N))[: 3 if modifier else 2]
+        qubits = p.shuffled(range(N))[: 3 if "ctrl" in modifier else 2]
         controls, pair = dict.fromkeys(qubits[:-2], 1), qubits[-2:]
-        meaning = gate(link, *pair), *controlled([gate(turn, angle, pair[k])], controls)
+        within = gate(turn, -angle if "inv" in modifier else angle, pair[k])
+        meaning = gate(link, *pair), *controlled([within], controls)
         text = " ".join([f"{modifier}{name}({angle}) {operands(qubits)};"] * times)
         whole, means = f"{DEFINITIONS[name]} ||| {text}", (*meaning, meaning[0]) * times
         yield from said(p, modifier + name, whole, *means)

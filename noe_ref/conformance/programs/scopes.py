@@ -47,6 +47,8 @@ _BLOCKS = {
     "if (BITS) { STEP }": (0, 1),
     "if (BITS) { } else { STEP }": (1, 0),
     "for int i in [0:1] { if (BITS) { STEP } }": (0, 2),
+    "if (2 < 3) { STEP } if (BITS) { STEP }": (1, 2),
+    "if (BITS) { STEP } if (true) { STEP }": (1, 2),
 }
 #: Statements that depend on the number K, and their gates.
 _USES: dict[str, Callable[[int], list[Gate]]] = {

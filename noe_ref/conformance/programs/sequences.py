@@ -114,7 +114,8 @@ def readouts(p: Pieces) -> Iterator[Draft]:
     """Some of three or four qubits measured in each order, and into bits in each order."""
     n = min(3, p.vocabulary.max_qubits)
     orders = [x for k in range(1, n + 1) for x in itertools.permutations(range(n), k)]
-    orders += [(3, 1), (3, 0, 2, 1)] * (p.vocabulary.max_qubits > 3)
+    if p.vocabulary.max_qubits > 3:
+        orders += [(3, 1), (0, 1, 3), (0, 2, 3), (3, 2, 1), (3, 0, 2, 1)]
     for order in orders:
         size = max(n, max(order) + 1)
         start = [op for q in range(size) for op in p.tilt(q, math.pi * (0.92, 0.08, 0.5, 0.3)[q])]

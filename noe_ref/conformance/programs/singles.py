@@ -65,6 +65,17 @@ def under_controls(p: Pieces) -> Iterator[Link]:
             yield from (Link(n, [op], "controls") for op in _forms(p, p.anywhere(kind, n)))
 
 
+def at_whole_turns_under_controls(p: Pieces) -> Iterator[Link]:
+    """Each rotation by a multiple of π, whose sign only a control can show."""
+    v = p.vocabulary
+    kinds = [g for g in v.gates if len(g.angles) == 1 and not g.controls and "controlled" in v]
+    for g, k, controls in itertools.product(kinds, (-3, -2, -1, 1, 2, 3), ((1,), (1, 0))):
+        if (width := len(g.qubits) + len(controls)) <= min(3, v.max_qubits):
+            kind = g.replace(qubits=tuple(range(width)), controls=controls)
+            op = p.anywhere(kind, n := p.room_for(width)).replace(angles=(k * math.pi,))
+            yield Link(n, [op], "controls")
+
+
 def _conditions(p: Pieces) -> Iterator[tuple[str, Expression]]:
     """Each kind of condition, and what a backend may refuse in it."""
     v, pair = p.vocabulary, register("r", 2)
@@ -105,6 +116,7 @@ FAMILIES = (
     after_an_opening,
     at_special_angles,
     under_controls,
+    at_whole_turns_under_controls,
     under_conditions,
     broadcasts,
 )

@@ -105,6 +105,8 @@ def write(circuit: Circuit, version: int) -> str:
             size = f"[{k}]" if k else ""
             head.append(f"{old} {name}{size};" if version == 2 else f"{new}{size} {name};")
     head += [f"int at{q} = {q};" for q in range(circuit.n_qubits) if writer.manner == "indices"]
+    if writer.manner == "aliases":
+        head.append(f"let back = q[{{{_commas(map(str, range(circuit.n_qubits)[::-1]))}}}];")
     minor = int(any("switch" in line for line in (*head, *body)))  # which came with 3.1
     return "\n".join([f"OPENQASM {version}.{minor};", *head, *body, ""])
 
@@ -143,7 +145,7 @@ class _Writer:
         if isinstance(op, Spelled):
             return self._special(op, names)
         if not op.blocks:
-            return self._guarded(self._plain(op, names), op.condition, names)
+            return self._guarded(self._unguarded(op, names), op.condition, names)
         _require(self.version == 3, "blocks")
         blocks = [_braces(self.statements(block, names)) for block in op.blocks]
         if isinstance(op, For):
@@ -154,6 +156,34 @@ class _Writer:
         otherwise = f" else {blocks[1]}" if isinstance(op, If) and op.otherwise else ""
         return f"{op.name[:-1]} ({self._value(op.test, names)}) {blocks[0]}{otherwise}"
 
+    def _unguarded(self, op: Operation, names: Mapping[Any, str]) -> str:
+        """An operation without its condition, by the detour of the manner if that has one."""
+        way = self.manner and manners.detour(op, self.manner)
+        if way in ("indices", "aliases"):
+            names = {**names, **{q: self._indirect(names[q], q) for q in op.qubits}}
+        elif way and isinstance(op, Gate) and op.qubits and Expression not in map(type, op.angles):
+            if way == "loops":
+                return f"for int once in [0:0] {_braces([self._plain(op, names)])}"
+            if way == "calls":
+                return self._special(spelled("gate_definitions", op.replace(condition=None)), names)
+            return self._by_subroutine(op, names)
+        return self._plain(op, names)
+
+    def _by_subroutine(self, op: Gate, names: Mapping[Any, str]) -> str:
+        """A call of a subroutine that does nothing but apply the gate to its arguments."""
+        formal = {q: f"q{k}" for k, q in enumerate(op.qubits)}
+        angles = [f"t{k}" for k in range(len(op.angles))]
+        taken = [*(f"float {x}" for x in angles), *(f"qubit {x}" for x in formal.values())]
+        given = [*map(manners.number, op.angles), *(names[q] for q in formal)]
+        body = _braces([self._plain(op, formal, angles)])
+        return f"{self._define('def', f'({_commas(taken)}) {body}')}({_commas(given)});"
+
+    def _indirect(self, name: str, qubit: int) -> str:
+        """A qubit by way of a variable or an alias, unless it is an argument."""
+        if "[" not in name:
+            return name
+        return f"q[at{qubit}]" if self.manner == "indices" else f"back[{self.n_qubits - 1 - qubit}]"
+
     def _plain(self, op: Operation, names: Mapping[Any, str], angles: Iterable[str] = ()) -> str:
         if isinstance(op, Assign):
             target, size = self._bits(op.bits, names), len(op.bits)
@@ -162,8 +192,6 @@ class _Writer:
             whole = self.sizes.get(target)
             return f'{target} = "{op.value:0{size}b}";' if whole else f"{target} = {op.value};"
         qubits = ", ".join([names[q] for q in op.qubits])
-        if self.manner == "indices" and op.name not in ("x", "h", "cx"):  # so that both ways meet
-            qubits = qubits.replace("[", "[at")
         if isinstance(op, Measure):
             bit = names[op.bit]
             old = self.version == 2 or self.manner == "tests"

@@ -56,11 +56,25 @@ def _wave(n: int, frequency: int) -> Circuit:
     return c
 
 
+def _mark(n: int) -> Circuit:
+    return Q.cz(0, 1) if n == 2 else Q.h(2).ccx(0, 1, 2).h(2)
+
+
+def _diffusion(n: int) -> Circuit:
+    h, x = _each("h", range(n)), _each("x", range(n))
+    return h + x + _mark(n) + x + h
+
+
 def _grover(n: int) -> Circuit:
     """One round, in search of 01...1."""
-    mark = Q.cz(0, 1) if n == 2 else Q.h(2).ccx(0, 1, 2).h(2)
-    h, x = _each("h", range(n)), _each("x", range(n))
-    return h.x(0) + mark.x(0) + h + x + mark + x + h
+    return _each("h", range(n)).x(0) + _mark(n).x(0) + _diffusion(n)
+
+
+def blocks() -> Iterator[Circuit]:
+    """The parts of algorithms that programs give a name, on two or three qubits."""
+    for n in (2, 3):
+        yield from (_fourier(n), _fourier(n, swaps=False), _diffusion(n), _each("h", range(n)))
+    yield from (_BELL, _BELL.cx(1, 2), Q.swap(1, 2).swap(0, 2), Q.cx(2, 1).cx(2, 0).ccx(0, 1, 2))
 
 
 def _coupled(name: str) -> Circuit:

@@ -25,10 +25,13 @@ _CONTROLLED = (("z", (1, 1)), ("x", (0,)), ("ry", (1,)), ("s", (1,)), ("h", (0, 
 _COMMON = frozenset({"x", "y", "z", "h", "s", "t", "rx", "ry", "rz", "cx", "cz", "swap"})
 
 
-def _unitary(n: int) -> Array:
+def lopsided(n: int) -> Array:
     """A matrix with no symmetry: not its own transpose or inverse, and no two qubits alike."""
     first, second = definition.gate("u", 1.1, 0.4, -2.0), definition.gate("u", 2.1, -0.9, 0.6)
-    return first if n == 1 else np.kron(first, second) @ definition.gate("cu", 1.3, 0.5, 2.2, 0.7)
+    if n == 1:
+        return first
+    link = np.kron(np.eye(2 ** (n - 2)), definition.gate("cu", 1.3, 0.5, 2.2, 0.7))
+    return np.kron(lopsided(n - 1), second) @ link
 
 
 def _kinds() -> Iterator[Operation]:
@@ -37,12 +40,12 @@ def _kinds() -> Iterator[Operation]:
     for name, controls in _CONTROLLED:
         qubits = tuple(range(len(controls) + 1))
         yield Gate(name, qubits, (1.0,) * N_ANGLES[name], controls=controls)
-    yield from (Gate("unitary", tuple(range(n)), unitary=_unitary(n)) for n in (1, 2))
+    yield from (Gate("unitary", tuple(range(n)), unitary=lopsided(n)) for n in (1, 2))
     yield from (noise.named(name, _RATES.get(name, (0.7,)), (0,)) for name in NOISE[:-1])
     yield noise.named("depolarize", (0.8,), (0, 1))
     decay = noise.named("amplitude_damp", (0.7,), (0,)).kraus
     for n, kraus in ((1, decay), (2, np.kron(decay, np.eye(2)))):
-        yield Channel("channel", tuple(range(n)), _unitary(n) @ kraus, np.ones(2))
+        yield Channel("channel", tuple(range(n)), lopsided(n) @ kraus, np.ones(2))
 
 
 #: One of each kind of gate and of noise, on the first qubits.
@@ -60,6 +63,8 @@ class Vocabulary:
     version: int = 0  # of OpenQASM, for a backend of text
     wraps: bool = False  # it takes a gate's angle modulo 2π, as OpenQASM 3 allows
     is_clifford: bool = False  # its angles are quarter turns
+    #: Gates that it may refuse in some forms, and that would then spoil the tests of others.
+    doubtful: frozenset[str] = frozenset()
 
     def __contains__(self, feature: str) -> bool:
         return feature in self.features
@@ -82,7 +87,8 @@ class Vocabulary:
     @cached_property
     def kinds(self) -> list[Operation]:
         """Those of KINDS that may be used."""
-        named = (op for op in KINDS if op.name in self and len(op.qubits) <= self.max_qubits)
+        names = self.features - self.doubtful
+        named = (op for op in KINDS if op.name in names and len(op.qubits) <= self.max_qubits)
         return [op for op in named if not op.controls or "controlled" in self]
 
     @cached_property
