@@ -14,6 +14,7 @@ from noe_ref.conformance.cases.simpler import each
 from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.programs import (
     angles,
+    arithmetic,
     calls,
     classical,
     computations,
@@ -51,6 +52,8 @@ _TRIES = 50
 LINKS = (*singles.FAMILIES, *neighbours.FAMILIES, *runs.FAMILIES, *identities.FAMILIES)
 _PHRASES = {2: [phrases, angles]}
 _PHRASES[3] = [*_PHRASES[2], selections, modifiers, computations, scopes, counting]
+#: Phrases that are many already, and so do not come again in a block.
+_TABLES = {2: [calls], 3: [calls, arithmetic]}
 _DRAWN = (jumbles.jumbled, weaving.woven)
 _LISTED = [x for m in (sequences, textbook, classical, contexts, matrices) for x in m.FAMILIES]
 _PROGRAMS = (*_LISTED, *_DRAWN)
@@ -132,10 +135,11 @@ def drafts(vocabulary: Vocabulary, round_: int = 0) -> Iterator[Draft]:
         yield from family(Pieces(vocabulary, f"{family.__name__} {round_}"))
     pieces = Pieces(vocabulary, f"links {round_}")
     links = [link for family in LINKS for link in family(pieces)]
-    spoken = (family for each in _PHRASES.get(vocabulary.version, ()) for family in each.FAMILIES)
-    said = [link for family in spoken for link in family(pieces)]
-    called = calls.of_known_bodies(pieces) if vocabulary.version else ()
-    yield from packed(pieces, [*links, *said, *phrases.enclosed(pieces, said), *called])
+    said, more = (
+        [x for each in kinds.get(vocabulary.version, ()) for f in each.FAMILIES for x in f(pieces)]
+        for kinds in (_PHRASES, _TABLES)
+    )
+    yield from packed(pieces, [*links, *said, *phrases.enclosed(pieces, said), *more])
 
 
 def _check_of(draft: Draft, vocabulary: Vocabulary) -> str:

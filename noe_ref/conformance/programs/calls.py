@@ -76,3 +76,6 @@ def of_known_bodies(p: Pieces) -> Iterator[Link]:
             text = f"{definition} ||| {' @ '.join((*chain, call))} {operands(order[len(free) :])};"
             topic = " ".join(["bodies", *sorted({x[:3] for x in chain} - {"inv"})])
             yield from said(p, topic, text, *meaning)
+
+
+FAMILIES = (of_known_bodies,)

@@ -88,6 +88,27 @@ _VALUES = {
         "||| array[int[8], 2] a# = {1, 2}; f#(a#); int k# = a#[1];": 4,
         "array[int[8], 2, 2] a# = {{1, 2}, {5, 4}}; int k# = a#[1, 0];": 5,
     },
+    "parts of arrays": {
+        "array[int[8], 3] a# = {5, 3, 1}; int k# = a#[-1];": 1,
+        "array[int[8], 3] a# = {5, 3, 1}; array[int[8], 2] b# = a#[1:2]; int k# = b#[0];": 3,
+        "array[int[8], 2] a# = {5, 3}; array[int[8], 2] b# = a#; a#[0] = 1; int k# = b#[0];": 5,
+        "array[int[8], 4] a# = {5, 3, 1, 0}; a#[2:3] = a#[0:1]; int k# = a#[3];": 3,
+        "array[int[8], 2, 3] a# = {{1, 2, 6}, {5, 4, 3}}; a#[0, 2] += 1; int k# = a#[0, 2];": 7,
+        "def f#(readonly array[int[8], 3] a) -> int { return a[sizeof(a) - 1]; } "
+        "||| array[int[8], 3] a# = {5, 3, 2}; int k# = f#(a#);": 2,
+    },
+    "parts of numbers": {
+        'uint[4] k# = 1; k#[2:3] = "01";': 5,
+        "uint[4] j# = 13; uint[2] k# = uint[2](j#[1:2]);": 2,
+        "const uint[4] j# = 8; int k# = 2; if (j#[-1]) { k# = 3; }": 3,
+        "array[uint[4], 2] a# = {1, 4}; a#[1][0] = 1; uint[4] k# = a#[1];": 5,
+    },
+    "rounds": {
+        "int k# = 0; for int i in [0:2] { k# += 1; i += 5; }": 3,
+        "def f#(int a) -> bool { return a < 3; } ||| int k# = 0; while (f#(k#)) { k# += 1; }": 3,
+        "int k# = 0; while (true) { k# += 1; if (k# == 3) { break; } }": 3,
+        'int k# = 0; if (true) { bit[3] r = "011"; for bit b in r { k# = 2 * k# + int(b); } }': 6,
+    },
     "switch": {
         "int j# = 2; int k# = 1; switch (j#) { case 1, 2 { k# += 1; } case 3 { k# += 2; } "
         "default { k# += 4; } }": 2,
@@ -156,6 +177,16 @@ _CALLS = {
     "float t# = 0.9; ry(t#) q[0]; t# = 2.1; rx(t#) q[0];": [gate("ry", 0.9, 0), gate("rx", 2.1, 0)],
     "angle t# = pi / 2; t# += t#; ry(t#) q[1];": [gate("y", 1)],
     "for int i in [0:2] h q[0]; s q[0];": [gate("h", 0), gate("s", 0)],
+    "complex z# = (1.0 + 2.0im) * (0.5 - 0.2im); ry(real(z#)) q[0]; rx(imag(z#)) q[0];": [
+        *(gate("ry", 0.9, 0), gate("rx", 0.8, 0))
+    ],
+    "duration d# = 1.9us; ry(d# / 1000ns) q[0];": [gate("ry", 1.9, 0)],
+    "array[float[64], 2] w# = {0.9, 2.1}; for int i in [0:1] { ry(w#[1 - i]) q[i]; }": [
+        *(gate("ry", 2.1, 0), gate("ry", 0.9, 1))
+    ],
+    "def f#(float t) -> float { return 2 * t; } ||| ry(f#(0.4) + f#(0.55)) q[1];": [
+        gate("ry", 1.9, 1)
+    ],
     "box { h q[0]; box { cx q[0], q[2]; } }": [gate("h", 0), gate("cx", 0, 2)],
 }
 

@@ -68,6 +68,23 @@ _BOTH = {
     "spread-over-lines": ("x\n  q[0]\n; cx q [ 0 ] ,\n\tq[1] ; READ", "11"),
     "awkward-comments": ("x q[0]; //a;{x q[1];\n//if(c==0)}\ncx q[0], // x\nq[1]; READ", "11"),
 }
+_ONLY_2 = {
+    "three-controls": (
+        "{q 4} [c 4] x q[0]; x q[3]; c3x q[0], q[3], q[1], q[2]; x q[1]; "
+        "c3x q[3], q[0], q[1], q[2]; measure q -> c;",
+        "1111",
+    ),
+    "three-controls-with-phases": (
+        "{q 4} [c 4] x q; rc3x q[3], q[0], q[1], q[2]; rc3x q[2], q[0], q[1], q[3]; "
+        "measure q -> c;",
+        "1101",
+    ),
+    "root-under-three-controls": (
+        "{q 4} [c 1] x q; c3sqrtx q[3], q[0], q[1], q[2]; s q[2]; h q[2]; measure q[2] -> c[0];",
+        "1",
+    ),
+    "opaque-and-unused": ("opaque pulse(t) a, b; x q[1]; READ", "01"),
+}
 _ONLY_3 = {
     "old-declarations": ("{a 1} qreg r[2]; creg d[2]; x r[1]; measure r -> d;", "01"),
     "declared-by-measuring": ("{q 2} x q[1]; bit[2] c = measure q; bit b = measure q[1];", "011"),
@@ -158,13 +175,29 @@ _ONLY_3 = {
         "x q; if (true) { c[0] = measure q[0]; } if (1 > 2) { c[1] = measure q[1]; }",
         "10",
     ),
+    "plain-end": ("x q[0]; READ end; x q[1]; READ", "10"),
+    "bits-joined": ("{q 2} [c 1] [d 1] let r = d ++ c; x q[0]; r = measure q;", "01"),
+    "bit-from-a-bit-as-index": ("x q; c[0] = measure q[0]; c[int(c[0])] = measure q[1];", "11"),
+    "angle-from-a-table": (
+        "array[float[64], 2] w = {0.0, pi}; x q[0]; c[0] = measure q[0]; rx(w[int(c[0])]) q[1]; "
+        "READ",
+        "11",
+    ),
+    "answer-as-a-number": (
+        "x q[1]; READ uint[2] k = uint[2](c); for int i in [1:k] { ry(pi / 2) q[0]; } READ",
+        "11",
+    ),
+    "loop-on-a-call": (
+        "def ask(qubit a) -> bit { x a; return measure a; }\nwhile (ask(q[0])) { x q[1]; } READ",
+        "01",
+    ),
     "end": ("x q[0]; c[0] = measure q[0]; if (c[0]) { end; } x q[1]; READ", "10"),
 }
 
 
 def programs(version: int) -> dict[str, tuple[set[str], str, str]]:
     """For each name, the features that the program needs, its text and its outcome."""
-    listed = _BOTH | (_ONLY_3 if version == 3 else {})
+    listed = _BOTH | (_ONLY_3 if version == 3 else _ONLY_2)
     return {
         name: (
             {"rare_syntax", "broadcast", *needs_of(statements)},
