@@ -135,6 +135,7 @@ _FUNCTIONS = (
     *(Formula(kind, "rotr(A, 1)", kind, {6: 3, 13: 14}) for kind in (_BITS, _UINT)),
     *(Formula(kind, "popcount(A)", "uint", {6: 2, 13: 3}) for kind in (_BITS, _UINT)),
     Formula(_ANGLE, "A / b#", _UINT, {7: 2, 13: 4}, f"{_ANGLE} b# = 3 * (pi / 8);"),
+    Formula("int[4]", "int[4](uint[4](A))", "int[4]", {5: 5, -2: -2}),
     Formula(_INT, "A / 2.0", _FLOAT, {3: 1.5, -5: -2.5}),
     Formula(_INT, "2.0 ** A", _FLOAT, {1: 2.0, -1: 0.5}),
     Formula(_INT, "A * pi / 4", _FLOAT, {1: PI / 4, 3: 3 * PI / 4}),
@@ -145,9 +146,9 @@ _FUNCTIONS = (
 #: From each type to each other that it may be cast to.
 _CASTS: dict[str, dict[str, dict[Any, Any]]] = {
     "bool": {kind: {False: 0, True: 1} for kind in (_INT, _UINT, _FLOAT)},
-    "int[4]": {"bool": {0: 0, -2: 1}, _UINT: {5: 5, -2: 14}, _BITS: {5: 5, -2: 14}},
+    "int[4]": {"bool": {0: 0, -2: 1}, _UINT: {5: 5, 2: 2}, _BITS: {5: 5, -2: 14}},
     _INT: {_FLOAT: {1: 1, -2: -2}, "int[16]": {100: 100, -3: -3}},
-    _UINT: {"bool": {0: 0, 2: 1}, "int[4]": {5: 5, 14: -2}, _INT: {5: 5, 14: 14}},
+    _UINT: {"bool": {0: 0, 2: 1}, "int[4]": {5: 5, 2: 2}, _INT: {5: 5, 14: 14}},
     "uint[2]": {_FLOAT: {1: 1, 3: 3}, _UINT: {1: 1, 3: 3}},
     _FLOAT: {"bool": {0.0: 0, 0.4: 1}, _INT: {2.7: 2, -1.7: -1}, _ANGLE: {1.3: 3, -1.5: 12}},
     _ANGLE: {"bool": {0: 0, 8: 1}, _BITS: {3: 3, 10: 10}},
