@@ -152,9 +152,10 @@ def _attempt(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     except (KeyboardInterrupt, _TimeUp):
         raise
     except BaseException as error:  # a panic in Rust is not an Exception, nor is SystemExit
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{Path(frame.filename).name}:{frame.lineno}"
-        text = " ".join(str(error).split())[:300]
+        # The limit overrides sys.tracebacklimit, which some libraries set to 0.
+        summary = traceback.TracebackException.from_exception(error, limit=-1, lookup_lines=False)
+        place = f"{Path(summary.stack[0].filename).name}:{summary.stack[0].lineno}"
+        text = " ".join(str(summary).split())[:300]
         return _Raised("raised", f"raised {type(error).__name__}: {text} ({place})")
 
 

@@ -1,5 +1,6 @@
 import json
 import random
+import sys
 
 import numpy as np
 import pytest
@@ -243,3 +244,17 @@ def test_pytest_parameters_pass_fail_and_skip():
 def test_bad_declarations_are_named(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
+
+
+def test_an_exception_is_a_finding_whatever_the_backend_does_to_its_printing(monkeypatch):
+    class UnprintableError(Exception):
+        def __str__(self):
+            raise TypeError
+
+    def quiet(*_):
+        monkeypatch.setattr(sys, "tracebacklimit", 0, raising=False)
+        raise UnprintableError
+
+    (finding, *_) = check_backend(quiet, rng=0, examples=0).findings
+    assert "raised UnprintableError" in finding.message
+    assert "(test_run.py:" in finding.message
