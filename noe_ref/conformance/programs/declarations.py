@@ -176,6 +176,13 @@ _ONLY_3 = {
         "10",
     ),
     "plain-end": ("x q[0]; READ end; x q[1]; READ", "10"),
+    "end-in-a-loop": ("for int i in [0:1] { x q[i]; READ end; } x q; READ", "10"),
+    "end-in-a-subroutine": ("def stop() { end; }\nx q[1]; READ stop(); x q; READ", "01"),
+    "alias-as-an-argument": (
+        "{q 3} [c 3] def f(qubit[2] r) { x r; reset r[1]; barrier r; }\n"
+        "let s = q[{2, 0}]; f(s); c = measure q;",
+        "001",
+    ),
     "bits-joined": ("{q 2} [c 1] [d 1] let r = d ++ c; x q[0]; r = measure q;", "01"),
     "bit-from-a-bit-as-index": ("x q; c[0] = measure q[0]; c[int(c[0])] = measure q[1];", "11"),
     "angle-from-a-table": (

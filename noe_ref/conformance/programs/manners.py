@@ -21,6 +21,7 @@ _MANNERS[3] = _MANNERS[2] | {
     "loops": "for_",
     "subroutines": "subroutines",
     "tests": "",
+    "physical": "",
 }
 #: Manners that reach a gate or its qubits by a detour. X, H and CX stay plain, so both ways meet.
 _DETOURS = ("indices", "aliases", "calls", "loops", "subroutines")
@@ -32,7 +33,7 @@ _OWN_INVERSE = ("x", "y", "z", "h", "cx", "cy", "cz", "ch", "swap", "ccx", "cswa
 
 
 def offered(v: Vocabulary) -> list[str]:
-    """The manners that it may be sent. `spelling` sees to "wrapped", "tests" and the detours."""
+    """The manners that it may be sent. `spelling` sees to those that are not about one gate."""
     usable = v.version and "rare_syntax" in v
     listed = _MANNERS[v.version].items() if usable else ()
     return [name for name, needs in listed if v.features.issuperset(needs.split())]

@@ -101,6 +101,16 @@ def under_conditions(p: Pieces) -> Iterator[Link]:
             yield Link(n, [p.anywhere(g, n).replace(condition=test)], apart)
 
 
+def under_each_bound(p: Pieces) -> Iterator[Link]:
+    """Each comparison of a register of three bits with each of its values."""
+    v = p.vocabulary
+    for name, value in itertools.product(("ne", "lt", "le", "gt", "ge"), range(8)):
+        test, n = getattr(operator, name)(register("r", 3), value), p.room_for(1)
+        turns = [op for op in p.stir(p.choice(range(n)))[:2] if v.conditions(op)]
+        if turns and {"registers", "expressions"} <= v.features:
+            yield Link(n, [turns[0].replace(condition=test), *turns[1:]], "expressions")
+
+
 def broadcasts(p: Pieces) -> Iterator[Link]:
     """Each gate on one qubit, applied to the whole register by one statement."""
     v = p.vocabulary
@@ -118,5 +128,6 @@ FAMILIES = (
     under_controls,
     at_whole_turns_under_controls,
     under_conditions,
+    under_each_bound,
     broadcasts,
 )

@@ -128,8 +128,10 @@ class _Writer:
         bits = {name: text_name(name, version) for name in circuit.bits + circuit.hidden_bits}
         layout = next((op for op in circuit.operations if isinstance(op, Layout)), Layout(1, ()))
         self.manner, qubits = layout.manner, _qubit_names(self.n_qubits, layout.sizes, version)
-        self.names: dict[Any, str] = {**bits, **dict(enumerate(qubits))}
         self.sizes, self.widths = dict(registers(bits.values())), dict(registers(qubits))
+        if self.manner == "physical":  # such qubits are not declared
+            qubits, self.widths = [f"${q}" for q in range(self.n_qubits)], {}
+        self.names: dict[Any, str] = {**bits, **dict(enumerate(qubits))}
         self._defined: dict[tuple[str, str], str] = {}
         self._given: dict[str, None] = {}  # the definitions of phrases
         _require(not any("[" in name for name in self.sizes), "a part of a register")
@@ -225,7 +227,7 @@ class _Writer:
 
     def _special(self, op: Spelled, names: Mapping[Any, str]) -> str:
         if op.form == "barrier":
-            return f"barrier {_commas(self.widths)};"
+            return f"barrier {_commas(self.widths or [names[q] for q in range(self.n_qubits)])};"
         if isinstance(op, Phrase):
             _require(op.holds_for == _outline(self.n_qubits, op.body), "a part of a phrase")
             self._given.update({op.definitions: None} if op.definitions else {})
@@ -239,7 +241,7 @@ class _Writer:
         _require(alike, "a call whose parts have different conditions")
         if op.form == "broadcast":
             each = tuple(first.replace(qubits=(q,)) for q in range(self.n_qubits))
-            _require(op.body == each, "a broadcast to some of the qubits")
+            _require(op.body == each and "q" in self.widths, "a broadcast to some of the qubits")
             return self._guarded(self._plain(first, {0: "q"}), first.condition, names)
         formal = {q: f"q{k}" for k, q in enumerate(op.qubits[::-1])}
         angles = [self._value(angle, names) for x in op.body for angle in x.angles]
