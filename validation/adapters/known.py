@@ -36,6 +36,18 @@ def said(words, definitions, *meaning):
     return Circuit(3, [phrase(words, definitions, 3, meaning)]).measure(0)
 
 
+def x_if(statements, test):
+    """Statements of OpenQASM 3 after which the test holds, and X if it does."""
+    return said(f"{statements} if ({test}) {{ x q[0]; }}", "", X)
+
+
+def after_a_branch(statements):
+    """A program in which the statements find the variable k equal to a measured bit."""
+    return TextCase(
+        program(f"h q[0]; READ int k = 0; if (c[0]) {{ k = 1; }} {statements} READ", 3), ()
+    )
+
+
 def written(statements, n=2):
     """A program of OpenQASM 2 on n qubits, which ends by measuring them into c."""
     head = f'OPENQASM 2.0;\ninclude "qelib1.inc";\nqreg q[{n}];\ncreg c[{n}];\n'
@@ -49,7 +61,6 @@ def with_own_h(version):
 
 QISKIT_3 = "qiskit.(?!round_trip_2)|aer.control_flow"  # those that use its reader of version 3
 OWN_H = r"(far off|impossible|probability).*gate (h|x|rz\(t\)) a \{ U\("
-ANGLE_FROM_A_BRANCH = "h q[0]; READ int k = 0; if (c[0]) { k = 1; } rx(3.1 * k) q[1]; READ"
 X = Gate("x", (0,))
 ONE, TWO = Circuit(1), Circuit(2)
 LONG = Circuit(2, TWO.ry(0.1, 1).operations * 300)
@@ -233,19 +244,19 @@ FAULTS = (
         51,
         "braket.qasm3",
         r"(far off|impossible).*if \(true\) \{ int",
-        said("int k = 2; if (true) { int k = 5; } if (k == 2) { x q[0]; }", "", X),
+        x_if("int k = 2; if (true) { int k = 5; }", "k == 2"),
     ),
     Fault(
         52,
         "braket.qasm3",
         r"(far off|impossible).*(uint\[[24]\]|bit\[3\]) (\w+) = .*\3\[\d\]",
-        said("uint[4] k = 0; k[0] = 1; if (k == 1) { x q[0]; }", "", X),
+        x_if("uint[4] k = 0; k[0] = 1;", "k == 1"),
     ),
     Fault(
         53,
         "braket.qasm3",
         r"(far off|impossible).*int\(2\.7\)",
-        said("int k = int(2.7); if (k == 2) { x q[0]; }", "", X),
+        x_if("int k = int(2.7);", "k == 2"),
     ),
     Fault(
         54,
@@ -268,7 +279,7 @@ FAULTS = (
         60,
         "braket.qasm3",
         r"(far off|impossible).*if \(c\[\d\]\) \{.* k\d* .?= .*r[xy]\([^)]*k",
-        TextCase(program(ANGLE_FROM_A_BRANCH, 3), ()),
+        after_a_branch("rx(3.1 * k) q[1];"),
     ),
     Fault(
         61,
@@ -276,6 +287,57 @@ FAULTS = (
         r"(inv|pow\(-\d\)) @ (neg)?ctrl @ cu\(",
         said("h q[0]; x q[1]; inv @ ctrl @ cu(0, 0, 0, pi) q[0], q[1], q[2]; h q[0];", "", X),
     ),
+    Fault(
+        62,
+        "qdk.qasm3",
+        r"(far off|impossible).*(uint\[4\] .*(~|<<)|bit\[4\] .*int\[4\]\()",
+        x_if("uint[4] a = 13; uint[4] k = ~a;", "k == 2"),
+    ),
+    Fault(
+        63,
+        "qdk.qasm3",
+        r"(far off|impossible).*float.*bool\(",
+        x_if("float a = 0.4; bool k = bool(a);", "k"),
+    ),
+    Fault(
+        64,
+        "braket.qasm3",
+        r"(far off|impossible).*if \(c\[\d\]\) \{.* k\d* [-+*/%|&^<>]+= ",
+        after_a_branch("k += 1; if (k == 2) { x q[1]; }"),
+    ),
+    Fault(65, "pyqasm.qasm3", r"^assignment ignored"),
+    Fault(
+        66,
+        "pyqasm.qasm3",
+        r"probability.*if \(c\[\d\]\) \{[^}]* [ak]\d*(\[1\])? .?= ",
+        after_a_branch("if (k == 1) { x q[1]; }"),
+    ),
+    Fault(
+        67,
+        "pyqasm.qasm3",
+        r"probability.*for int \w+ in \[[^]:]*:-?[23]:",
+        said("for int i in [0:2:1] { x q[0]; }", "", X),
+    ),
+    Fault(
+        68,
+        "pyqasm.qasm3",
+        r"probability.*while .*(break|continue);",
+        said("int k = 0; while (k < 2) { k += 1; x q[0]; break; }", "", X),
+    ),
+    Fault(
+        69,
+        "pyqasm.qasm3",
+        r"probability.*array\[[^;]* b\d* = a\d*;",
+        x_if("array[int[8], 1] a = {0}; array[int[8], 1] b = a; a[0] = 1; int k = b[0];", "k == 0"),
+    ),
+    Fault(
+        70,
+        "pyqasm.qasm3",
+        r"probability.*ry\(7/4\)",
+        said("ry(7/4) q[0];", "", Gate("ry", (0,), (1.0,))),
+    ),
+    Fault(71, "pyqasm", r"Qubit count mismatch for gate"),
+    Fault(72, "pyqasm.qasm3", r"Missing register declaration for .* in measurement"),
 )
 #: The kit reports this, but it is what the tool documents.
 DOCUMENTED = Fault(0, "pennylane", r"impossible outcome must raise an error.*NaN")

@@ -83,3 +83,11 @@ def fault_60():
     return counts(
         f"qubit[2] q; bit[2] c; h q[0]; c[0] = measure q[0]; {steered} c[1] = measure q[1];"
     )
+
+
+def fault_64():
+    """Braket: H and M, k is 5 after a 1 or else 7, k += 1, X if k is 6. Right: '00' and '11'."""
+    steered = "int k = 7; if (c[0]) { k = 5; } k += 1; if (k == 6) { x q[1]; }"
+    return counts(
+        f"qubit[2] q; bit[2] c; h q[0]; c[0] = measure q[0]; {steered} c[1] = measure q[1];"
+    )

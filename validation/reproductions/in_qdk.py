@@ -53,3 +53,15 @@ def fault_42():
 def fault_58():
     """QDK: rccx on three fresh qubits, in OpenQASM 2. Right: [[Zero, Zero, Zero]]."""
     return run(QASM2 + "qreg q[3]; creg c[3]; rccx q[0], q[1], q[2]; measure q -> c;", 1)
+
+
+def fault_62():
+    """QDK: ~13 and 13 << 2 in four bits, and the bits 1101 as an int[4]. Right: (2, 4, -3)."""
+    text = 'uint[4] a = 13; uint[4] two = 2; bit[4] b = "1101";'
+    text += "uint[4] flipped = ~a; uint[4] shifted = a << two; int[4] signed = int[4](b);"
+    return run(f"OPENQASM 3.0; {text}", 1)[0][-3:]
+
+
+def fault_63():
+    """QDK: 0.4 cast to bool. Right: True."""
+    return run("OPENQASM 3.0; float a = 0.4; bool b = bool(a);", 1)[0][-1]
