@@ -183,7 +183,7 @@ FAULTS = (
     Fault(
         40,
         "pyzx",
-        r"Before:.*gate .*\((1\.0-t|s\*t)\).*After:",
+        r"Before:.*gate \w+\((s, )?t\) .*[-+*][st\d].*After:",
         written("gate g(t) a { ry(1.0-t) a; }\ng(1.0) q[0];"),
     ),
     Fault(
@@ -309,7 +309,7 @@ FAULTS = (
     Fault(
         66,
         "pyqasm.qasm3",
-        r"probability.*if \(c\[\d\]\) \{[^}]* [ak]\d*(\[1\])? .?= ",
+        r"probability.*(if \(c\[\d\]\) \{[^}]* [ak]\d*(\[1\])? .?= |int\(c\[)",
         after_a_branch("if (k == 1) { x q[1]; }"),
     ),
     Fault(

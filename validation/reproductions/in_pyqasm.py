@@ -22,6 +22,11 @@ def fault_66():
     return unrolled("c[0] = measure q[0]; int k = 0; if (c[0]) { k = 1; } if (k == 1) { x q[1]; }")
 
 
+def fault_66_angle():
+    """PyQASM: X and M, then RX by pi times the answer. Right: rx(3.14...)."""
+    return unrolled("x q[0]; c[0] = measure q[0]; rx(pi * int(c[0])) q[1];")
+
+
 def fault_67():
     """PyQASM: X in each round of [0:2:3], which is 0 and 2. Right: two X."""
     return unrolled("for int i in [0:2:3] { x q[0]; }")

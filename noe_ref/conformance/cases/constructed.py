@@ -21,6 +21,7 @@ from noe_ref.conformance.programs import (
     contexts,
     counting,
     declarations,
+    formulas,
     identities,
     jumbles,
     matrices,
@@ -53,7 +54,7 @@ LINKS = (*singles.FAMILIES, *neighbours.FAMILIES, *runs.FAMILIES, *identities.FA
 _PHRASES = {2: [phrases, angles]}
 _PHRASES[3] = [*_PHRASES[2], selections, modifiers, computations, scopes, counting]
 #: Phrases that are many already, and so do not come again in a block.
-_TABLES = {2: [calls], 3: [calls, arithmetic]}
+_TABLES = {2: [calls, formulas], 3: [calls, formulas, arithmetic]}
 _DRAWN = (jumbles.jumbled, weaving.woven)
 _LISTED = [x for m in (sequences, textbook, classical, contexts, matrices) for x in m.FAMILIES]
 _PROGRAMS = (*_LISTED, *_DRAWN)

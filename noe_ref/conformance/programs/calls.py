@@ -12,7 +12,7 @@ from noe_ref.circuits.rewriting import inverse
 from noe_ref.conformance.programs import identities, manners, textbook
 from noe_ref.conformance.programs.modifiers import modified
 from noe_ref.conformance.programs.packing import Link
-from noe_ref.conformance.programs.phrases import N, operands, said
+from noe_ref.conformance.programs.phrases import N, gate, operands, said
 from noe_ref.conformance.programs.pieces import Pieces, moved
 
 #: Gates that keep a body in one class.
@@ -41,6 +41,10 @@ def _bodies(p: Pieces) -> Iterator[Sequence[Operation]]:
                 yield [*run[: n - 1], p.anywhere(p.choice(kinds), n), *inverse(run[: n - 1])]
 
 
+def _width(body: Sequence[Operation]) -> int:
+    return 1 + max(q for op in body for q in op.qubits)
+
+
 def _definition(p: Pieces, body: Sequence[Operation], width: int) -> tuple[str, str]:
     """The definition of g#, and the start of a call. The first angle may be its parameter."""
     version = p.vocabulary.version
@@ -62,7 +66,7 @@ def of_known_bodies(p: Pieces) -> Iterator[Link]:
     for body in _bodies(p):
         if v.wraps:  # a control may be added, and would show the change
             body = [op.replace(angles=tuple(x % math.tau for x in op.angles)) for op in body]
-        width = 1 + max(q for op in body for q in op.qubits)
+        width = _width(body)
         # The phase of u, which a control would show, differs between the editions of OpenQASM 3.
         has_room = width < N and all(op.name != "u" for op in body)
         others = [x for x in _CHAINS[2:] if has_room or "ctrl" not in x]
@@ -78,4 +82,17 @@ def of_known_bodies(p: Pieces) -> Iterator[Link]:
             yield from said(p, topic, text, *meaning)
 
 
-FAMILIES = (of_known_bodies,)
+def within_each_other(p: Pieces) -> Iterator[Link]:
+    """A gate that calls the inverse of a well-known part, called as it is and inverted."""
+    for body in (block.operations for block in textbook.blocks() if p.vocabulary.version == 3):
+        width, order = _width(body), p.shuffled(range(N))
+        inner, call = (x.replace("g#", "f#") for x in _definition(p, body, width))
+        formal = ", ".join(_FORMAL[:width])
+        outer = f"gate g# {formal} {{ s a; inv @ {call} {formal}; h b; }}"
+        meaning = [moved(op, order) for op in (gate("s", 0), *inverse(body), gate("h", 1))]
+        for words, gates in {"": meaning, "inv @ ": [*inverse(meaning)]}.items():
+            text = f"{inner} {outer} ||| {words}g# {operands(order[:width])};"
+            yield from said(p, "bodies", text, *gates)
+
+
+FAMILIES = (of_known_bodies, within_each_other)

@@ -8,7 +8,7 @@ from functools import reduce
 from noe_ref.circuits.expressions import register
 from noe_ref.circuits.operations import If, Operation
 from noe_ref.conformance.programs.packing import Link
-from noe_ref.conformance.programs.phrases import gate, said
+from noe_ref.conformance.programs.phrases import gate, operands, said
 from noe_ref.conformance.programs.pieces import Pieces, has_value
 
 #: Statements that leave the given number in the variable k#.
@@ -20,6 +20,11 @@ _VALUES = {
         "int k# = -2 * -2;": 4,
     },
     "quotient": {"int k# = 7 / 2;": 3, "int k# = 2 ** 3 - 5;": 3},
+    "below zero": {  # where a tool may round either way
+        "int j# = -7; j# = j# % 3; int k# = 0; if (j# == -1 || j# == 2) { k# = 3; }": 3,
+        "int j# = -7; j# = j# / 2; int k# = 0; if (j# == -3 || j# == -4) { k# = 3; }": 3,
+        "int j# = -6; int k# = j# / -2 + j# % 3;": 3,
+    },
     "literals": {"int k# = 0x0A - 0b101;": 5, "int k# = 1_0 - 0o7;": 3},
     "bitwise": {
         "uint[4] j# = 6; uint[4] m# = 3; uint[4] k# = j# & m#;": 2,
@@ -238,6 +243,16 @@ def conditions(p: Pieces) -> Iterator[Link]:
         yield from said(p, topic, text.replace("G", "ry(1.9) q[0];"), meaning, needs=needs)
 
 
+def unknown_angles(p: Pieces) -> Iterator[Link]:
+    """Each rotation by an angle that a bit decides, between gates that might pass through it."""
+    around = gate("cx", 0, 1), gate("cx", 1, 0), gate("cz", 0, 1), gate("h", 1), gate("x", 1)
+    for name, outer in itertools.product(("rx", "ry", "rz", "p"), around):
+        words = f"{outer.name} {operands(outer.qubits)};"
+        text = f"{words} {name}(0.9 + 1.2 * int(BITS)) q[1]; {words}"
+        turn = If(has_value("a", 1), (gate(name, 2.1, 1),), (gate(name, 0.9, 1),))
+        yield from said(p, "unknown angles", text, outer, turn, outer, needs=f"if_ when:{name}")
+
+
 #: Loops in which the variable V counts from 1 to 2.
 _LOOPS = {
     "for_": "for int V in [1:2] { BODY }",
@@ -284,4 +299,4 @@ def jumps(p: Pieces) -> Iterator[Link]:
         yield from said(p, topic, text, *meaning, needs="if_ when:ry when:rx when:cx")
 
 
-FAMILIES = (values, calls, conditions, jumps)
+FAMILIES = (values, calls, conditions, unknown_angles, jumps)

@@ -183,6 +183,11 @@ _ONLY_3 = {
         "let s = q[{2, 0}]; f(s); c = measure q;",
         "001",
     ),
+    "alias-of-bits-tested": (
+        "let d = c[{1, 0}]; x q[0]; d[0] = measure q[0]; if (d == 1) { x q[1]; } "
+        "d[1] = measure q[1];",
+        "11",
+    ),
     "bits-joined": ("{q 2} [c 1] [d 1] let r = d ++ c; x q[0]; r = measure q;", "01"),
     "bit-from-a-bit-as-index": ("x q; c[0] = measure q[0]; c[int(c[0])] = measure q[1];", "11"),
     "angle-from-a-table": (
