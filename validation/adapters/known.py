@@ -192,7 +192,7 @@ FAULTS = (
         r"(far off|impossible).*csx ",
         said("x q[1]; csx q[1], q[0]; csx q[1], q[0];", "", Gate("x", (1,)), X),
     ),
-    Fault(42, "qdk.qasm2", r"(far off|impossible).*\(1/\d\*", written("ry(1/2*2*pi) q[0];")),
+    Fault(42, "qdk.qasm2", r"(far off|impossible).*\((1/\d\*|s/t)", written("ry(1/2*2*pi) q[0];")),
     Fault(
         43,
         "pytket.routing",

@@ -50,6 +50,12 @@ def fault_42():
     return run(QASM2 + "qreg q[1]; creg c[1]; ry(1/2*2*pi) q[0]; measure q -> c;", 1)
 
 
+def fault_42_parameters():
+    """QDK: ry(s/t/0.5*pi) at s = 0.5 and t = 1.0, in OpenQASM 2. Right: [[One]]."""
+    text = "gate g(s, t) a { ry(s/t/0.5*pi) a; } qreg q[1]; creg c[1]; g(0.5, 1.0) q[0];"
+    return run(QASM2 + text + "measure q -> c;", 1)
+
+
 def fault_58():
     """QDK: rccx on three fresh qubits, in OpenQASM 2. Right: [[Zero, Zero, Zero]]."""
     return run(QASM2 + "qreg q[3]; creg c[3]; rccx q[0], q[1], q[2]; measure q -> c;", 1)

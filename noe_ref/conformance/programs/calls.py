@@ -28,6 +28,16 @@ _CLASSES = (
 #: Chains of modifiers. Each body comes under the first two, and under one of the others.
 _CHAINS = ("inv", "ctrl", "", "", "pow(2)", "pow(-3)", "negctrl", "inv ctrl", "ctrl inv", "inv inv")
 _FORMAL = "abd"
+#: Gates that exporters define, each with its usual meaning.
+_EXPORTED = {
+    "dcx": identities.C.cx(0, 1).cx(1, 0),
+    "iswap": identities.C.s(0).s(1).cz(0, 1).cx(0, 1).cx(1, 0).cx(0, 1),
+    "ecr": identities.C.s(0).sx(1).cx(0, 1).x(0),
+    "rzx": identities.C.h(1).cx(0, 1).rz(1.9, 1).cx(0, 1).h(1),
+    "cs": identities.C.t(0).t(1).cx(0, 1).tdg(1).cx(0, 1),
+    "csdg": identities.C.tdg(0).tdg(1).cx(0, 1).t(1).cx(0, 1),
+    "ccz": identities.C.h(2).ccx(0, 1, 2).h(2),
+}
 
 
 def _bodies(p: Pieces) -> Iterator[Sequence[Operation]]:
@@ -45,54 +55,69 @@ def _width(body: Sequence[Operation]) -> int:
     return 1 + max(q for op in body for q in op.qubits)
 
 
-def _definition(p: Pieces, body: Sequence[Operation], width: int) -> tuple[str, str]:
-    """The definition of g#, and the start of a call. The first angle may be its parameter."""
+def _definition(
+    p: Pieces, name: str, body: Sequence[Operation], takes_one: bool
+) -> tuple[str, str]:
+    """A definition, and the start of a call. With `takes_one`, its first angle is a parameter."""
     version = p.vocabulary.version
     manner = p.deal("body", ("", "names" if version == 2 else "inverses"))
-    statements, argument, takes_one = [], "", p.chance(0.5)
+    statements, argument = [], ""
     for op in body:
-        name, angles = manners.call(op, version, manner)
+        called, angles = manners.call(op, version, manner)
         if angles and takes_one and not argument:
             argument, angles[0] = f"({angles[0]})", "t"
         listed = f"({', '.join(angles)})" * bool(angles)
-        statements.append(f"{name}{listed} {', '.join(_FORMAL[q] for q in op.qubits)};")
-    head = f"gate g#{'(t)' * bool(argument)} {', '.join(_FORMAL[:width])}"
-    return f"{head} {{ {' '.join(statements)} }}", f"g#{argument}"
+        statements.append(f"{called}{listed} {', '.join(_FORMAL[q] for q in op.qubits)};")
+    head = f"gate {name}{'(t)' * bool(argument)} {', '.join(_FORMAL[: _width(body)])}"
+    return f"{head} {{ {' '.join(statements)} }}", f"{name}{argument}"
+
+
+def _calls(
+    p: Pieces, topic: str, definition: str, call: str, body: Sequence[Operation]
+) -> Iterator[Link]:
+    """Calls of a gate that means `body`: as it is or, in version 3, under modifiers."""
+    v, width = p.vocabulary, _width(body)
+    has_room = width < N and all(map(v.controls, body))
+    others = [x for x in _CHAINS[2:] if has_room or "ctrl" not in x]
+    chains = [*_CHAINS[: 1 + has_room], p.deal("chain", others)] if v.version == 3 else [""]
+    for chain in map(str.split, chains):
+        order = p.shuffled(range(N))
+        free, meaning = order[:-width], [moved(op, order[-width:]) for op in body]
+        for modifier in reversed(chain):
+            meaning = modified(meaning, modifier, free)
+        text = f"{definition} ||| {' @ '.join((*chain, call))} {operands(order[len(free) :])};"
+        apart = " ".join([topic, *sorted({x[:3] for x in chain} - {"inv"})])
+        yield from said(p, apart, text, *meaning)
 
 
 def of_known_bodies(p: Pieces) -> Iterator[Link]:
-    """Each body, called as it is or, in version 3, under modifiers."""
-    v = p.vocabulary
+    """A gate for each body."""
     for body in _bodies(p):
-        if v.wraps:  # a control may be added, and would show the change
+        if p.vocabulary.wraps:  # a control may be added, and would show the change
             body = [op.replace(angles=tuple(x % math.tau for x in op.angles)) for op in body]
-        width = _width(body)
-        # The phase of u, which a control would show, differs between the editions of OpenQASM 3.
-        has_room = width < N and all(op.name != "u" for op in body)
-        others = [x for x in _CHAINS[2:] if has_room or "ctrl" not in x]
-        chains = [*_CHAINS[: 1 + has_room], p.deal("chain", others)] if v.version == 3 else [""]
-        definition, call = _definition(p, body, width)
-        for chain in map(str.split, chains):
-            order = p.shuffled(range(N))
-            free, meaning = order[:-width], [moved(op, order[-width:]) for op in body]
-            for modifier in reversed(chain):
-                meaning = modified(meaning, modifier, free)
-            text = f"{definition} ||| {' @ '.join((*chain, call))} {operands(order[len(free) :])};"
-            topic = " ".join(["bodies", *sorted({x[:3] for x in chain} - {"inv"})])
-            yield from said(p, topic, text, *meaning)
+        yield from _calls(p, "bodies", *_definition(p, "g#", body, p.chance(0.5)), body)
+
+
+def of_known_names(p: Pieces) -> Iterator[Link]:
+    """Gates that the libraries lack, and that a tool may replace by its own of the same name."""
+    for name, circuit in _EXPORTED.items():
+        definition, call = _definition(p, name, body := circuit.operations, takes_one=True)
+        yield from _calls(p, name, definition, call, body)
 
 
 def within_each_other(p: Pieces) -> Iterator[Link]:
-    """A gate that calls the inverse of a well-known part, called as it is and inverted."""
-    for body in (block.operations for block in textbook.blocks() if p.vocabulary.version == 3):
-        width, order = _width(body), p.shuffled(range(N))
-        inner, call = (x.replace("g#", "f#") for x in _definition(p, body, width))
-        formal = ", ".join(_FORMAL[:width])
-        outer = f"gate g# {formal} {{ s a; inv @ {call} {formal}; h b; }}"
-        meaning = [moved(op, order) for op in (gate("s", 0), *inverse(body), gate("h", 1))]
-        for words, gates in {"": meaning, "inv @ ": [*inverse(meaning)]}.items():
-            text = f"{inner} {outer} ||| {words}g# {operands(order[:width])};"
-            yield from said(p, "bodies", text, *gates)
+    """A gate that calls a well-known part and another gate; or the part's inverse between two."""
+    for body in (block.operations for block in textbook.blocks()):
+        (inner, call), formal = (
+            _definition(p, "f#", body, False),
+            ", ".join(_FORMAL[: _width(body)]),
+        )
+        ways = {f"{call} {formal}; e# b;": [*body, gate("h", 1)]}
+        if p.vocabulary.version == 3:
+            ways[f"s a; inv @ {call} {formal}; h b;"] = [gate("s", 0), *inverse(body), gate("h", 1)]
+        for words, meaning in ways.items():
+            definitions = f"gate e# a {{ h a; }} {inner} gate g# {formal} {{ {words} }}"
+            yield from _calls(p, "bodies", definitions, "g#", meaning)
 
 
-FAMILIES = (of_known_bodies, within_each_other)
+FAMILIES = (of_known_bodies, of_known_names, within_each_other)

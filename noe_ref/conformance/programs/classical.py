@@ -160,6 +160,15 @@ def copies(p: Pieces) -> Iterator[Draft]:
             yield Draft(f"{name}-{again[-1].name}-{target}-test-{label}", last + 1, ops, shown=0)
 
 
+def registers_that_steer_themselves(p: Pieces) -> Iterator[Draft]:
+    """A register is set under a test of its own bits, which must be read before any is written."""
+    pair = register("r", 2)
+    tests = {"low": bit("r[0]") == 1, "high": bit("r[1]") == 0, "whole": pair == 1}
+    for (name, test), value in itertools.product(tests.items(), (0, 2, 3)):
+        tosses = [op for x in pair.bits for op in p.coin(x)]
+        yield Draft(f"set-to-{value}-by-{name}", 1, [*tosses, Assign(pair.bits, value, test)], 0)
+
+
 def orders_on_a_bit(p: Pieces) -> Iterator[Draft]:
     """Each three operations that read or write one bit, on qubits of their own.
 
@@ -195,6 +204,7 @@ FAMILIES = (
     wide_registers,
     assignments,
     copies,
+    registers_that_steer_themselves,
     orders_on_a_bit,
     broadcast_resets,
     block_edges,

@@ -116,8 +116,8 @@ class Gating:
         values = p.choice(((1,) * count, tuple(p.choice((0, 1)) for _ in range(count))))
         test, controls = self.guard(place), tuple(qubits[:count])
         two = [self.dealt_under(test, values, place, off=controls) for _ in range(2)]
-        # The phase of u, which a control would show, differs between the editions of OpenQASM 3.
-        run = [op for x in two for op in x if op.name not in ("u", "unitary") and not op.controls]
+        run = [op for x in two for op in x if op.name != "unitary" and not op.controls]
+        run = list(filter(p.vocabulary.controls, run))
         run += map(p.undone, run[:-1])
         return [op.replace(qubits=controls + op.qubits, controls=values) for op in run]
 

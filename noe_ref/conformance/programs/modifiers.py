@@ -118,8 +118,8 @@ def at_special_angles(p: Pieces) -> Iterator[Link]:
 
 
 def _free(p: Pieces, op: Operation) -> list[int]:
-    """Qubits that may control the gate. The phase of u differs between editions, so it has none."""
-    return p.shuffled(q for q in range(N) if q not in op.qubits and op.name != "u")
+    """Qubits that may control the gate."""
+    return p.shuffled(q for q in range(N) if q not in op.qubits and p.vocabulary.controls(op))
 
 
 def with_controls(p: Pieces) -> Iterator[Link]:

@@ -129,9 +129,8 @@ def controlled_pairs(p: Pieces) -> Iterator[Link]:
 def beside_its_controlled_twin(p: Pieces) -> Iterator[Link]:
     """Each gate before and after itself or its inverse under a control, which has the same name."""
     v = p.vocabulary
-    # The phase of u, which a control would show, differs between the editions of OpenQASM 3.
-    kinds = [g for g in v.gates if len(g.qubits) < min(_WIDEST, v.max_qubits) and g.name != "u"]
-    for g, value in itertools.product(kinds if "controlled" in v else (), (1, 0)):
+    kinds = [g for g in v.gates if len(g.qubits) < min(_WIDEST, v.max_qubits) and v.controls(g)]
+    for g, value in itertools.product(kinds, (1, 0)):
         control, *others = p.shuffled(range(n := len(g.qubits) + 1))
         op = p.on(g, *others)
         for twin in controlled(p.twins(op), {control: value}):

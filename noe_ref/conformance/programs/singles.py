@@ -57,9 +57,8 @@ def at_special_angles(p: Pieces) -> Iterator[Link]:
 def under_controls(p: Pieces) -> Iterator[Link]:
     """Each named gate with one or two controls of each value, and with three."""
     v = p.vocabulary
-    # The phase of u, which a control would show, differs between the editions of OpenQASM 3.
-    named = [g for g in v.kinds if isinstance(g, Gate) and not g.controls and g.name != "u"]
-    for g, controls in itertools.product(named if "controlled" in v else (), _CONTROLS):
+    named = [g for g in v.kinds if v.controls(g) and not g.controls]
+    for g, controls in itertools.product(named, _CONTROLS):
         if (width := len(g.qubits) + len(controls)) <= min(4, v.max_qubits):
             n, kind = p.room_for(width), g.replace(qubits=tuple(range(width)), controls=controls)
             yield from (Link(n, [op], "controls") for op in _forms(p, p.anywhere(kind, n)))

@@ -136,6 +136,12 @@ class Vocabulary:
         """Those of `gates` that have one of the names, and no added control."""
         return [g for g in self.gates if g.name in names.split() and not g.controls]
 
+    def controls(self, op: Operation) -> bool:
+        """Whether it may get a control. The editions of OpenQASM 3 differ on the phase of u."""
+        return (
+            "controlled" in self and isinstance(op, Gate) and not (self.version and op.name == "u")
+        )
+
     def conditions(self, op: Operation) -> bool:
         """Whether the operation may have a condition."""
         return f"when:{op.name}" in self
