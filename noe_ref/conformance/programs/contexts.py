@@ -47,6 +47,15 @@ def beside_collapses(p: Pieces) -> Iterator[Draft]:
             yield Draft(f"{name}-between-gates{label}-{k}", n, [*start, *body])
 
 
+def on_measured_qubits(p: Pieces) -> Iterator[Draft]:
+    """Each gate after several of its qubits were measured, which a tool may then take for bits."""
+    for k, g in enumerate(p.vocabulary.gates):
+        n = len(g.qubits)
+        for read in (x for size in range(2, n + 1) for x in itertools.combinations(g.qubits, size)):
+            body = [*p.entangle(n), *(p.measure(q, p.new_bit()) for q in read), p.on(g)]
+            yield Draft(f"{g.name}-{k}-after-reading-{''.join(map(str, read))}", n, body)
+
+
 def among_measurements(p: Pieces) -> Iterator[Draft]:
     """Each gate between two measurements of another qubit, which a tool may take for one batch."""
     v, spare = p.vocabulary, min(4, p.vocabulary.max_qubits) - 1
@@ -243,6 +252,7 @@ def _blocks(p: Pieces, n: int) -> dict[str, Callable[[Sequence[Operation]], Oper
 
 FAMILIES = (
     beside_collapses,
+    on_measured_qubits,
     among_measurements,
     in_blocks,
     until_success,
