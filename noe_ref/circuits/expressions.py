@@ -5,7 +5,7 @@ import math
 import numbers
 import re
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 from noe_ref.circuits.operators import ASSOCIATIVE, COMPARISONS, DIGITS, FUNCTIONS, OPERATORS, apply
@@ -18,7 +18,7 @@ Operand: TypeAlias = "Expression | float"
 DEPTH = limits.Limit(100, "levels of nesting")
 TERMS = limits.Limit(2**16, "terms")
 
-_NAME = re.compile(r"[^\W\d]\w*(\[(0|[1-9][0-9]*)\])?")
+_is_name = lru_cache(256)(re.compile(r"[^\W\d]\w*(\[(0|[1-9][0-9]*)\])?").fullmatch)
 _RECORD = re.compile(r"m(0|[1-9][0-9]*)")
 
 
@@ -256,7 +256,7 @@ def bit_name(name: str | int) -> str:
     """A checked name. Record k is named mk."""
     if not isinstance(name, str):
         return f"m{checks.count(name, 'a record', least=0)}"
-    if not _NAME.fullmatch(name):
+    if not _is_name(name):
         raise ValueError(f"a bit's name must look like 'flag' or 'c[0]', got {name!r:.60}")
     return name
 

@@ -52,11 +52,8 @@ _DECLARING = {
     ast.QuantumGateDefinition: ["name", "arguments", "qubits"],
 }
 
-#: Makes a tree from the names and numbers of a statement, which count from 1.
-Template = Callable[[list[Any]], Any]
-
 #: By shape, which holds no names or numbers, so that they serve later programs too.
-_TEMPLATES: dict[str, Template] = {}
+_TEMPLATES: dict[str, "_Template"] = {}
 _MOST_KEPT = 2**17  # characters of shapes
 #: Short statements by version and text, and operands such as `q[0]` by template and words.
 _TREES: dict[tuple[Any, Any], Any] = {}
@@ -139,8 +136,8 @@ class Parser:
         if (template := _TEMPLATES.get(shape)) is None:
             if sum(map(len, list(_TEMPLATES))) > _MOST_KEPT:
                 _TEMPLATES.clear()
-            template = _TEMPLATES[shape] = _template(_parsed(shape, words))
-        return template(words)
+            template = _TEMPLATES[shape] = _Template(_parsed(shape, words))
+        return template.tree(words)
 
 
 def _with_powers(text: str) -> str:
@@ -170,37 +167,51 @@ def declared_in(statement: Any) -> Iterator[str]:
             yield from (x.name for x in descendants(part, ast.Identifier))
 
 
-def _template(node: Any) -> Template:
-    if isinstance(node, list | tuple):
-        items = [_template(item) for item in node]
-        return lambda words: [item(words) for item in items]
-    if not isinstance(node, ast.QASMNode):
-        return lambda words: node
-    kind, fields = type(node), vars(node) | {"span": None}
-    if isinstance(node, ast.Statement):
-        fields["line"] = node.span.start_line if node.span else 1
-    parts = [
-        (k, _template(x)) for k, x in fields.items() if x and isinstance(x, ast.QASMNode | list)
-    ]
-    if position := _position(node):
-        parts = [("name" if kind is ast.Identifier else "value", itemgetter(position))]
+class _Template:
+    """Makes a node of a shape's tree again from the words of a statement, which count from 1."""
 
-    def copy(words: list[Any]) -> Any:
-        twin = object.__new__(kind)
-        twin.__dict__ = own = fields.copy()
-        for name, part in parts:
-            own[name] = part(words)
+    __slots__ = ("_fields", "_kind", "_own_words", "_parts", "_position")
+
+    def __init__(self, node: ast.QASMNode) -> None:
+        self._kind, self._fields = type(node), vars(node) | {"span": None}
+        if isinstance(node, ast.Statement):
+            self._fields["line"] = node.span.start_line if node.span else 1
+        varying = [k for k, x in self._fields.items() if x and isinstance(x, ast.QASMNode | list)]
+        self._parts = tuple((k, _templates(self._fields[k])) for k in varying)
+        self._fields |= dict.fromkeys(varying)
+        self._position = _position(node)
+        is_shared = self._kind in _OPERANDS
+        positions = map(_position, descendants(node, ast.QASMNode))
+        self._own_words = itemgetter(0, *positions) if is_shared else None
+
+    def tree(self, words: list[Any]) -> Any:
+        """The node with those words. An operand is shared by all statements that have it."""
+        if self._own_words is None:
+            return self._new(words)
+        key = self, self._own_words(words)
+        return _TREES.get(key) or _TREES.setdefault(key, self._new(words))
+
+    def _new(self, words: list[Any]) -> Any:
+        twin: Any = object.__new__(self._kind)
+        twin.__dict__ = own = self._fields.copy()
+        if self._position:
+            own["name" if self._kind is ast.Identifier else "value"] = words[self._position]
+        for name, part in self._parts:
+            own[name] = part.tree(words) if type(part) is _Template else _trees(part, words)
         return twin
 
-    if kind not in _OPERANDS:
-        return copy
-    own_words = itemgetter(0, *map(_position, descendants(node, ast.QASMNode)))
 
-    def shared(words: list[Any]) -> Any:
-        key = copy, own_words(words)
-        return _TREES.get(key) or _TREES.setdefault(key, copy(words))
+def _templates(part: Any) -> Any:
+    """The part of a tree with a template for each node. It may be lists within lists."""
+    if isinstance(part, list | tuple):
+        return tuple(map(_templates, part))
+    return _Template(part) if isinstance(part, ast.QASMNode) else part
 
-    return shared
+
+def _trees(part: Any, words: list[Any]) -> Any:
+    if type(part) is tuple:
+        return [x.tree(words) if type(x) is _Template else _trees(x, words) for x in part]
+    return part
 
 
 def _position(node: ast.QASMNode) -> int:
