@@ -29,7 +29,7 @@ _CLASSES = (
 _CHAINS = ("inv", "ctrl", "", "", "pow(2)", "pow(-3)", "negctrl", "inv ctrl", "ctrl inv", "inv inv")
 _FORMAL = "abd"
 #: Gates that exporters define, each with its usual meaning.
-_EXPORTED = {
+EXPORTED = {
     "dcx": identities.C.cx(0, 1).cx(1, 0),
     "iswap": identities.C.s(0).s(1).cz(0, 1).cx(0, 1).cx(1, 0).cx(0, 1),
     "ecr": identities.C.s(0).sx(1).cx(0, 1).x(0),
@@ -100,7 +100,7 @@ def of_known_bodies(p: Pieces) -> Iterator[Link]:
 
 def of_known_names(p: Pieces) -> Iterator[Link]:
     """Gates that the libraries lack, and that a tool may replace by its own of the same name."""
-    for name, circuit in _EXPORTED.items():
+    for name, circuit in EXPORTED.items():
         definition, call = _definition(p, name, body := circuit.operations, takes_one=True)
         yield from _calls(p, name, definition, call, body)
 

@@ -1,0 +1,85 @@
+"""The tables of phrases. `test_coverage` holds each phrase's meaning to what our reader finds."""
+
+import math
+import re
+
+import numpy as np
+import pytest
+
+from noe_ref import Circuit, definition
+from noe_ref.circuits.operations import Gate
+from noe_ref.conformance import Compiler
+from noe_ref.conformance.cases.circuit_case import CircuitCase
+from noe_ref.conformance.programs import arithmetic, calls, formulas
+from noe_ref.conformance.programs.pieces import Pieces
+from noe_ref.conformance.programs.spelling import Layout
+from noe_ref.conformance.programs.vocabulary import Vocabulary
+from tests.support import assert_close
+
+
+def phrases_of(module, version=3, **options):
+    features = Compiler(str, f"qasm{version}").features
+    p = Pieces(Vocabulary(features, 4, 5, version=version, **options), 0)
+    return [link.operations[0] for family in module.FAMILIES for link in family(p)]
+
+
+def test_each_formula_has_the_value_that_python_gives_it():
+    for phrase in phrases_of(formulas):
+        listed = re.findall(r"r[xy]\((.*?)\) [aq]", phrase.definitions or phrase.words)
+        values = [eval(words, vars(math) | {"s": 1.3, "t": 0.4}) for words in listed]
+        assert_close([op.angle for op in phrase.body], values)
+
+
+def test_a_tool_that_wraps_angles_is_sent_no_formula_of_parameters():
+    assert {bool(x.definitions) for x in phrases_of(formulas)} == {True, False}
+    assert {bool(x.definitions) for x in phrases_of(formulas, wraps=True)} == {False}
+
+
+def test_each_measured_formula_has_two_results():
+    measured = [x.body[0] for x in phrases_of(arithmetic) if "BITS" in x.words]
+    assert len(measured) > 100
+    assert [x for x in measured if x.then == x.otherwise] == []
+
+
+def test_no_bits_are_declared_outside_a_block():
+    declaring = [x.words for x in phrases_of(arithmetic) if "bit[" in x.words]
+    assert declaring
+    assert [x for x in declaring if not x.startswith("if (true) {")] == []
+
+
+X, Y, Z, I = (definition.PAULI[letter] for letter in "XYZI")  # noqa: E741
+
+
+@pytest.mark.parametrize(
+    ("name", "matrix"),
+    [
+        ("dcx", np.eye(4)[[0, 2, 3, 1]]),
+        ("iswap", [[1, 0, 0, 0], [0, 0, 1j, 0], [0, 1j, 0, 0], [0, 0, 0, 1]]),
+        ("ecr", (np.kron(X, I) - np.kron(Y, X)) / 2**0.5),
+        ("rzx", definition.rotation("ZX", 1.9)),
+        ("cs", np.diag([1, 1, 1, 1j])),
+        ("csdg", np.diag([1, 1, 1, -1j])),
+        ("ccz", np.diag([1] * 7 + [-1])),
+    ],
+)
+def test_a_gate_with_a_well_known_name_is_that_gate_up_to_a_phase(name, matrix):
+    ours = Circuit(len(matrix).bit_length() - 1, calls.EXPORTED[name].operations).matrix()
+    assert_close(abs(np.vdot(matrix, ours)), len(matrix))
+
+
+@pytest.mark.parametrize(
+    ("manner", "words"),
+    [
+        ("indices", "h q[0];\nry(0.9) q[at1];"),
+        ("aliases", "h q[0];\nry(0.9) back[0];"),
+        ("calls", "h q[0];\nown0(0.9) q[1];"),
+        ("loops", "h q[0];\nfor int once in [0:0] { ry(0.9) q[1]; }"),
+        ("subroutines", "h q[0];\nown0(0.9, q[1]);"),
+        ("physical", "h $0;\nry(0.9) $1;"),
+    ],
+)
+def test_a_manner_changes_the_words_and_not_the_result(manner, words):
+    gates = [Layout(1, (), manner=manner), Gate("h", (0,)), Gate("ry", (1,), (0.9,))]
+    text = CircuitCase(Circuit(2, gates).measure(1)).text(3)
+    assert words in text
+    assert_close(Circuit.from_qasm(text).distribution()[1], math.sin(0.45) ** 2)
