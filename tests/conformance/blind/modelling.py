@@ -4,6 +4,7 @@ A fault follows the cause that its thread states. Where none is stated, it keeps
 the report's example and their neighbours. The threads were read as excerpts, and the descriptions
 and witnesses are ours. Reports that were found together are split by the last byte of the SHA-256
 of their URLs: A and C are even, and B and D odd; G and I are divisible by 3, and H and J not.
+The other batches are whole.
 """
 
 import contextlib
