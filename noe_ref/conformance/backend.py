@@ -228,7 +228,8 @@ class Compiler(Backend):
     precision
         The largest distance between the two programs that is put down to rounding.
     operations, max_qubits, max_measurements, expected_failures
-        As for Backend. By default it is sent everything but noise and postselection.
+        As for Backend. By default it is sent everything but noise and postselection, and an
+        exception at `unitary` is a refusal.
 
     Examples
     --------

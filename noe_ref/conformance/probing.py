@@ -23,6 +23,7 @@ def vocabulary_of(trial: Trial) -> tuple[Vocabulary, list[str]]:
 
     A backend refuses by NotImplementedError. One of OpenQASM 2 that declares no operations may
     raise anything at a gate that the original library lacks, and is then never sent that gate.
+    So may a compiler of circuits at `unitary`.
     """
     backend, refused = trial.backend, set[str]()
     later = LATER_GATES if backend.takes == "qasm2" and backend.operations is None else frozenset()
@@ -41,7 +42,7 @@ def vocabulary_of(trial: Trial) -> tuple[Vocabulary, list[str]]:
                 break
             refused.add(feature)
         except Failure as failure:
-            if failure.kind == "raised" and feature in later:
+            if failure.kind == "raised" and feature in later | backend.optional:
                 refused.add(feature)
                 trial.features -= {feature}
             if not feature or failure.kind == "hang":
@@ -56,22 +57,27 @@ def vocabulary_of(trial: Trial) -> tuple[Vocabulary, list[str]]:
 
 
 def _wraps(trial: Trial) -> bool:
-    """Whether every controlled rotation takes its angle modulo 2π, which OpenQASM 3 leaves open.
+    """Whether it takes angles modulo 2π, which OpenQASM 3 leaves open.
 
     Opposite angles then add up to a whole turn, which flips a control that stands between two H.
-    One gate alone that does so is merely wrong.
+    That must hold for every controlled rotation, as one alone is merely wrong. It may hold only
+    where a defined gate calls them.
     """
     names = [name for name in ("crx", "cry", "crz") if name in trial.features]
-    for name in names:
-        both = Gate(name, (0, 1), (math.pi / 2,)), Gate(name, (0, 1), (-math.pi / 2,))
-        case = CircuitCase(Circuit(2, [_H, *both, _H, Measure((0,))]))
+
+    def flips(name: str, *, defined: bool) -> bool:
+        both = [Gate(name, (0, 1), (sign * math.pi / 2,)) for sign in (1, -1)]
+        calls = [spelled("gate_definitions", op) if defined else op for op in both]
+        case = CircuitCase(Circuit(2, [_H, *calls, _H, Measure((0,))]))
         try:
             trial.admit(case)
-            if frequencies(trial.result(case))[1] < 1 - 1e-5:
-                return False
+            return bool(frequencies(trial.result(case))[1] >= 1 - 1e-5)
         except (Failure, NotImplementedError):
             return False
-    return len(names) > 1
+
+    return len(names) > 1 and any(
+        all(flips(name, defined=defined) for name in names) for defined in (False, True)
+    )
 
 
 def _probes(read: Measure) -> Iterator[tuple[str, list[Operation]]]:

@@ -61,3 +61,9 @@ def test_a_fault_in_one_form_of_matrix_is_caught(fault):
 
 def test_a_backend_of_circuits_is_sent_none_unless_it_declares_them():
     assert checked(Backend(Circuit.distribution, "circuits")).status == "skipped"
+
+
+def test_the_report_says_that_matrices_were_refused():
+    checker = Checker(Compiler(refusing(1)), 0, Options(examples=1, constructed=False))
+    report = checker.report([checker.result(checker.checks[0])])
+    assert report.coverage.refused == ("unitary",)

@@ -8,9 +8,20 @@ import pytest
 
 from noe_ref import Circuit, definition
 from noe_ref.circuits.operations import Gate
+from noe_ref.circuits.qasm.library import STDGATES
 from noe_ref.conformance import Compiler
 from noe_ref.conformance.cases.circuit_case import CircuitCase
-from noe_ref.conformance.programs import arithmetic, calls, formulas
+from noe_ref.conformance.programs import (
+    angles,
+    arithmetic,
+    calls,
+    computations,
+    declarations,
+    formulas,
+    modifiers,
+    phrases,
+    selections,
+)
 from noe_ref.conformance.programs.pieces import Pieces
 from noe_ref.conformance.programs.spelling import Layout
 from noe_ref.conformance.programs.vocabulary import Vocabulary
@@ -26,13 +37,31 @@ def phrases_of(module, version=3, **options):
 def test_each_formula_has_the_value_that_python_gives_it():
     for phrase in phrases_of(formulas):
         listed = re.findall(r"r[xy]\((.*?)\) [aq]", phrase.definitions or phrase.words)
-        values = [eval(words, vars(math) | {"s": 1.3, "t": 0.4}) for words in listed]
+        values = [eval(words, vars(math) | {"v": 1.3, "w": 0.4}) for words in listed]
         assert_close([op.angle for op in phrase.body], values)
 
 
-def test_a_tool_that_wraps_angles_is_sent_no_formula_of_parameters():
-    assert {bool(x.definitions) for x in phrases_of(formulas)} == {True, False}
-    assert {bool(x.definitions) for x in phrases_of(formulas, wraps=True)} == {False}
+def test_a_tool_that_wraps_angles_is_sent_no_multiple_of_a_parameter():
+    for wraps in (False, True):
+        assert any("2*v" in x.definitions for x in phrases_of(formulas, wraps=wraps)) != wraps
+
+
+@pytest.mark.parametrize("module", [angles, formulas])
+def test_only_version_2_has_quotients_of_parameters(module):
+    for version in (2, 3):
+        found = any("v/w" in x.definitions for x in phrases_of(module, version))
+        assert found == (version == 2)
+
+
+def test_no_variable_has_the_name_of_a_standard_gate():
+    listed = [text for _, text, _ in declarations.programs(3).values()]
+    modules = (angles, arithmetic, calls, computations, formulas, modifiers, phrases, selections)
+    listed += [f"{x.definitions} {x.words}" for module in modules for x in phrases_of(module)]
+    declared = r"gate \w+\(([^)]*)\)|\b(?:let|float|int|bit|qubit)(?:\[\d+\])? (\w+)"
+    found = re.findall(declared, " ".join(x for x in listed if "U(pi,0,pi)" not in x))
+    names = set(re.findall(r"\w+", " ".join(map(" ".join, found))))
+    assert {"v", "w", "q"} <= names
+    assert names & STDGATES.keys() == set()
 
 
 def test_each_measured_formula_has_two_results():

@@ -191,6 +191,19 @@ def test_version_3_may_take_every_angle_modulo_a_turn(names, status):
     assert ("controlled rotations outside 0 to 2π" in str(report)) == report.passed
 
 
+def test_version_3_may_take_only_the_arguments_of_defined_gates_modulo_a_turn():
+    def wrapping(text):
+        return read(
+            re.sub(r"(own\d+)\((-?\d[^,)]*)", lambda x: f"{x[1]}({float(x[2]) % math.tau}", text)
+        )
+
+    operations = {"h", "crx", "crz", "measure", "gate_definitions"}
+    checker = Checker(Backend(wrapping, "qasm3", operations=operations), 0, Options(examples=0))
+    report = checker.report([checker.result(next(c for c in checker.checks if c.name == "syntax"))])
+    assert report.results[0].status == "passed"
+    assert "controlled rotations outside 0 to 2π" in str(report)
+
+
 # Compilers
 
 

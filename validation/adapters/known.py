@@ -183,8 +183,8 @@ FAULTS = (
     Fault(
         40,
         "pyzx",
-        r"Before:.*gate \w+\((s, )?t\) .*[-+*][st\d].*After:",
-        written("gate g(t) a { ry(1.0-t) a; }\ng(1.0) q[0];"),
+        r"Before:.*gate \w+\((v, )?w\) .*[-+*][vw\d].*After:",
+        written("gate g(w) a { ry(1.0-w) a; }\ng(1.0) q[0];"),
     ),
     Fault(
         41,
@@ -192,7 +192,7 @@ FAULTS = (
         r"(far off|impossible).*csx ",
         said("x q[1]; csx q[1], q[0]; csx q[1], q[0];", "", Gate("x", (1,)), X),
     ),
-    Fault(42, "qdk.qasm2", r"(far off|impossible).*\((1/\d\*|s/t)", written("ry(1/2*2*pi) q[0];")),
+    Fault(42, "qdk.qasm2", r"(far off|impossible).*\((1/\d\*|v/w)", written("ry(1/2*2*pi) q[0];")),
     Fault(
         43,
         "pytket.routing",

@@ -73,10 +73,11 @@ def in_pairs(p: Pieces) -> Iterator[Link]:
         for formula, angle in formulas.items():
             numbers = formula.replace("A", str(a)).replace("C", str(c))
             yield from said(p, "arithmetic", f"ry({numbers}) q[{q}];", gate("ry", angle, q))
-            own = f"gate g#(t) a {{ ry({formula.replace('A', 't').replace('C', 'pi')}) a; }}"
+            own = f"gate g#(w) a {{ ry({formula.replace('A', 'w').replace('C', 'pi')}) a; }}"
             yield from said(p, "arguments", f"{own} ||| g#({a}) q[{q}];", gate("ry", angle, q))
-        call = f"gate g#(s, t) a {{ ry(s{x}t) a; }} ||| g#({a}{y}{b}, {b}{y}pi) q[{q}];"
-        yield from said(p, "arguments", call, gate("ry", first(second(a, b), inner), q))
+        call = f"gate g#(v, w) a {{ ry(v{x}w) a; }} ||| g#({a}{y}{b}, {b}{y}pi) q[{q}];"
+        if x != "/" or p.vocabulary.version == 2:  # in version 3 that may be a whole number
+            yield from said(p, "arguments", call, gate("ry", first(second(a, b), inner), q))
 
 
 FAMILIES = (listed, in_pairs)

@@ -65,10 +65,10 @@ def _definition(
     for op in body:
         called, angles = manners.call(op, version, manner)
         if angles and takes_one and not argument:
-            argument, angles[0] = f"({angles[0]})", "t"
+            argument, angles[0] = f"({angles[0]})", "w"
         listed = f"({', '.join(angles)})" * bool(angles)
         statements.append(f"{called}{listed} {', '.join(_FORMAL[q] for q in op.qubits)};")
-    head = f"gate {name}{'(t)' * bool(argument)} {', '.join(_FORMAL[: _width(body)])}"
+    head = f"gate {name}{'(w)' * bool(argument)} {', '.join(_FORMAL[: _width(body)])}"
     return f"{head} {{ {' '.join(statements)} }}", f"{name}{argument}"
 
 

@@ -140,7 +140,7 @@ def values(p: Pieces) -> Iterator[Link]:
     for topic, listed in _VALUES.items():
         for text, value in listed.items():
             whole = f"{text} if (k# == {value}) {{ ry(1.9) q[0]; }}"
-            yield from said(p, topic, whole, gate("ry", 1.9, 0))
+            yield from said(p, topic, whole, gate("ry", 1.9, 0), needs="if_")
 
 
 _CALLS = {
@@ -151,7 +151,7 @@ _CALLS = {
     "def f#(qubit[3] r, int k) { h r[k]; } ||| for int i in [1:2] { f#(q, i); }": [
         *(gate("h", 1), gate("h", 2))
     ],
-    "def f#(qubit q, float t) { ry(2 * t) q; } ||| f#(q[2], 0.4 + 0.5); f#(q[1], -0.6);": [
+    "def f#(qubit q, float w) { ry(2 * w) q; } ||| f#(q[2], 0.4 + 0.5); f#(q[1], -0.6);": [
         *(gate("ry", 1.8, 2), gate("ry", -1.2, 1))
     ],
     "def f#(qubit[3] r) { h r; } ||| f#(q);": [gate("h", q) for q in range(3)],
@@ -161,7 +161,7 @@ _CALLS = {
     "def f#(qubit a, qubit b) { cx a, b; } ||| f#(q[0], q[1]); f#(q[1], q[2]); f#(q[1], q[0]);": [
         *(gate("cx", 0, 1), gate("cx", 1, 2), gate("cx", 1, 0))
     ],
-    "gate g#(t) a, b { ry(t) a; cx a, b; } def f#(qubit[3] r) { g#(0.9) r[2], r[0]; } ||| f#(q);": [
+    "gate g#(w) a, b { ry(w) a; cx a, b; } def f#(qubit[3] r) { g#(0.9) r[2], r[0]; } ||| f#(q);": [
         *(gate("ry", 0.9, 2), gate("cx", 2, 0))
     ],
     "for int i in [1:2] { pow(i) @ s q[0]; h q[0]; }": [
@@ -172,11 +172,11 @@ _CALLS = {
     ],
     "cry(1.9) q[0:1], q[2];": [gate("cry", 1.9, 0, 2), gate("cry", 1.9, 1, 2)],
     "const float w# = 1.9; gate g# a { ry(w#) a; } ||| g# q[1];": [gate("ry", 1.9, 1)],
-    "gate g#(t) a { for int i in [1:2] { ry(i * t) a; s a; } } ||| g#(0.9) q[0];": [
+    "gate g#(w) a { for int i in [1:2] { ry(i * w) a; s a; } } ||| g#(0.9) q[0];": [
         *(gate("ry", 0.9, 0), gate("s", 0), gate("ry", 1.8, 0), gate("s", 0))
     ],
     "for int i in [0:1] { cx q[i], q[i + 1]; }": [gate("cx", 0, 1), gate("cx", 1, 2)],
-    "for float t in {0.9, -2.1} { ry(t) q[0]; s q[0]; }": [
+    "for float w in {0.9, -2.1} { ry(w) q[0]; s q[0]; }": [
         *(gate("ry", 0.9, 0), gate("s", 0), gate("ry", -2.1, 0), gate("s", 0))
     ],
     "float t# = 0.9; ry(t#) q[0]; t# = 2.1; rx(t#) q[0];": [gate("ry", 0.9, 0), gate("rx", 2.1, 0)],
@@ -189,7 +189,7 @@ _CALLS = {
     "array[float[64], 2] w# = {0.9, 2.1}; for int i in [0:1] { ry(w#[1 - i]) q[i]; }": [
         *(gate("ry", 2.1, 0), gate("ry", 0.9, 1))
     ],
-    "def f#(float t) -> float { return 2 * t; } ||| ry(f#(0.4) + f#(0.55)) q[1];": [
+    "def f#(float w) -> float { return 2 * w; } ||| ry(f#(0.4) + f#(0.55)) q[1];": [
         gate("ry", 1.9, 1)
     ],
     "box { h q[0]; box { cx q[0], q[2]; } }": [gate("h", 0), gate("cx", 0, 2)],

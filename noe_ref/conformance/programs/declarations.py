@@ -79,11 +79,12 @@ _ONLY_2 = {
         "measure q -> c;",
         "1101",
     ),
-    "root-under-three-controls": (
-        "{q 4} [c 1] x q; c3sqrtx q[3], q[0], q[1], q[2]; s q[2]; h q[2]; measure q[2] -> c[0];",
-        "1",
+    "root-under-three-controls": (  # twice, as the editions of the library have opposite roots
+        "{q 4} [c 4] x q; c3sqrtx q[3], q[0], q[1], q[2]; c3sqrtx q[3], q[0], q[1], q[2]; "
+        "measure q -> c;",
+        "1101",
     ),
-    "opaque-and-unused": ("opaque pulse(t) a, b; x q[1]; READ", "01"),
+    "opaque-and-unused": ("opaque pulse(w) a, b; x q[1]; READ", "01"),
 }
 _ONLY_3 = {
     "old-declarations": ("{a 1} qreg r[2]; creg d[2]; x r[1]; measure r -> d;", "01"),
@@ -180,7 +181,7 @@ _ONLY_3 = {
     "end-in-a-subroutine": ("def stop() { end; }\nx q[1]; READ stop(); x q; READ", "01"),
     "alias-as-an-argument": (
         "{q 3} [c 3] def f(qubit[2] r) { x r; reset r[1]; barrier r; }\n"
-        "let s = q[{2, 0}]; f(s); c = measure q;",
+        "let two = q[{2, 0}]; f(two); c = measure q;",
         "001",
     ),
     "alias-of-bits-tested": (

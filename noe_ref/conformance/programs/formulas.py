@@ -47,7 +47,7 @@ def _number(x: float) -> Term:
     return Term(str(x), x)
 
 
-_S, _T, _TWO = Term("s", 1.3), Term("t", 0.4), _number(2)
+_V, _W, _TWO = Term("v", 1.3), Term("w", 0.4), _number(2)
 _NUMBERS = tuple(map(_number, (2.9, 1.7, 0.6, 1.4)))
 
 
@@ -69,7 +69,7 @@ def _said(p: Pieces, topic: str, formulas: Iterable[Term], *, defines: bool) -> 
         q, turns = p.choice(range(N)), list(zip(itertools.cycle(("ry", "rx")), batch))
         text = " ".join(f"{name}({x.words}) {'a' if defines else f'q[{q}]'};" for name, x in turns)
         if defines:
-            text = f"gate g#(s, t) a {{ {text} }} ||| g#({_S.value}, {_T.value}) q[{q}];"
+            text = f"gate g#(v, w) a {{ {text} }} ||| g#({_V.value}, {_W.value}) q[{q}];"
         text = text.replace("^", "**") if p.vocabulary.version == 3 else text
         yield from said(p, topic, text, *(gate(name, x.value, q) for name, x in turns))
 
@@ -80,19 +80,20 @@ def of_unknowns(p: Pieces) -> Iterator[Link]:
     Some tools take a parameter for an angle, which can only be added and scaled, and some lack
     powers or functions. So each of those kinds has phrases of its own.
     """
-    if p.vocabulary.wraps:  # a term below zero would then gain a whole turn
-        return
+    # In version 3, the quotient of two parameters may be a whole number.
+    between = _ARITHMETIC if p.vocabulary.version == 2 else _ARITHMETIC.replace("/", "")
     found: dict[str, list[Term]] = defaultdict(list)
-    pairs = itertools.combinations_with_replacement(range(len(_terms(_S))), 2)
-    for (j, k), symbol, other in itertools.product(pairs, _ARITHMETIC, (_S, _T)):
-        first, second = p.shuffled((_terms(_S)[j], _terms(other)[k]))
+    pairs = itertools.combinations_with_replacement(range(len(_terms(_V))), 2)
+    for (j, k), symbol, other in itertools.product(pairs, between, (_V, _W)):
+        first, second = p.shuffled((_terms(_V)[j], _terms(other)[k]))
         whole, is_linear = first.then(symbol, second), k < _LINEAR and symbol in "+-"
         found["sums" if is_linear else "powers" if "^" in whole.words else "products"].append(whole)
     for kind, symbols in {"sums": "+-", "products": "*/"}.items():
         for x, y, z in itertools.product(symbols, repeat=3):
-            found[kind].append(_S.then(x, _T).then(y, _NUMBERS[1]).then(z, _NUMBERS[2]))
+            if x in between:
+                found[kind].append(_V.then(x, _W).then(y, _NUMBERS[1]).then(z, _NUMBERS[2]))
     for name in ("sin", "cos", "tan", "exp", "sqrt"):
-        found["functions"].append(Term(f"{name}(s-t)", getattr(math, name)(_S.value - _T.value)))
+        found["functions"].append(Term(f"{name}(v-w)", getattr(math, name)(_V.value - _W.value)))
     for kind, formulas in found.items():
         yield from _said(p, kind, formulas, defines=True)
 

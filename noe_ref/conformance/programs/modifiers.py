@@ -136,7 +136,7 @@ def with_controls(p: Pieces) -> Iterator[Link]:
 
 def in_pairs(p: Pieces) -> Iterator[Link]:
     """Each two modifiers on a gate, on a phase and on a call."""
-    own = "gate g#(t) a { ry(t) a; inv @ s a; gphase(t); } ||| "
+    own = "gate g#(w) a { ry(w) a; inv @ s a; gphase(w); } ||| "
     chains = [*((x,) for x in _MODIFIERS), *itertools.product(_MODIFIERS, repeat=2)]
     for chain, call in itertools.product(chains, ("t", "gphase(1.9)", "g#(0.9)")):
         order = p.shuffled(range(N))

@@ -22,6 +22,8 @@ from noe_ref.conformance.programs.texts import needs_of
 
 N = 3  # qubits
 PI = math.pi
+#: Such a definition would show that a tool takes its arguments modulo 2π.
+_SCALES_A_PARAMETER = re.compile(r"gate \S+\([^)]+\)[^{]*\{[^}]*[*/]")
 
 
 def gate(name: str, *arguments: float) -> Gate:
@@ -43,7 +45,9 @@ def said(p: Pieces, topic: str, text: str, *meaning: Operation, needs: str = "")
     v = p.vocabulary
     wanted = {"rare_syntax", *needs.split(), *needs_of(text), *(op.name for op in walk(meaning))}
     wanted |= {"controlled" for op in meaning if op.controls}
-    is_open = v.wraps and any(within_a_turn(op) is not op for op in walk(meaning))
+    is_open = v.wraps and (
+        _SCALES_A_PARAMETER.search(text) or any(within_a_turn(op) is not op for op in walk(meaning))
+    )
     if wanted <= v.features and v.max_qubits >= N and not is_open:
         *parts, statements = text.replace("#", p.new_bit()[1:]).split(" ||| ")
         definitions = " ".join(parts)
@@ -127,14 +131,14 @@ def other_names(p: Pieces) -> Iterator[Link]:
 # Gates of the program's own
 
 _DEFINED = {
-    "gate g#(t) a { ry(-t) a; rx(2*t) a; rz(1.0-t) a; } ||| g#(0.4-1.3) q[1];": (
+    "gate g#(w) a { ry(-w) a; rx(2*w) a; rz(1.0-w) a; } ||| g#(0.4-1.3) q[1];": (
         *(gate("ry", 0.9, 1), gate("rx", -1.8, 1), gate("rz", 1.9, 1)),
     ),
-    "gate g#(t) a { ry(1.0/t) a; } ||| g#(1.0/2.0) q[0]; h q[0]; g#(0.4*2.0) q[0];": (
+    "gate g#(w) a { ry(1.0/w) a; } ||| g#(1.0/2.0) q[0]; h q[0]; g#(0.4*2.0) q[0];": (
         *(gate("ry", 2, 0), gate("h", 0), gate("ry", 1.25, 0)),
     ),
-    "gate f#(s, t) a, b { ry(s) a; cx a, b; rx(t) b; } gate g#(t, s) b, a { f#(t, s) b, a; "
-    "f#(s, t) a, b; } ||| g#(0.9, 2.1) q[2], q[0];": (
+    "gate f#(v, w) a, b { ry(v) a; cx a, b; rx(w) b; } gate g#(w, v) b, a { f#(w, v) b, a; "
+    "f#(v, w) a, b; } ||| g#(0.9, 2.1) q[2], q[0];": (
         *(gate("ry", 0.9, 2), gate("cx", 2, 0), gate("rx", 2.1, 0)),
         *(gate("ry", 2.1, 0), gate("cx", 0, 2), gate("rx", 0.9, 2)),
     ),
@@ -142,7 +146,7 @@ _DEFINED = {
     "||| g#(0.9, 2.1, -1.3) q[0], q[1], q[2];": (
         *(gate("ry", -1.3, 2), gate("ry", 0.9, 0), gate("rx", 2.1, 1)),
     ),
-    "gate g#(unused, t) a, idle, b { ry(t) b; cx b, a; } ||| g#(0.3, 1.9) q[1], q[2], q[0];": (
+    "gate g#(unused, w) a, idle, b { ry(w) b; cx b, a; } ||| g#(0.3, 1.9) q[1], q[2], q[0];": (
         *(gate("ry", 1.9, 0), gate("cx", 0, 1)),
     ),
     "gate e# a { h a; } gate f# a { e# a; s a; } gate g# a { f# a; e# a; } ||| g# q[2];": (
@@ -157,18 +161,18 @@ _DEFINED = {
     "||| iswap q[0], q[1]; ecr q[2], q[1];": (
         *(gate("cx", 1, 0), gate("h", 1), gate("s", 2), gate("cx", 2, 1)),
     ),
-    "gate g#(s, t) a { U(s, t, -t) a; ry(s-t) a; } ||| g#(-0.9, -1.2) q[0]; g#(1.2, 0.4) q[0];": (
+    "gate g#(v, w) a { U(v, w, -w) a; ry(v-w) a; } ||| g#(-0.9, -1.2) q[0]; g#(1.2, 0.4) q[0];": (
         *(gate("u", -0.9, -1.2, 1.2, 0), gate("ry", 0.3, 0)),
         *(gate("u", 1.2, 0.4, -0.4, 0), gate("ry", 0.8, 0)),
     ),
     "gate g# a, b { h a; cx a, b; } ||| swap q[0], q[1]; g# q[0], q[1];": (
         *(gate("swap", 0, 1), gate("h", 0), gate("cx", 0, 1)),
     ),
-    "gate g#(t) a { ry(t/(2*pi)) a; rx(t/(pi/4)) a; } ||| g#(7.0) q[0];": (
+    "gate g#(w) a { ry(w/(2*pi)) a; rx(w/(pi/4)) a; } ||| g#(7.0) q[0];": (
         *(gate("ry", 3.5 / PI, 0), gate("rx", 28 / PI, 0)),
     ),
     "gate g#(pi2) a { ry(pi2+pi/2) a; } ||| g#(0.5) q[0];": (gate("ry", 0.5 + PI / 2, 0),),
-    "gate g#(t) a { ry(t) a; s a; } ||| g#(0.9) q;": tuple(
+    "gate g#(w) a { ry(w) a; s a; } ||| g#(0.9) q;": tuple(
         op for q in range(N) for op in (gate("ry", 0.9, q), gate("s", q))
     ),
 }
