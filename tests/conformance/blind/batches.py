@@ -13,6 +13,6 @@ def _modules(batch):
     return [importlib.import_module(f"{blind.__name__}.{name}") for name in names]
 
 
-BATCHES = "ABCDEFGHIJKLMNO"
+BATCHES = "ABCDEFGHIJKLMNOP"
 FAMILIES = {x: m.FAMILY for x in BATCHES for m in _modules(x) if "FAMILY" in vars(m)}
 REPORTS = {x: [r for m in _modules(x) for r in getattr(m, "REPORTS", ())] for x in BATCHES}
