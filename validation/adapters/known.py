@@ -249,7 +249,7 @@ FAULTS = (
     Fault(
         52,
         "braket.qasm3",
-        r"(far off|impossible).*(uint\[[24]\]|bit\[3\]) (\w+) = .*\3\[\d\]",
+        r"(far off|impossible).*(uint\[[24]\](, 2\])?|bit\[3\]) (\w+) = .*\4\[-?\d",
         x_if("uint[4] k = 0; k[0] = 1;", "k == 1"),
     ),
     Fault(

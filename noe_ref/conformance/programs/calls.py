@@ -73,14 +73,14 @@ def _definition(
 
 
 def _calls(
-    p: Pieces, topic: str, definition: str, call: str, body: Sequence[Operation]
+    p: Pieces, topic: str, definition: str, call: str, body: Sequence[Operation], *chains: str
 ) -> Iterator[Link]:
-    """Calls of a gate that means `body`: as it is or, in version 3, under modifiers."""
+    """Calls of a gate that means `body`. In version 3, `chains` replace the one that is dealt."""
     v, width = p.vocabulary, _width(body)
     has_room = width < N and all(map(v.controls, body))
     others = [x for x in _CHAINS[2:] if has_room or "ctrl" not in x]
-    chains = [*_CHAINS[: 1 + has_room], p.deal("chain", others)] if v.version == 3 else [""]
-    for chain in map(str.split, chains):
+    listed = [*_CHAINS[: 1 + has_room], *(chains or [p.deal("chain", others)])]
+    for chain in map(str.split, listed if v.version == 3 else [""]):
         order = p.shuffled(range(N))
         free, meaning = order[:-width], [moved(op, order[-width:]) for op in body]
         for modifier in reversed(chain):
@@ -102,7 +102,7 @@ def of_known_names(p: Pieces) -> Iterator[Link]:
     """Gates that the libraries lack, and that a tool may replace by its own of the same name."""
     for name, circuit in EXPORTED.items():
         definition, call = _definition(p, name, body := circuit.operations, takes_one=True)
-        yield from _calls(p, name, definition, call, body)
+        yield from _calls(p, name, definition, call, body, "", "pow(2)", "pow(-3)")
 
 
 def within_each_other(p: Pieces) -> Iterator[Link]:

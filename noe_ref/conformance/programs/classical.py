@@ -169,6 +169,14 @@ def registers_that_steer_themselves(p: Pieces) -> Iterator[Draft]:
         yield Draft(f"set-to-{value}-by-{name}", 1, [*tosses, Assign(pair.bits, value, test)], 0)
 
 
+def bitwise_on_parts(p: Pieces) -> Iterator[Draft]:
+    """Two bits are set to each bitwise function of two overlapping parts of a register."""
+    low, high = (Expression("bits", f"r[{k}]", f"r[{k + 1}]") for k in (0, 1))
+    for name in ("and_", "or_", "xor"):
+        ops = [Assign(register("v", 2).bits, getattr(operator, name)(low, high))]
+        yield Draft(f"parts-{name}", 1, [*coins(p, ops), *ops], shown=0)
+
+
 def orders_on_a_bit(p: Pieces) -> Iterator[Draft]:
     """Each three operations that read or write one bit, on qubits of their own.
 
@@ -205,6 +213,7 @@ FAMILIES = (
     assignments,
     copies,
     registers_that_steer_themselves,
+    bitwise_on_parts,
     orders_on_a_bit,
     broadcast_resets,
     block_edges,

@@ -29,6 +29,11 @@ _BOTH = {
         "{a 1} {b 1} {r 2} [c 2] x a; x b; ccx a[0], b[0], r; measure r -> c;",
         "11",
     ),
+    "registers-exchanged": (
+        "{a 2} {b 2} [c 2] [d 2] x a[0]; swap a, b; x a; cx b, a; measure a -> c; measure b -> d;",
+        "0110",
+    ),
+    "unused-register-declared-late": ("x q[0]; {r 1} [d 1] READ", "100"),
     "one-register-reset": (
         "{a 2} {b 2} [c 2] [d 2] x a; x b; reset b; measure a -> c; measure b -> d;",
         "1100",

@@ -24,6 +24,14 @@ BASES = {
     "t": ("h", "x", "s", "sdg", "t", "tdg", "rz", "cx"),
 }
 
+_GATE_SETS = BASES | {
+    "h-s-t": ("h", "s", "t", "cx"),
+    "clifford-and-t": ("h", "x", "z", "s", "sdg", "t", "tdg", "cx"),
+    "reversible": ("x", "cx", "ccx", "swap", "cswap"),
+    "toffoli-and-h": ("h", "x", "cx", "ccx"),
+}
+_PER_SET = 9  # programs
+
 Q = Circuit(4)
 _BELL = Q.h(0).cx(0, 1)
 _A, _B, _PAIR = bit("a") == 1, bit("b") == 1, register("r", 2)
@@ -210,4 +218,15 @@ def first_steps(p: Pieces) -> Iterator[Draft]:
             yield _read_out(p, name, 2, word)
 
 
-FAMILIES = (on_all_alike, after_a_layer, ghz_states, first_steps, algorithms)
+def in_one_gate_set(p: Pieces) -> Iterator[Draft]:
+    """Arbitrary gates from one set and no others, for which a tool may have a method of its own."""
+    v = p.vocabulary
+    for (name, names), k in itertools.product(_GATE_SETS.items(), range(_PER_SET)):
+        n = min(1 + k % 3, v.max_qubits)
+        if kinds := [g for g in v.named(" ".join(names)) if len(g.qubits) <= n]:
+            kinds += [g for g in kinds if g.name in ("h", "ry")]  # which make phases show
+            gates = [p.anywhere(p.choice(kinds), n) for _ in range(8 + 2 * k)]
+            yield _read_out(p, f"only-{name}-{k}", n, gates)
+
+
+FAMILIES = (on_all_alike, after_a_layer, ghz_states, first_steps, in_one_gate_set, algorithms)
