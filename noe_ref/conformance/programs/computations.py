@@ -99,7 +99,7 @@ _VALUES = {
         "array[int[8], 2] a# = {5, 3}; array[int[8], 2] b# = a#; a#[0] = 1; int k# = b#[0];": 5,
         "array[int[8], 4] a# = {5, 3, 1, 0}; a#[2:3] = a#[0:1]; int k# = a#[3];": 3,
         "array[int[8], 2, 3] a# = {{1, 2, 6}, {5, 4, 3}}; a#[0, 2] += 1; int k# = a#[0, 2];": 7,
-        "def f#(readonly array[int[8], 3] a) -> int { return a[sizeof(a) - 1]; } "
+        "def f#(readonly array[int[8], 3] a) -> int { int n = sizeof(a); return a[n - 1]; } "
         "||| array[int[8], 3] a# = {5, 3, 2}; int k# = f#(a#);": 2,
     },
     "parts of numbers": {
