@@ -139,7 +139,7 @@ class NegativeCountRunsOnce(QASMTransformer):
         return node
 
 
-class NoRepetitionsRunOnce(Calls):
+class NoRoundsRunOnce(QASMTransformer):
     def visit_ForInLoop(self, node):
         self.generic_visit(node)
         start, step, end = range_in_numbers(node)
@@ -147,6 +147,8 @@ class NoRepetitionsRunOnce(Calls):
             node.set_declaration.end = node.set_declaration.start
         return node
 
+
+class NoRepetitionsRunOnce(NoRoundsRunOnce, Calls):
     def change(self, call, definition):
         if definition and kinds(call) == [POW] and dumps(call.modifiers[0].argument) == "0":
             call.modifiers = []

@@ -5,7 +5,10 @@ import re
 from openqasm3 import ast, dumps
 from openqasm3.visitor import QASMTransformer
 
-from tests.conformance.blind.large_texts_n import InverseOfAnotherBody, range_in_numbers
+from tests.conformance.blind.large_texts_n import (
+    InverseOfAnotherBody,
+    NoRoundsRunOnce,
+)
 from tests.conformance.blind.modelling import InText
 from tests.conformance.blind.other_texts_k import expression, is_operator
 from tests.conformance.blind.texts_d import in_angles, joined
@@ -91,15 +94,6 @@ class InnerFourierTransformStaysInverted(InverseOfAnotherBody):
                 names = {x.name.name for x in inner.body if isinstance(x, ast.QuantumGate)}
                 if {"h", "cp"} <= names <= {"h", "cp", "swap"}:
                     call.modifiers = []
-
-
-class NoRoundsRunOnce(QASMTransformer):
-    def visit_ForInLoop(self, node):
-        self.generic_visit(node)
-        start, step, end = range_in_numbers(node)
-        if step == 1 and end == start - 1:
-            node.set_declaration.end = node.set_declaration.start
-        return node
 
 
 REPORTS = [
