@@ -108,10 +108,8 @@ def of_known_names(p: Pieces) -> Iterator[Link]:
 def within_each_other(p: Pieces) -> Iterator[Link]:
     """A gate that calls a well-known part and another gate; or the part's inverse between two."""
     for body in (block.operations for block in textbook.blocks()):
-        (inner, call), formal = (
-            _definition(p, "f#", body, False),
-            ", ".join(_FORMAL[: _width(body)]),
-        )
+        inner, call = _definition(p, "f#", body, takes_one=False)
+        formal = ", ".join(_FORMAL[: _width(body)])
         ways = {f"{call} {formal}; e# b;": [*body, gate("h", 1)]}
         if p.vocabulary.version == 3:
             ways[f"s a; inv @ {call} {formal}; h b;"] = [gate("s", 0), *inverse(body), gate("h", 1)]
