@@ -51,7 +51,7 @@ def listed(p: Pieces) -> Iterator[Link]:
             yield from said(p, topic, f"ry({text}) q[{k % N}];", gate("ry", angle, k % N))
 
 
-_OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
 def in_pairs(p: Pieces) -> Iterator[Link]:
@@ -60,7 +60,7 @@ def in_pairs(p: Pieces) -> Iterator[Link]:
     Each formula comes with numbers, and in a gate of the program's own with a parameter and pi.
     """
     a, b, c = 2.9, 0.6, PI
-    for (x, first), (y, second) in itertools.product(_OPERATORS.items(), repeat=2):
+    for (x, first), (y, second) in itertools.product(OPERATORS.items(), repeat=2):
         binds_right = x in "+-" and y in "*/"
         sign, inner = p.deal("sign", (1, -1)), second(b, c)
         bare = first(sign * a, inner) if binds_right else second(first(sign * a, b), c)

@@ -28,7 +28,7 @@ _LEVELS: tuple[dict[str, Callable[[Any, Any], Any]], ...] = (
 _OPERATORS = {symbol: function for level in _LEVELS for symbol, function in level.items()}
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
 _ANGLE, _BITS, _UINT, _INT, _FLOAT = "angle[4]", "bit[4]", "uint[4]", "int[8]", "float[64]"
-_PATTERNS = (_ANGLE, _BITS)  # of four digits, which they lose at either end
+_PATTERNS = (_ANGLE, _BITS, _UINT)  # of four digits, which they lose at either end
 
 
 class Formula(NamedTuple):
@@ -104,7 +104,7 @@ def operators(p: Pieces) -> Iterator[Link]:
         for symbol in symbols.split():
             function = operator.truediv if (kind, symbol) == (_FLOAT, "/") else _OPERATORS[symbol]
             values = {x: function(x, right) for x in lefts}
-            if kind in (*_PATTERNS, _UINT):
+            if kind in _PATTERNS:
                 values = {x: y % 16 for x, y in values.items()}
             declared = f"{other} b# = {_literal(other, right)};"
             formula = Formula(kind, f"A {symbol} b#", kind, values, declared)
@@ -130,7 +130,7 @@ _FUNCTIONS = (
     Formula(_ANGLE, "-A", _ANGLE, {3: 13, 10: 6}),
     Formula(_FLOAT, "-A", _FLOAT, {0.9: -0.9, -2.1: 2.1}),
     Formula("bool", "!A", "bool", {False: True, True: False}),
-    *(Formula(kind, "~A", kind, {6: 9, 13: 2}) for kind in (*_PATTERNS, _UINT)),
+    *(Formula(kind, "~A", kind, {6: 9, 13: 2}) for kind in _PATTERNS),
     *(Formula(kind, "rotl(A, 1)", kind, {6: 12, 13: 11}) for kind in (_BITS, _UINT)),
     *(Formula(kind, "rotr(A, 1)", kind, {6: 3, 13: 14}) for kind in (_BITS, _UINT)),
     *(Formula(kind, "popcount(A)", "uint", {6: 2, 13: 3}) for kind in (_BITS, _UINT)),
@@ -152,9 +152,13 @@ _CASTS: dict[str, dict[str, dict[Any, Any]]] = {
     "uint[2]": {_FLOAT: {1: 1, 3: 3}, _UINT: {1: 1, 3: 3}},
     _FLOAT: {"bool": {0.0: 0, 0.4: 1}, _INT: {2.7: 2, -1.7: -1}, _ANGLE: {1.3: 3, -1.5: 12}},
     _ANGLE: {"bool": {0: 0, 8: 1}, _BITS: {3: 3, 10: 10}},
-    _BITS: {"bool": {0: 0, 4: 1}, "int[4]": {3: 3, 13: -3}, _UINT: {3: 3, 13: 13}},
+    _BITS: {
+        "bool": {0: 0, 4: 1},
+        "int[4]": {3: 3, 13: -3},
+        _UINT: {3: 3, 13: 13},
+        _ANGLE: {3: 3, 10: 10},
+    },
 }
-_CASTS[_BITS][_ANGLE] = {3: 3, 10: 10}
 
 
 def functions(p: Pieces) -> Iterator[Link]:
@@ -172,9 +176,7 @@ def _both_ways(x: str, y: str, a: int, b: int, c: int) -> tuple[int, int] | None
     if not all(0 < step < 256 for step in steps) or (x in ("**", "<<", ">>") and steps[1] > 7):
         return None
     left, right = _OPERATORS[y](steps[0], c), _OPERATORS[x](a, steps[1])
-    return (
-        (left, right) if left != right and 0 <= min(left, right) <= max(left, right) < 256 else None
-    )
+    return (left, right) if left != right and 0 <= left < 256 and 0 <= right < 256 else None
 
 
 def brackets(p: Pieces) -> Iterator[Link]:

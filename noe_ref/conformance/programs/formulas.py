@@ -11,19 +11,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from noe_ref.conformance.programs import angles
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.phrases import N, gate, said
 from noe_ref.conformance.programs.pieces import Pieces, batches
 
-#: Each operator, and how tightly it binds.
-_OPERATORS = {
-    "+": (operator.add, 1),
-    "-": (operator.sub, 1),
-    "*": (operator.mul, 2),
-    "/": (operator.truediv, 2),
-    "^": (operator.pow, 3),
-}
-_ARITHMETIC = "+-*/"
+_ARITHMETIC, _OPERATORS = "".join(angles.OPERATORS), angles.OPERATORS | {"^": operator.pow}
+#: How tightly each operator binds.
+_BINDINGS = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}
 _TIGHTEST, _LINEAR = 4, 5
 _TOGETHER = 6  # formulas in one phrase
 
@@ -37,7 +32,7 @@ class Term(NamedTuple):
 
     def then(self, symbol: str, other: "Term") -> "Term":
         """This, an operator and another, with only the brackets that are needed."""
-        function, binding = _OPERATORS[symbol]
+        function, binding = _OPERATORS[symbol], _BINDINGS[symbol]
         left = self.words if self.binding >= binding else f"({self.words})"
         right = other.words if other.binding > binding else f"({other.words})"
         return Term(f"{left}{symbol}{right}", function(self.value, other.value), binding)
