@@ -11,7 +11,9 @@ import itertools
 import sys
 
 from noe_ref.conformance import Compiler, check_backend, check_compiler
-from tests.conformance import backends, mutants, reported
+from tests.conformance import diagnosed, mutants, subjects
+from tests.conformance.reported_others import OTHERS
+from tests.conformance.reported_rewritings import REWRITINGS
 from tests.conformance.scoring import WAYS, caught, caught_whole, subject
 
 
@@ -20,7 +22,7 @@ def named(args):
     print("|---|---|--:|--:|---|")
     right = True
     for name, (due, backend) in (
-        backends.BROKEN | {k: (None, b) for k, b in backends.UNLISTED.items()}
+        diagnosed.BROKEN | {k: (None, b) for k, b in diagnosed.UNLISTED.items()}
     ).items():
         if args.only not in name:
             continue
@@ -36,17 +38,17 @@ def named(args):
 
 def publicly_reported(args):
     counts = {}
-    for name, fault in reported.REWRITINGS.items():
-        for takes, way in itertools.product(reported.ALL, WAYS if args.only in name else ()):
+    for name, fault in REWRITINGS.items():
+        for takes, way in itertools.product(subjects.ALL, WAYS if args.only in name else ()):
             if way == "compiler" and not fault.compiles:
                 continue
             if takes in fault.takes or takes == "circuits":
                 declares = way != "compiler" and takes not in fault.takes
-                operations = tuple(reported.EVERYTHING) if declares else None
+                operations = tuple(subjects.EVERYTHING) if declares else None
                 count = caught(fault.rewrite, takes, way, args.seeds, operations)
                 counts[f"{name}: {takes}, {way}"] = count
                 print(f"{name}: {takes}, {way}: {count}", flush=True)
-    for name, backend in reported.OTHERS.items():
+    for name, backend in OTHERS.items():
         counts |= {name: caught_whole(backend, args.seeds)} if args.only in name else {}
     missed = {name: count for name, count in counts.items() if count < args.seeds}
     faults = {name.partition(":")[0] for name in counts}
@@ -60,7 +62,7 @@ def publicly_reported(args):
 def made_mechanically(args):
     print("| Family | Takes | Mutants | Exact | Sampled |\n|---|---|--:|--:|--:|")
     least = 1.0
-    for family, takes in itertools.product(mutants.FAMILIES, reported.ALL):
+    for family, takes in itertools.product(mutants.FAMILIES, subjects.ALL):
         if args.only not in f"{family} {takes}":
             continue
         features = subject(None, takes, "exact").features
@@ -77,7 +79,7 @@ def made_mechanically(args):
 
 
 def right_ones(args):
-    alarms, listed = 0, [*backends.RIGHT.values(), *reported.RIGHT.values()]
+    alarms, listed = 0, [*diagnosed.RIGHT.values(), *subjects.RIGHT.values()]
     for seed, backend in zip(range(args.runs), itertools.cycle(listed)):
         report = (check_compiler if isinstance(backend, Compiler) else check_backend)(
             backend, rng=seed

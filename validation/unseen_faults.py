@@ -17,8 +17,8 @@ from tests.conformance.blind.batches import FAMILIES, REPORTS
 from tests.conformance.blind.modelling import InText
 from tests.conformance.blind.sites import rewritten
 from tests.conformance.blind.witnesses import as_written, language_of, sample
-from tests.conformance.reported import drawn, reading
 from tests.conformance.scoring import WAYS, caught, caught_among
+from tests.conformance.subjects import drawn, reading
 
 TAKES = ("circuits", "qasm3", "qasm2")
 

@@ -8,17 +8,17 @@ import functools
 import itertools
 
 from noe_ref.conformance.checker import Checker, Options
-from tests.conformance import reported
+from tests.conformance import subjects
 
 WAYS = ("exact", "sampled", "compiler")
-read = functools.cache(reported.parsed)
+read = functools.cache(subjects.parsed)
 
 
 def subject(rewrite, takes, way, operations=None):
     if way == "compiler":
-        return reported.compiler(rewrite, takes)
-    return reported.backend(
-        reported.simulating(rewrite), takes, way == "sampled", operations=operations or None
+        return subjects.compiler(rewrite, takes)
+    return subjects.backend(
+        subjects.simulating(rewrite), takes, way == "sampled", operations=operations or None
     )
 
 

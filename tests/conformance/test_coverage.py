@@ -29,7 +29,8 @@ from noe_ref.conformance.programs import (
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.pieces import Pieces, when
 from noe_ref.conformance.programs.vocabulary import Vocabulary
-from tests.conformance import mutants, reported
+from tests.conformance import mutants, subjects
+from tests.conformance.reported_rewritings import REWRITINGS
 from tests.conformance.scoring import caught, default_cases
 from tests.support import assert_close
 
@@ -71,9 +72,9 @@ def test_a_backend_that_declares_nothing_meets_only_what_features_lists(default_
             assert getattr(op, "error", None) is None
 
 
-@pytest.mark.parametrize("name", reported.REWRITINGS)
+@pytest.mark.parametrize("name", REWRITINGS)
 def test_a_reported_fault_is_caught(name):
-    fault = reported.REWRITINGS[name]
+    fault = REWRITINGS[name]
     assert caught(
         fault.rewrite, "circuits", "exact", 1, None if "circuits" in fault.takes else RICH
     )
@@ -129,7 +130,7 @@ def test_each_three_gates_of_a_network_share_four_qubits_in_each_way():
 
 
 def test_a_rewriting_that_is_right_is_not_caught():
-    doubled = reported.windows(
+    doubled = subjects.windows(
         1, lambda op: op.name == "ccx" and op.qubits == (3, 1, 0) and [op] * 3
     )
     assert not caught(doubled, "circuits", "exact")

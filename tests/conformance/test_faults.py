@@ -9,7 +9,7 @@ from noe_ref.conformance import Backend, check_backend, findings
 from noe_ref.conformance.cases.base import Check
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.checker import Checker, Options
-from tests.conformance.backends import BROKEN, RIGHT, UNLISTED
+from tests.conformance.diagnosed import BROKEN, RIGHT, UNLISTED
 
 SLIGHT_TURN = Circuit(1).ry(4e-13, 0).operations[0]
 

@@ -7,7 +7,7 @@ from noe_ref import Circuit
 from noe_ref.circuits.operations import walk
 from noe_ref.conformance import Backend, Compiler
 from noe_ref.conformance.checker import Checker, Options
-from tests.conformance import reported
+from tests.conformance import subjects
 
 
 def checked(compiler, name="unitary"):
@@ -55,7 +55,7 @@ def test_matrices_spoil_no_other_check():
     ],
 )
 def test_a_fault_in_one_form_of_matrix_is_caught(fault):
-    wrong = reported.windows(1, lambda op: op.name == "unitary" and fault(op))
+    wrong = subjects.windows(1, lambda op: op.name == "unitary" and fault(op))
     assert checked(Compiler(wrong)).status == "failed"
 
 

@@ -12,8 +12,10 @@ from noe_ref.conformance.cases.base import Check
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.checker import Checker, Options
 from noe_ref.conformance.programs.spelling import spelled
-from tests.conformance import reported
-from tests.conformance.reported import OTHERS, REWRITINGS, RIGHT
+from tests.conformance import subjects
+from tests.conformance.reported_others import OTHERS, without_exponents
+from tests.conformance.reported_rewritings import REWRITINGS
+from tests.conformance.subjects import RIGHT
 
 FEW = Options(examples=2, constructed=False)
 ONE = Circuit(1).declare("c", 2).x(0).measure(0, "c[0]")
@@ -71,8 +73,8 @@ def test_qiskits_spelling_is_named():
 
 
 def faulty(name, takes="circuits"):
-    declared = {"operations": reported.EVERYTHING} if takes == "circuits" else {}
-    return reported.backend(reported.simulating(REWRITINGS[name].rewrite), takes, **declared)
+    declared = {"operations": subjects.EVERYTHING} if takes == "circuits" else {}
+    return subjects.backend(subjects.simulating(REWRITINGS[name].rewrite), takes, **declared)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +97,7 @@ def faulty(name, takes="circuits"):
         (OTHERS["CUDA-Q 3160: qasm3"], "subroutines", "syntax"),
         (OTHERS["QDK, seeds: qasm2"], "seeds", "seeds not independent"),
         (
-            reported.compiler(REWRITINGS["Qamomile 575"].rewrite, "circuits"),
+            subjects.compiler(REWRITINGS["Qamomile 575"].rewrite, "circuits"),
             "loops",
             "endless loop",
         ),
@@ -113,9 +115,7 @@ def test_a_state_kept_between_shots_is_named():
 
 
 def test_an_exponent_in_a_long_circuit_is_not_called_drift():
-    backend = Backend(
-        lambda c: reported.without_exponents(c.qasm()) and c.distribution(), "circuits"
-    )
+    backend = Backend(lambda c: without_exponents(c.qasm()) and c.distribution(), "circuits")
     finding = on(backend, Circuit(1, [Gate("rx", (0,), (1e-5,))] * 200).measure(0)).finding
     assert (finding.diagnosis, finding.code.count(".r")) == ("exponent not read", 1)
 
@@ -183,9 +183,9 @@ def test_version_3_may_take_every_angle_modulo_a_turn(names, status):
     def wrap(op):
         return re.fullmatch(names, op.name) and [op.replace(angles=(op.angle % math.tau,))]
 
-    wrapping = reported.simulating(reported.windows(1, wrap))
+    wrapping = subjects.simulating(subjects.windows(1, wrap))
     few = {"operations": {"h", "crx", "crz", "measure"}, "max_qubits": 2, "max_measurements": 2}
-    checker = Checker(reported.backend(wrapping, "qasm3", **few), 0, Options(fixed=False))
+    checker = Checker(subjects.backend(wrapping, "qasm3", **few), 0, Options(fixed=False))
     report = checker.report([checker.result(checker.checks[0])])
     assert report.results[0].status == status
     assert ("controlled rotations outside 0 to 2π" in str(report)) == report.passed

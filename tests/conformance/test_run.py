@@ -7,7 +7,8 @@ import pytest
 
 import noe_ref as noe
 from noe_ref.conformance import Backend, check_backend, declare, pytest_checks
-from tests.conformance.backends import BROKEN, after, luders, plain, reverse, sampler
+from tests.conformance.backends import after, luders, plain, reverse, sampler
+from tests.conformance.diagnosed import BROKEN
 
 QUICK = {"rng": 0, "examples": 0, "constructed": False}
 
@@ -174,7 +175,7 @@ def test_gradients_by_autograd():
 
 
 ADAPTER = """
-from tests.conformance.backends import BROKEN
+from tests.conformance.diagnosed import BROKEN
 broken = BROKEN[{name!r}][1]
 def run(*case): return broken(*case)
 def slope(*case): return broken.gradients(*case)

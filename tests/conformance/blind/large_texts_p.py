@@ -8,7 +8,7 @@ from openqasm3 import ast, dumps
 from tests.conformance.blind.large_tools_p import on_the_pair
 from tests.conformance.blind.modelling import HEADERS, InText
 from tests.conformance.blind.texts_f import Calls, having
-from tests.conformance.reported import parsed
+from tests.conformance.subjects import parsed
 
 ISWAP = np.array([[1, 0, 0, 0], [0, 0, 1j, 0], [0, 1j, 0, 0], [0, 0, 0, 1]])
 ROOT_OF_ISWAP = np.diag([1, 0, 0, 1]) + np.diag([0, 1, 1, 0]) @ (np.eye(4) + ISWAP) / np.sqrt(2)

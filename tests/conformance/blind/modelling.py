@@ -19,8 +19,8 @@ from noe_ref import Circuit
 from noe_ref.circuits.features import FEATURES, requirements, with_implied
 from tests.conformance.blind.sites import named, rewritten
 from tests.conformance.blind.witnesses import VISIBLE, distance, outcomes
-from tests.conformance.reported import parsed
 from tests.conformance.scoring import WAYS
+from tests.conformance.subjects import parsed
 
 HEADERS = {
     "qasm2": 'OPENQASM 2.0; include "qelib1.inc";\n',

@@ -11,7 +11,7 @@ from noe_ref import Circuit
 from noe_ref.circuits.operations import Gate, walk
 from tests.conformance.blind.modelling import InCircuits, InText, at_sites
 from tests.conformance.blind.sites import guarded_like, is_gate, named, rewritten, share_a_qubit
-from tests.conformance.reported import parsed
+from tests.conformance.subjects import parsed
 
 SELF_INVERSE = ("h", "y", "cx", "cy", "cz")
 PHASES = ("z", "s", "sdg", "t", "tdg", "rz", "p")

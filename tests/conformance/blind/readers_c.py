@@ -13,7 +13,7 @@ from tests.conformance.blind.passes_c import plain
 from tests.conformance.blind.readers_c_more import REPORTS as IN_TEXT
 from tests.conformance.blind.reports_b import CLIFFORDS
 from tests.conformance.blind.sites import guarded_like, is_gate, named, share_a_qubit
-from tests.conformance.reported import bare
+from tests.conformance.subjects import bare
 
 
 def with_operations(circuit, operations):

@@ -22,7 +22,7 @@ from tests.conformance.blind.readers_c import (
     with_operations,
 )
 from tests.conformance.blind.sites import guarded_like, is_gate, named
-from tests.conformance.reported import bare
+from tests.conformance.subjects import bare
 
 
 def qubit_taken_for_its_position(gates, last, _):

@@ -18,7 +18,7 @@ from tests.conformance.blind.modelling import (
     register_of,
 )
 from tests.conformance.blind.sites import is_gate, named, share_a_qubit
-from tests.conformance.reported import bare
+from tests.conformance.subjects import bare
 
 
 def read_after_the_reset(s):

@@ -13,7 +13,7 @@ from tests.conformance.blind.modelling import (
     register_of,
 )
 from tests.conformance.blind.sites import is_gate, named, rewritten, share_a_qubit
-from tests.conformance.reported import bare
+from tests.conformance.subjects import bare
 
 CLIFFORDS = ("h", "s", "sdg", "sx", "sxdg", "x", "y", "z")
 

@@ -15,7 +15,7 @@ from noe_ref.circuits.gates import N_ANGLES, WIDTHS
 from noe_ref.circuits.operations import Assign, For, Gate, If, Measure, Reset, While, walk
 from noe_ref.circuits.rewriting import inverse
 from tests.conformance.blind.sites import is_gate, kind_of, sites_of
-from tests.conformance.reported import parsed
+from tests.conformance.subjects import parsed
 
 #: The least total variation distance that counts. A thousand shots cannot show a small one.
 VISIBLE = {"exact": 1e-6, "compiler": 1e-6, "sampled": 0.05}
