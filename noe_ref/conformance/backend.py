@@ -50,9 +50,11 @@ _DEFAULTS = {
     "qasm3": frozenset(_WRITTEN - {"rxx", "rzz"} | _FLOW),
 }
 
-#: What they are sent by default and often lack. At these, an exception is then a refusal.
-_OPTIONAL = {"circuits": frozenset({"unitary"})}
-_OPTIONAL |= dict.fromkeys(VERSIONS, frozenset({"expressions", "rare_syntax"}))
+_OFTEN_LACKING = {
+    "circuits": {"unitary"},
+    "qasm2": {"expressions", "rare_syntax", *LATER_GATES},
+    "qasm3": {"expressions", "rare_syntax"},
+}
 
 _ONLY_FOR = {
     "mixed": ("observables",),
@@ -166,10 +168,15 @@ class Backend:
         return self._features(default)
 
     @property
-    def optional(self) -> frozenset[str]:
-        """The features at which any exception is a refusal, as it has not claimed them."""
-        sent = self.features.intersection(_OPTIONAL.get(self.takes, ()))
+    def unclaimed(self) -> frozenset[str]:
+        """The features that it is sent by default, though many tools lack them."""
+        sent = self.features.intersection(_OFTEN_LACKING.get(self.takes, ()))
         return sent if self.operations is None else frozenset()
+
+    @property
+    def optional(self) -> frozenset[str]:
+        """Those of `unclaimed` that it may have in part, so that any exception is a refusal."""
+        return self.unclaimed - LATER_GATES
 
     @property
     def undeclared(self) -> list[str]:

@@ -7,7 +7,7 @@ from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.expressions import bit
 from noe_ref.circuits.features import GATES
 from noe_ref.circuits.operations import Assign, For, Gate, If, Measure, Operation, Reset, While
-from noe_ref.conformance.backend import LATER_GATES, PROGRAMS, VERSIONS
+from noe_ref.conformance.backend import PROGRAMS, VERSIONS
 from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.programs.pieces import when
@@ -21,12 +21,10 @@ _X, _H, _SET = Gate("x", (0,)), Gate("h", (0,)), bit("m0") == 1
 def vocabulary_of(trial: Trial) -> tuple[Vocabulary, list[str]]:
     """What to build cases from, and the features that were left out because they are refused.
 
-    A backend refuses by NotImplementedError. One of OpenQASM 2 that declares no operations may
-    raise anything at a gate that the original library lacks, and is then never sent that gate.
-    So may a compiler of circuits at `unitary`.
+    A backend refuses by NotImplementedError. At a feature that it has not claimed it may raise
+    anything, and is then never sent that feature.
     """
     backend, refused = trial.backend, set[str]()
-    later = LATER_GATES if backend.takes == "qasm2" and backend.operations is None else frozenset()
     reading = Measure((0,), name="measure" if "measure" in trial.features else "measure_pauli")
     for feature, operations in _probes(reading) if backend.takes in PROGRAMS else ():
         case = CircuitCase(Circuit(1 + max(q for op in operations for q in op.qubits), operations))
@@ -42,7 +40,7 @@ def vocabulary_of(trial: Trial) -> tuple[Vocabulary, list[str]]:
                 break
             refused.add(feature)
         except Failure as failure:
-            if failure.kind == "raised" and feature in later | backend.optional:
+            if failure.kind == "raised" and feature in backend.unclaimed:
                 refused.add(feature)
                 trial.features -= {feature}
             if not feature or failure.kind == "hang":

@@ -141,6 +141,16 @@ def test_a_gate_that_the_library_lacks_may_be_refused_but_not_misread():
     assert result(wrong, "measurement").status == "failed"
 
 
+def test_a_reader_may_reject_a_parameter_that_has_a_gates_name():
+    def strict(text):
+        if re.search(r"gate \w+\([^)]*\b[st]\b", text):
+            raise SyntaxError("a gate may not be shadowed")
+        return read(text)
+
+    found = result(Backend(strict, "qasm3"), "syntax")
+    assert (found.status, found.skipped, found.reason) == ("passed", 2, "refused rare_syntax")
+
+
 FEW_GATES = {"ry", "rx", "x", "cx", "measure"}
 
 

@@ -14,6 +14,9 @@ _READ = {
     3: "c[0] = measure q[0]; c[1] = measure q[1];",
 }
 
+#: Their parameters have the names of gates, which a strict reader of version 3 may reject.
+_SHADOWING = ("gate-in-gate", "gate-called-twice")
+
 #: For both versions. READ measures each of `q` into `c`.
 _BOTH = {
     "exponent": ("", "ry(1.0e-05) q[0]; ry(2.0e+00) q[1]; READ"),
@@ -39,6 +42,11 @@ _BOTH = {
     "gate-called-twice": (
         "gate_definitions",
         "gate turn(t) a { ry(2*t) a; }\nturn(1.0+0.5) q[0]; turn(0.1) q[1]; READ",
+    ),
+    "nested-gate-called-twice": (
+        "gate_definitions",
+        "gate inner(w) a { ry(2*w) a; }\ngate outer(v, w) a, b { inner(v-w) b; cx b, a; }\n"
+        "outer(1.0+0.5, 0.1) q[0], q[1]; outer(0.3, 0.1) q[1], q[0]; READ",
     ),
     "gate-with-like-names": (
         "gate_definitions",
@@ -228,10 +236,13 @@ def needs_of(text: str) -> set[str]:
 def programs(version: int) -> dict[str, tuple[set[str], str]]:
     """For each name, the features that the program needs, and its text with a statement a line."""
     listed = _BOTH | _DECLARING | (_ONLY_2 if version == 2 else _ONLY_3)
-    return {
+    found = {
         name: ({"syntax", *needs.split()}, program(x, version))
         for name, (needs, x) in listed.items()
     }
+    for name in _SHADOWING if version == 3 else ():
+        found[name][0].add("rare_syntax")
+    return found
 
 
 def program(statements: str, version: int, *, includes: bool = True) -> str:
