@@ -1,5 +1,7 @@
 """Strategies give valid values, reach the hard cases, and shrink to readable ones."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import Phase, find, given, settings
@@ -123,8 +125,21 @@ def test_what_circuits_cover():
     assert sum("when" in c.features for c in circuits) >= 30
     assert {c.n_qubits for c in circuits} == {1, 2, 3}
     assert {c.n_measurements for c in circuits} == {1, 2, 3, 4}
-    assert max(len(c.operations) for c in circuits) == 10
+    assert max(len(c.operations) for c in circuits) == 30
     assert min(op.angle for c in circuits for op in c.operations if op.angles) < 0
+
+
+@pytest.mark.parametrize("strategy", [some.circuits, some.programs])
+def test_leaving_out_any_kind_of_gate_shows_in_some_circuit(strategy):
+    def without(name, block):
+        return [op.with_blocks(partial(without, name)) for op in block if op.name != name]
+
+    hidden = set(FEATURES) & set(WIDTHS)
+    for c in drawn(strategy(operations=[*hidden, "measure", "reset", "when"]), 300):
+        for name in hidden & c.features:
+            other = noe.Circuit(c.n_qubits, without(name, c.operations), c.bits)
+            hidden -= {name} if abs(other.distribution() - c.distribution()).max() > 0.01 else set()
+    assert hidden == set()
 
 
 def test_what_programs_cover():

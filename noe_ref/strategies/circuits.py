@@ -1,5 +1,6 @@
 """Strategies for circuits. Operations are drawn one by one, so any can be shrunk away."""
 
+import itertools
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -34,6 +35,7 @@ PROGRAM_FEATURES = (*_KINDS, "when", "controlled", "error")
 #: Drawn more often than the others.
 _OFTEN = ("ry", "h", "cx", "swap", "reset", *MEASUREMENTS, "assign", *_BLOCKS * 2)
 _ANGLES, _RATES = angles(), st.sampled_from((0.25, 0.0, 0.1, 1e-6, 0.3))
+_TURNS = {"h": (), "ry": (1.0,), "rx": (2.0,)}
 _SELDOM = st.sampled_from((False, False, True))
 
 
@@ -43,7 +45,7 @@ def circuits(
     *,
     max_qubits: int = 3,
     max_measurements: int = 4,
-    max_operations: int = 10,
+    max_operations: int = 30,
     operations: Collection[str] | None = None,
 ) -> Circuit:
     """Circuits with at least one measurement, each into a new bit, and without blocks.
@@ -89,7 +91,7 @@ def programs(
     *,
     max_qubits: int = 3,
     max_bits: int = 3,
-    max_operations: int = 10,
+    max_operations: int = 30,
     operations: Collection[str] | None = None,
 ) -> Circuit:
     """Circuits with a register c, conditions, assignments, blocks, loops that end, and noise.
@@ -145,13 +147,31 @@ class _Palette:
     bits: tuple[str, ...] = ()  # if there are none, each measurement makes a record
 
     def whole(self, draw: st.DrawFn, max_operations: int) -> Block:
-        """Operations with a measurement among them, which is last more often than not."""
-        room = length(max_operations, "max_operations") - 1
-        body = draw(st.lists(_operations(self, self._names(0), 0), max_size=room))
+        """Operations with a measurement among them, which is last more often than not.
+
+        From |0...0> and read along Z, most gates show nothing. So if there is room, qubits are
+        turned at the start and before that measurement. A collapse hides gates too, so half of
+        the circuits have no other.
+        """
+        room, names = length(max_operations, "max_operations") - 1, self._names(0)
+        gates = tuple(name for name in dict.fromkeys(names) if name in WIDTHS)
+        names = gates if gates and draw(st.booleans()) else names
+        least = draw(st.integers(0, room // 2))
+        body = draw(st.lists(_operations(self, names, 0), min_size=least, max_size=room))
+        used = sorted({q for op in body for q in op.qubits}) or [0]
         reading = draw(_operations(self, tuple(x for x in MEASUREMENTS if x in self.allowed), 0))
-        after = draw(st.sampled_from((0, 0, 0, 1, 2)))
-        place = max(len(body) - after, 0)
-        return (*body[:place], reading.replace(condition=None), *body[place:])
+        if reading.name == "measure":
+            reading = reading.replace(qubits=(draw(st.sampled_from(used)),))
+        turns = [self._turn(draw, q) for q in (*reading.qubits[:1], *used)]
+        closing, *opening = [x * (k < room - len(body)) for k, x in enumerate(turns)]
+        place = max(len(body) - draw(st.sampled_from((0, 0, 0, 1, 2))), 0)
+        first = itertools.chain(*opening, body[:place], closing)
+        return (*first, reading.replace(condition=None), *body[place:])
+
+    def _turn(self, draw: st.DrawFn, qubit: int) -> list[Operation]:
+        """A gate that takes the qubit off the Z axis, or seldom none."""
+        turns = [[Gate(x, (qubit,), angles)] for x, angles in _TURNS.items() if x in self.allowed]
+        return draw(st.sampled_from([[], *turns * 3]))
 
     def width(self, operations: Collection[Operation]) -> int:
         return max([self.n_qubits, *(q + 1 for op in operations for q in op.qubits)])
