@@ -18,11 +18,15 @@ def as_numbers(answer: Any, name: str, *shapes: tuple[int, ...], dtype: type = f
     """A new array of finite numbers, with one of the shapes if any are given."""
     try:
         array = np.asarray(answer)
+        if array.dtype == object and all(isinstance(x, numbers.Real) for x in array.flat):
+            array = array.astype(float)  # fractions
     except Exception:  # ragged lists, and other libraries' arrays that refuse to convert
         array = np.array(None)
     if array.dtype.kind not in ("biufc" if dtype is complex else "biuf"):
         kinds = {"c": "complex numbers; take the real part", "U": "text"}
-        found = kinds.get(array.dtype.kind, type(answer).__name__)
+        odd = (x for x in array.flat if not isinstance(x, numbers.Number))
+        culprit = next(odd, answer) if array.ndim else answer
+        found = kinds.get(array.dtype.kind, type(culprit).__name__)
         raise Failure("shape", f"the {name} must be an array of numbers, got {found}")
     array = array.astype(dtype)
     if shapes and array.shape not in shapes:

@@ -132,7 +132,8 @@ class Backend:
                 raise ValueError(f"{option} needs takes={' or '.join(kinds)}, not {self.takes}")
         if self.operations is not None:
             object.__setattr__(self, "operations", as_features(self.operations))
-            if extra := frozenset(self.operations) - possible_features(self.takes) - {*FEATURES}:
+            harmless = FEATURES if self.takes in VERSIONS else SYNTAX  # which are never sent
+            if extra := frozenset(self.operations) - possible_features(self.takes) - {*harmless}:
                 raise ValueError(f"operations holds {min(extra)!r}, which {self.takes} cannot say")
         if self.rejects_shots and self.shots is None:
             raise ValueError("rejects_shots needs shots, as exact results have none to reject")
@@ -168,6 +169,12 @@ class Backend:
         return self._features(default)
 
     @property
+    def has_only_blocks(self) -> bool:
+        """Whether it has `if_` and no "when". Each conditioned gate then comes in a block."""
+        declared = {name.partition(":")[0] for name in self.operations or ()}
+        return "if_" in declared and "when" not in declared
+
+    @property
     def unclaimed(self) -> frozenset[str]:
         """The features that it is sent by default, though many tools lack them."""
         sent = self.features.intersection(_OFTEN_LACKING.get(self.takes, ()))
@@ -196,6 +203,7 @@ class Backend:
 
     def _features(self, default: Iterable[str]) -> frozenset[str]:
         declared = frozenset(default if self.operations is None else self.operations)
+        declared |= {"when"} if self.has_only_blocks else set()
         return with_implied(declared & possible_features(self.takes))
 
     def _check_signature(self, name: str, function: Any, keywords: tuple[str, ...] = ()) -> None:

@@ -9,10 +9,12 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from noe_ref.core.autodiff import Array
 
@@ -152,6 +154,8 @@ def _attempt(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     except (KeyboardInterrupt, _TimeUp):
         raise
     except BaseException as error:  # a panic in Rust is not an Exception, nor is SystemExit
+        if isinstance(error.__context__, KeyboardInterrupt | _TimeUp):  # met by a bare except
+            raise error.__context__ from None
         # The limit overrides sys.tracebacklimit, which some libraries set to 0.
         summary = traceback.TracebackException.from_exception(error, limit=-1, lookup_lines=False)
         place = f"{Path(summary.stack[0].filename).name}:{summary.stack[0].lineno}"
@@ -176,9 +180,16 @@ def _serve(load: Callable[[], Callable[..., Any]], pipe: Any, inherited: Any) ->
             with _last_resort(2 * limit + 5) if alarms else contextlib.nullcontext():
                 answer = _attempt(function, arguments)
             try:
-                pipe.send(answer)
+                pipe.send(_portable(answer))
             except Exception:  # pickling raises errors of many kinds
                 pipe.send(_Raised("shape", f"gave a {type(answer).__name__}, and not plain data"))
+
+
+def _portable(answer: Any) -> Any:
+    """A mapping or an array without its class, which may not be one that can be pickled."""
+    if isinstance(answer, Mapping):
+        return dict(answer)
+    return np.asarray(answer) if hasattr(answer, "__array__") else answer
 
 
 @contextlib.contextmanager

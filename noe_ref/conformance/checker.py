@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from noe_ref.conformance import statistics
+from noe_ref.circuits.features import GATES
+from noe_ref.conformance import probing, statistics
 from noe_ref.conformance.backend import PROGRAMS, VERSIONS, Backend, Compiler
 from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases import CHECKS, constructed
@@ -21,15 +22,17 @@ from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.compilers import CompilerTrial
 from noe_ref.conformance.coverage import Tally
 from noe_ref.conformance.findings import Investigator
-from noe_ref.conformance.probing import vocabulary_of
+from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.vocabulary import Vocabulary
 from noe_ref.conformance.report import INTERRUPTED, OUT_OF_TIME, Finding, Report, Result
 from noe_ref.conformance.script import source
-from noe_ref.conformance.trial import Trial, Undeclared
+from noe_ref.conformance.trial import OutOfTime, Trial, Undeclared
 from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Rng
 
 EXAMPLES = limits.Limit(10**4, "examples")
+_WITNESSES = 20  # random cases that a diagnosis may have to fit
+_UNFINISHED = None, "the run was interrupted before this case was shrunk and its fault named"
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ class Checker:
             (len(check.fixed()) + self._quota(check)) * (1 + (check.aspect == "seeds"))
             for check in self.checks
         )
-        tests += constructed.MOST * self._constructs
+        tests += constructed.MOST * self._constructs + probing.MOST * (backend.takes in PROGRAMS)
         self.trial = (CompilerTrial if compiles else Trial)(
             backend, self.seed, statistics.FALSE_ALARMS / tests, options.isolate, options.timeout
         )
@@ -106,6 +109,8 @@ class Checker:
         #: Called with the check's name and how many of its cases have been judged.
         self.on_progress: Callable[[str, int], object] = lambda *_: None
         self._tally, self._refused = Tally(), list[str]()
+        self._sent: set[str] = set()  # the features of the cases
+        self._probes: dict[str, CircuitCase] = {}
         self._progress: dict[str, _Progress] = {}
         self._time_left = options.seconds or math.inf
 
@@ -125,8 +130,14 @@ class Checker:
         """The results, with what is known of the whole run."""
         shots = self.trial.shots
         bias = None if shots is None else statistics.detectable_bias(shots, self.trial.level / 2)
-        coverage = self._tally.coverage(self._refused, self.backend.undeclared)
+        coverage = self._tally.coverage(self._refused, self.backend.undeclared, self._unsent())
         return Report(self.name, self.seed, tuple(results), bias, coverage)
+
+    def _unsent(self) -> list[str]:
+        """What it has declared, apart from gates and conditions, and no case had."""
+        sent = self._sent.union(self._refused, *(x.features for x in self._probes.values()))
+        declared = self.backend.features.intersection(self.backend.operations or ())
+        return sorted(name for name in declared.difference(sent, GATES) if ":" not in name)
 
     def result(self, check: Check) -> Result:
         """The check's result. It is run if it has not been."""
@@ -144,27 +155,33 @@ class Checker:
                 c for c in self.checks if c.name not in self._progress and not self.lacking(c)
             ]
             progress = self._progress[check.name] = _Progress(check, stopped=INTERRUPTED)
-            self._advance(
-                progress,
-                started + self._time_left / len(waiting or [check]),
-                started + self._time_left,
-            )
+            self.trial.deadline = started + self._time_left
+            self._advance(progress, started + self._time_left / len(waiting or [check]))
             self._time_left -= time.monotonic() - started
         return self._verdict(self._progress[check.name])
 
-    def _advance(self, progress: _Progress, turn_ends: float, run_ends: float) -> None:
+    def _advance(self, progress: _Progress, turn_ends: float) -> None:
         check = progress.check
-        for origin, case in self.cases(check):
-            has_enough = progress.essential_judged or (progress.judged and not check.essential)
-            if time.monotonic() > (turn_ends if has_enough else run_ends):
-                progress.stopped = OUT_OF_TIME
-                return
-            if found := self._first_failure(progress, case):
-                investigator = Investigator(self.trial, self.checks, run_ends)
-                progress.finding = investigator.described(origin, *found)  # if interrupted
-                progress.finding = investigator.finding(check, origin, *found)
-                break
-        progress.stopped = ""
+        try:
+            for origin, case in self.cases(check):
+                has_enough = progress.essential_judged or (progress.judged and not check.essential)
+                if time.monotonic() > (turn_ends if has_enough else self.trial.deadline):
+                    raise OutOfTime
+                if found := self._first_failure(progress, case):
+                    self._investigate(progress, origin, *found)
+                    break
+            progress.stopped = ""
+        except OutOfTime:
+            progress.stopped = OUT_OF_TIME
+
+    def _investigate(
+        self, progress: _Progress, origin: str, case: BaseCase, failure: Failure
+    ) -> None:
+        """Shrinking may take half of the time that is left, and the diagnosis the rest."""
+        halfway = (time.monotonic() + self.trial.deadline) / 2
+        investigator = Investigator(self.trial, self.checks, halfway, lambda: self._witnesses)
+        progress.finding = investigator.described(origin, case, failure, _UNFINISHED)
+        progress.finding = investigator.finding(progress.check, origin, case, failure)
 
     def _first_failure(
         self, progress: _Progress, case: BaseCase
@@ -180,12 +197,14 @@ class Checker:
             progress.skips[reason or "not implemented"] += 1
             if isinstance(error, Undeclared):
                 return None
+            self._sent |= case.features
             progress.refused = True
             progress.essential_refused |= essential
             return next(
                 filter(None, (self._first_failure(progress, x) for x in case.parts())), None
             )
         progress.judged += 1
+        self._sent |= case.features
         self.on_progress(check.name, progress.judged)
         if failure is not None:
             return case, failure
@@ -205,17 +224,20 @@ class Checker:
         reasons = [reason for reason, _ in progress.skips.most_common(1)]
         reasons += [progress.stopped] * bool(progress.stopped)
         shortfall = ""
-        if check.essential and not progress.essential_judged and not self.lenient:
+        if check.essential and not progress.essential_judged:
             shortfall = f"no case in which {check.essential.words}"
         blamed = progress.essential_refused or bool(progress.stopped) or not progress.judged
-        if progress.stopped == INTERRUPTED or (shortfall and blamed and check is self.checks[0]):
+        is_first, falls_short = check is self.checks[0], bool(shortfall) and not self.lenient
+        if progress.stopped == INTERRUPTED or (falls_short and blamed and is_first):
             status = "incomplete"
-        else:
-            status = "skipped" if not progress.judged or (shortfall and blamed) else "passed"
+        else:  # a declared limit may keep the first check from its essential cases
+            status = "passed" if progress.judged and (is_first or not falls_short) else "skipped"
         reasons += [shortfall] * bool(shortfall and progress.judged)
         reasons += [f"was expected to fail: {excuse}"] * bool(excuse and status == "passed")
         reason = "; ".join(reasons) or "no cases to run" * (not progress.judged)
-        partial = (progress.refused or bool(progress.stopped or shortfall)) and not self.lenient
+        partial = progress.refused or bool(progress.stopped or shortfall)
+        if self.lenient and not (progress.judged or is_first):
+            partial = False  # as if it had not been declared
         return Result(check.name, status, progress.judged, skipped, reason, None, partial)
 
     def lacking(self, check: Check) -> str:
@@ -236,8 +258,14 @@ class Checker:
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
-        vocabulary, self._refused = vocabulary_of(self.trial)
-        return vocabulary
+        found = probing.probed(self.trial, time.monotonic() + self._time_left / 3)
+        self._refused, self._probes = found.refused, found.cases
+        return found.vocabulary
+
+    @cached_property
+    def _witnesses(self) -> list[BaseCase]:
+        search = self.checks[0].search
+        return [*search(self._vocabulary, _WITNESSES, np.random.default_rng(0))] if search else []
 
     def _quota(self, check: Check) -> int:
         return 0 if check.search is None else math.ceil(check.share * self.options.examples)
@@ -255,6 +283,9 @@ class Checker:
             rng = np.random.default_rng([self.seed, zlib.crc32(check.name.encode())])
             for case in check.search(self._vocabulary, self._quota(check), rng):
                 yield "search", case
+        for name, probe in self._probes.items():  # which were answered already
+            if Contents.of(probe.operations).check == check.name and self.trial.fails(probe):
+                yield name, probe
 
 
 def _suits_compilers(check: Check) -> bool:

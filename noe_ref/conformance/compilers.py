@@ -28,6 +28,13 @@ class CompilerTrial(Trial):
     def answer(self, case: BaseCase) -> Any:
         return self._once("output", case, lambda _: self.call(case, "distribution"))
 
+    def passes_afresh(self, case: BaseCase, aspect: str) -> bool:
+        self._last = None
+        try:
+            return super().passes_afresh(case, aspect)
+        finally:
+            self._last = None
+
     def run(self, case: Any) -> Array:
         after, names = self._compiled(case)
         try:

@@ -38,6 +38,8 @@ class Coverage:
         The features that it refused when asked, and that were then left out.
     undeclared
         The features that it could have declared, and did not.
+    unsent
+        The features that it declared and no case had, such as "assign" without "registers".
 
     Examples
     --------
@@ -52,10 +54,15 @@ class Coverage:
     neighbours: int
     refused: tuple[str, ...] = ()
     undeclared: tuple[str, ...] = ()
+    unsent: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         pairings = sum(map(len, self.contexts.values()))
-        gaps = {"Refused": self.refused, "Not declared in operations": self.undeclared}
+        gaps = {
+            "Refused": self.refused,
+            "Declared but in no case": self.unsent,
+            "Not declared in operations": self.undeclared,
+        }
         left = "".join(f" {k}, and so not checked: {', '.join(x)}." for k, x in gaps.items() if x)
         return (
             f"Covered by {self.cases:,} circuits: {len(self.contexts)} kinds of operation, "
@@ -80,12 +87,12 @@ class Tally:
             if not op.blocks:
                 self._contexts[op.name].add(place)
 
-    def coverage(self, refused: Iterable[str], undeclared: Iterable[str]) -> Coverage | None:
-        """The result so far, or None if there was no circuit."""
+    def coverage(self, *unchecked: Iterable[str]) -> Coverage | None:
+        """The result so far, given its last three fields; or None if there was no circuit."""
         if not self._cases:
             return None
         contexts = {name: tuple(sorted(found)) for name, found in sorted(self._contexts.items())}
-        return Coverage(self._cases, contexts, len(self._pairs), tuple(refused), tuple(undeclared))
+        return Coverage(self._cases, contexts, len(self._pairs), *map(tuple, unchecked))
 
     def _visit(self, operations: Block, inside: tuple[str, ...]) -> None:
         for op in operations:

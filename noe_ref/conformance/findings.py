@@ -12,34 +12,54 @@ from noe_ref.conformance.diagnosis import diagnose, hint
 from noe_ref.conformance.diagnosis.evidence import Diagnosis, Evidence
 from noe_ref.conformance.report import Finding
 from noe_ref.conformance.script import programs, script
-from noe_ref.conformance.trial import Trial
+from noe_ref.conformance.trial import OutOfTime, Trial
 
 _SHRINK_CALLS, _SHRINK_OPERATIONS = 500, 20_000  # the most that shrinking one case sends
 _FEW = 12  # operations
 _MOST_HANGS = 12  # in a whole run, as each costs a wait
+_REPEATS = 3  # as frequencies that pass for probabilities may be right once by chance
+_FLEETING = "not repeatable", "this case failed once, and passed each time that it was sent again"
+_UNNAMED = None, "time ran out before the fault could be named"
 
 
 class Investigator:
     """Looks into the failures of one run. Shrinking stops at `deadline`, by `time.monotonic`."""
 
-    def __init__(self, trial: Trial, checks: Sequence[Check], deadline: float) -> None:
-        self.trial, self.checks, self.deadline = trial, checks, deadline
+    def __init__(
+        self,
+        trial: Trial,
+        checks: Sequence[Check],
+        deadline: float,
+        drawn: Callable[[], Sequence[BaseCase]] = tuple,
+    ) -> None:
+        """`drawn` gives random cases, for a backend that can take few of the fixed ones."""
+        self.trial, self.checks, self.deadline, self._drawn = trial, checks, deadline, drawn
 
     def finding(self, check: Check, origin: str, case: BaseCase, failure: Failure) -> Finding:
         """The smallest case that fails or, if that has no name, the smallest that has one."""
-        if (failure.aspect, failure.kind) == ("distribution", "values"):
-            origin, case, failure = self._dependent_shots() or (origin, case, failure)
-        smallest = self._shrunk(case, failure, lambda *_: True)
-        named = self._diagnosis(check, *smallest)
-        first = None if named else self._diagnosis(check, case, failure)
-        # Rounding does not drift over a few operations, so then the fault is another.
-        if first and (first[0] != "rounding drift" or smallest[0].length > _FEW):
-            smallest = self._shrunk(case, failure, lambda *f: bool(self._diagnosis(check, *f)))
-            named = self._diagnosis(check, *smallest) or first
+        smallest = case, failure
+        try:
+            if self._is_fleeting(case, failure):
+                return self.described(origin, case, failure, _FLEETING)
+            if (failure.aspect, failure.kind) == ("distribution", "values"):
+                origin, case, failure = self._dependent_shots() or (origin, case, failure)
+            smallest = self._shrunk(case, failure, lambda *_: True)
+            named = self._diagnosis(check, *smallest)
+            first = None if named else self._diagnosis(check, case, failure)
+            # Rounding does not drift over a few operations, so then the fault is another.
+            if first and (first[0] != "rounding drift" or smallest[0].length > _FEW):
+                smallest = self._shrunk(case, failure, lambda *f: bool(self._diagnosis(check, *f)))
+                named = self._diagnosis(check, *smallest) or first
+        except OutOfTime:
+            return self.described(origin, *smallest, _UNNAMED)
         return self.described(origin, *smallest, named)
 
     def described(
-        self, origin: str, case: BaseCase, failure: Failure, named: Diagnosis | None = None
+        self,
+        origin: str,
+        case: BaseCase,
+        failure: Failure,
+        named: tuple[str | None, str] | None = None,
     ) -> Finding:
         """The failure as it stands. This makes no call to the backend."""
         trial = self.trial
@@ -82,6 +102,13 @@ class Investigator:
                 candidates, complexity = case.smaller(), case.complexity()
         return case, failure
 
+    def _is_fleeting(self, case: BaseCase, failure: Failure) -> bool:
+        """Whether the case passes if it is sent again. Shots may by chance, so they are not."""
+        by_chance = self.trial.shots is not None and failure.kind not in ("raised", "crash")
+        if by_chance or failure.kind == "hang":
+            return False
+        return all(self.trial.passes_afresh(case, failure.aspect) for _ in range(_REPEATS))
+
     def _may_go_on(self) -> bool:
         return self.trial.caller.hangs < _MOST_HANGS and time.monotonic() < self.deadline
 
@@ -106,6 +133,8 @@ class Investigator:
         named = [pair for each in related for pair in each.fixed().items() if pair[1].success > 0]
         witnesses = list({witness.code: witness for _, witness in named}.values())
         generic = [witness for name, witness in named if name.startswith("generic")]
+        if 2 * sum(w.features <= self.trial.features for w in witnesses) < len(witnesses):
+            witnesses += self._drawn()
         return diagnose(Evidence(self.trial, case, failure, witnesses, generic))
 
 

@@ -1,7 +1,9 @@
 """Asking a backend what it refuses, so that one such gate does not spoil each long circuit."""
 
 import math
+import time
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.expressions import bit
@@ -15,23 +17,38 @@ from noe_ref.conformance.programs.spelling import spelled
 from noe_ref.conformance.programs.vocabulary import KINDS, Vocabulary
 from noe_ref.conformance.trial import Trial, Undeclared, frequencies
 
+#: No backend is sent more probes.
+MOST = 150
 _X, _H, _SET = Gate("x", (0,)), Gate("h", (0,)), bit("m0") == 1
 
 
-def vocabulary_of(trial: Trial) -> tuple[Vocabulary, list[str]]:
-    """What to build cases from, and the features that were left out because they are refused.
+class Probed(NamedTuple):
+    """What a backend has shown of itself."""
+
+    vocabulary: Vocabulary
+    #: The features that were left out because they are refused.
+    refused: list[str]
+    #: The cases that it was sent and did not refuse, by name. They have not been judged.
+    cases: dict[str, CircuitCase]
+
+
+def probed(trial: Trial, until: float = math.inf) -> Probed:
+    """Try each feature alone. After the time `until`, try only those that it has not claimed.
 
     A backend refuses by NotImplementedError. At a feature that it has not claimed it may raise
     anything, and is then never sent that feature.
     """
-    backend, refused = trial.backend, set[str]()
+    backend, refused, cases = trial.backend, set[str](), {}
     reading = Measure((0,), name="measure" if "measure" in trial.features else "measure_pauli")
     for feature, operations in _probes(reading) if backend.takes in PROGRAMS else ():
         case = CircuitCase(Circuit(1 + max(q for op in operations for q in op.qubits), operations))
         if case.features & refused:
             continue
+        if time.monotonic() > until and feature not in backend.unclaimed:
+            continue
         try:
             trial.admit(case)
+            cases[f"{feature or reading.name}-alone"] = case
             trial.answer(case)
         except Undeclared:
             continue
@@ -47,11 +64,18 @@ def vocabulary_of(trial: Trial) -> tuple[Vocabulary, list[str]]:
                 break
     limits = backend.max_qubits, backend.max_measurements
     sampled, version = trial.shots is not None, VERSIONS.get(backend.takes, 0)
-    usable = trial.features - refused
     trial.wraps = wraps = version == 3 and not trial.caller.hangs and _wraps(trial)
+    vocabulary = Vocabulary(
+        trial.features - refused,
+        *limits,
+        sampled,
+        version,
+        wraps,
+        doubtful=backend.optional.intersection(GATES),
+        only_blocks=trial.only_blocks,
+    )
     gaps = [*sorted(refused), *["controlled rotations outside 0 to 2π"] * wraps]
-    doubtful = backend.optional.intersection(GATES)
-    return Vocabulary(usable, *limits, sampled, version, wraps, doubtful=doubtful), gaps
+    return Probed(vocabulary, gaps, {k: x for k, x in cases.items() if not x.features & refused})
 
 
 def _wraps(trial: Trial) -> bool:

@@ -208,7 +208,7 @@ class Report:
         if not self.passed:
             return "FAILED, as its essential cases were not checked"
         partial = [result.check for result in self.results if result.partial]
-        if not partial and not (self.coverage and self.coverage.refused):
+        if not partial and not (self.coverage and (self.coverage.refused or self.coverage.unsent)):
             return "passed"
         return f"passed, with gaps in {', '.join(partial) or 'its operations'}"
 

@@ -1,6 +1,7 @@
 """Calling a backend on one case, and judging what comes back."""
 
 import math
+import time
 import zlib
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -28,6 +29,10 @@ class Undeclared(NotImplementedError):
     """The case does not suit what the backend has declared, so it is not sent."""
 
 
+class OutOfTime(Exception):
+    """The time budget allows no more calls."""
+
+
 class Trial:
     """One backend under one seed. Each case is run once, and a sampled one is never retried.
 
@@ -53,6 +58,10 @@ class Trial:
         self.gives_mappings = False
         #: Whether it takes the angles of gates modulo 2π.
         self.wraps = False
+        #: Whether it is a backend of circuits whose operations can have no condition.
+        self.only_blocks = backend.has_only_blocks and backend.takes == "circuits"
+        #: From this time on, by `time.monotonic`, a new call raises OutOfTime.
+        self.deadline = math.inf
         self._known: dict[tuple[str, str], Any] = {}
 
     def admit(self, case: BaseCase) -> None:
@@ -62,6 +71,8 @@ class Trial:
             raise Undeclared("larger than max_qubits or max_measurements")
         if missing := case.features - self.features:
             raise Undeclared(f"{min(missing)} is not among the operations")
+        if self.only_blocks and case.has_conditions:
+            raise Undeclared("when is not among the operations")
         if self.wraps and case.shows_whole_turns:
             raise Undeclared("it takes angles modulo 2π")
         if case.unjudged and not (self.gives_mappings or isinstance(backend, Compiler)):
@@ -89,6 +100,21 @@ class Trial:
         except NotImplementedError:
             return False
 
+    def fails(self, case: BaseCase) -> bool:
+        """Whether the backend supports the case and gets it wrong."""
+        try:
+            return self.judge(case) is not None
+        except NotImplementedError:
+            return False
+
+    def passes_afresh(self, case: BaseCase, aspect: str) -> bool:
+        """`passes`, from new calls, which are then forgotten."""
+        known, self._known = self._known, {}
+        try:
+            return self.passes(case, aspect)
+        finally:
+            self._known = known
+
     def answer(self, case: BaseCase) -> Any:
         """What it gives, with as little work on it as can be."""
         return self.result(case)
@@ -115,6 +141,8 @@ class Trial:
 
     def call(self, case: BaseCase, aspect: str, **sampling: int) -> Any:
         """The raw answer of the backend's function for one aspect."""
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
         role = "function" if aspect == "distribution" else aspect
         by_autograd = getattr(self.backend, role) is True
         given = {name: sampling[name] for name in self.backend.sampling if name in sampling}
@@ -196,7 +224,7 @@ class Trial:
             if failure.kind == "raised":
                 return
             raise Failure(failure.kind, f"{message} {failure.message}", got=failure.got) from None
-        if not are_counts(got) or got.any():
+        if got.any() or not (are_counts(got) or self.shots):
             raise Failure("values", f"{message} it gave numbers", got=got)
 
     def _judge_states(self, case: BaseCase) -> None:

@@ -72,11 +72,18 @@ def test_answers_from_the_inputs_alone_pass(cases, answers, tmp_path):
     report = judged(tmp_path, answers)
     assert report.passed, report
     assert [r.check for r in report.results if r.skipped] == ["paper/gradients"]
+    assert str(report).startswith("answers.json: passed\n")
     assert len(answers) == len(cases)
     for case in cases:
         for field in {"distribution", "gradient"} & set(answers[case["id"]]):
             if not isinstance(given := answers[case["id"]][field], dict):
                 assert_close(case[field], given, 1e-10)
+
+
+@pytest.mark.parametrize("name", [ONE, "circuits/depth/"])
+def test_a_file_that_answers_little_passes_with_gaps(answers, tmp_path, name):
+    report = judged(tmp_path, {k: x for k, x in answers.items() if k.startswith(name)})
+    assert str(report).startswith("answers.json: passed, with gaps in circuits/measurement\n")
 
 
 def test_a_reader_of_circuits_meets_only_the_operations_of_features(cases):

@@ -77,7 +77,7 @@ def test_shrinking_sends_only_so_much(monkeypatch, limit, value, calls):
     monkeypatch.setattr(findings, limit, value)
     monkeypatch.setattr(findings, "diagnose", lambda evidence: ("a name", "why"))
     found(lambda circuit: seen.append(circuit) or circuit.distribution() * (1 + (circuit == LONG)))
-    assert len(seen) == 1 + calls
+    assert len(seen) == 2 + calls
 
 
 def test_there_is_no_shrinking_after_the_deadline_or_of_what_is_impossible():

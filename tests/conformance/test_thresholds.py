@@ -154,8 +154,8 @@ def test_an_error_at_rare_syntax_is_a_refusal_unless_that_is_declared():
         (None, SURE, "passed", True),
         (COIN, SURE, "passed", True),
         (COIN, COIN, "skipped", True),
-        ("no case", None, "passed", True),
-        ("no case", SURE, "passed", True),
+        ("no case", None, "skipped", True),
+        ("no case", SURE, "skipped", True),
     ],
 )
 def test_what_a_refusal_does_to_a_check(essential, refused, status, partial):

@@ -17,9 +17,12 @@ from noe_ref.conformance import (
     calling,
     check_backend,
     checker,
+    findings,
+    probing,
     pytest_checks,
+    trial,
 )
-from tests.conformance.backends import luders
+from tests.conformance.backends import luders, reverse
 
 QUICK = {"rng": 0, "examples": 0, "constructed": False}
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -137,10 +140,40 @@ def test_an_error_that_is_no_exception_is_a_finding():
     assert "Raised Panic" in str(check_backend(at_a_reset(panic), "circuits", **QUICK))
 
 
-def test_a_time_budget_is_shared_among_the_checks(monkeypatch):
+@pytest.fixture
+def clock(monkeypatch):
     clock = type("Clock", (), {"now": 0.0, "monotonic": lambda self: self.now})()
-    monkeypatch.setattr(checker, "time", clock)
+    for module in (checker, findings, probing, trial):
+        monkeypatch.setattr(module, "time", clock)
+    return clock
 
+
+@pytest.mark.parametrize(("seconds", "diagnosis"), [(12, None), (200, "bits reversed")])
+def test_a_time_budget_covers_shrinking_and_the_diagnosis(clock, seconds, diagnosis):
+    def slow(circuit):
+        clock.now += 1
+        return reverse(circuit.distribution())
+
+    report = check_backend(slow, "circuits", seconds=seconds, **QUICK)
+    assert clock.now <= seconds + 1
+    assert (report.passed, report.diagnosis) == (False, diagnosis)
+    assert ("time ran out before" in report.findings[0].explanation) == (diagnosis is None)
+
+
+def test_a_time_budget_covers_trying_each_operation_alone(clock):
+    def slow(text):
+        clock.now += 1
+        if "swap" in text:
+            raise KeyError("swap")
+        return Circuit.from_qasm(text).outcomes()
+
+    report = check_backend(slow, "qasm2", seconds=30, **QUICK)
+    assert clock.now <= 31
+    assert report.passed
+    assert "swap" in report.coverage.refused
+
+
+def test_a_time_budget_is_shared_among_the_checks(clock):
     def slow(circuit):
         clock.now += 1
         return circuit.distribution()

@@ -107,6 +107,11 @@ class BaseCase(ABC):
         """Whether the answer may change if each angle is taken modulo 2π."""
         return False
 
+    @property
+    def has_conditions(self) -> bool:
+        """Whether an operation has a condition of its own."""
+        return False
+
     def parts(self) -> Iterable["BaseCase"]:
         """Cases that stand in for this one if it is refused."""
         return ()

@@ -163,6 +163,10 @@ class CircuitCase(BaseCase):
     def shows_whole_turns(self) -> bool:
         return any(within_a_turn(op) is not op for op in walk(self.operations))
 
+    @property
+    def has_conditions(self) -> bool:
+        return any(op.condition is not None for op in walk(self.operations))
+
     @cached_property
     def readings(self) -> list[Measure]:
         """The measurements as written."""

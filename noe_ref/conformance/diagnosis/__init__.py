@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from noe_ref.conformance.backend import Compiler
 from noe_ref.conformance.cases.base import BaseCase, Lookalike
+from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.diagnosis import backends, programs
 from noe_ref.conformance.diagnosis.evidence import Diagnosis, Evidence
 from noe_ref.conformance.diagnosis.programs import hint
@@ -45,7 +46,7 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
     if failure.aspect != "distribution":
         rules = [backends.OTHER_ASPECTS[failure.aspect]]
     elif evidence.case.success <= outcomes.NEGLIGIBLE:
-        return "impossible branch", "conditioning on an outcome of probability zero is not refused"
+        rules = [_not_refused]
     elif failure.kind == "kept":
         rules = [_none_rejected]
     elif failure.kind != "values":
@@ -55,6 +56,12 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
     else:
         rules = (*backends.FIRST, _lookalike, *programs.RULES, *backends.LAST)
     return next(filter(None, (rule(evidence) for rule in rules)), None)
+
+
+def _not_refused(e: Evidence) -> Diagnosis | None:
+    if isinstance(e.case, CircuitCase) and e.trial.fails(e.case.unselected):
+        return None  # another fault has made the outcome possible
+    return "impossible branch", "conditioning on an outcome of probability zero is not refused"
 
 
 def _none_rejected(e: Evidence) -> Diagnosis | None:

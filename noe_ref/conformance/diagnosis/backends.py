@@ -67,7 +67,7 @@ def _drift(e: Evidence) -> Diagnosis | None:
     listed = list(enumerate(e.case.operations))
     for early in (True, False):  # if half of the gates fail too, their number is not the cause
         half = (op for k, op in listed if op.writes or (2 * k < len(listed)) == early)
-        if e.fails(e.case.edited(half)):
+        if e.trial.fails(e.case.edited(half)):
             return None
     if not e.trial.passes(e.case.unrounded()) or not e.right_on(shallow):
         return None
@@ -125,7 +125,7 @@ def _impossible_branch(e: Evidence) -> Diagnosis | None:
     if e.case.distribution.min() > 1e-12 or not e.trial.passes(e.case.all_possible()):
         return None
     certain = (w for w in e.witnesses if w.distribution.min() <= 1e-12)
-    if isinstance(e.case, CircuitCase) and not any(map(e.fails, certain)):
+    if isinstance(e.case, CircuitCase) and not any(map(e.trial.fails, certain)):
         return None  # other impossible outcomes do it no harm
     # Another fault may have made a postselected outcome impossible.
     unselected = [e.case.unselected] if isinstance(e.case, CircuitCase) else []

@@ -21,7 +21,7 @@ class Evidence(NamedTuple):
     trial: Trial
     case: BaseCase
     failure: Failure
-    witnesses: Sequence[BaseCase]  # fixed cases
+    witnesses: Sequence[BaseCase]  # fixed cases and, if few of those can be sent, random ones
     generic: Sequence[BaseCase]  # those of them that are special in no way
 
     def results(self, cases: Sequence[BaseCase]) -> list[tuple[BaseCase, Array]]:
@@ -34,13 +34,6 @@ class Evidence(NamedTuple):
             except (Failure, NotImplementedError):
                 continue
         return found
-
-    def fails(self, case: BaseCase) -> bool:
-        """Whether it supports the case, and gets it wrong."""
-        try:
-            return self.trial.judge(case) is not None
-        except NotImplementedError:
-            return False
 
     def right_on(self, cases: Sequence[BaseCase]) -> bool:
         """Whether it answers some of the cases, and none of them wrongly."""

@@ -52,10 +52,8 @@ def _fitting(trial: Trial, case: CircuitCase, edit: Replacements) -> Iterator[Op
 def hint(trial: Trial, case: BaseCase, failure: Failure) -> str:
     """What can be said of a failure that has no name."""
     nothing = "the output fits none of the known faults"
-    if not isinstance(case, CircuitCase) or (failure.aspect, failure.kind) != (
-        "distribution",
-        "values",
-    ):
+    wrong_values = failure.kind == "values" and failure.expected is not None
+    if not isinstance(case, CircuitCase) or failure.aspect != "distribution" or not wrong_values:
         return nothing
     edits = {
         "had no condition": _unconditioned,

@@ -8,7 +8,7 @@ import numpy as np
 from noe_ref import definition
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.expressions import Expression, register, register_names
-from noe_ref.circuits.operations import Assign, Gate, Measure, Operation
+from noe_ref.circuits.operations import Assign, Gate, If, Measure, Operation
 from noe_ref.circuits.printing import registers
 from noe_ref.conformance.programs import aiming, solving
 from noe_ref.conformance.programs.contents import Contents
@@ -44,6 +44,7 @@ class Draft(NamedTuple):
         pieces, places = Pieces(vocabulary, self.name), self.places or range(self.n_qubits)
         for ending in self._endings(pieces):
             operations = [*self.operations, *ending]
+            operations = _as_blocks(operations) if vocabulary.only_blocks else operations
             found = Contents.of(operations)
             if "registers" in vocabulary:
                 names = _in_registers(pieces, found)
@@ -69,6 +70,16 @@ class Draft(NamedTuple):
         closing = self.closing or [Gate("x", (p.choice(read),))] * ("x" in v)
         for aim in _aims(v, self, len(shown), len(read)):
             yield [*aim, *closing, *p.read(read)]
+
+
+def _as_blocks(operations: Iterable[Operation]) -> list[Operation]:
+    """The operations with an `if` in place of each condition."""
+    return [
+        op.with_blocks(_as_blocks)
+        if op.condition is None
+        else If(op.condition, (op.replace(condition=None),))
+        for op in operations
+    ]
 
 
 def _aims(v: Vocabulary, draft: Draft, shown: int, count: int) -> Iterator[Iterable[Operation]]:

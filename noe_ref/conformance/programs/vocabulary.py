@@ -65,6 +65,7 @@ class Vocabulary:
     is_clifford: bool = False  # its angles are quarter turns
     #: Gates that it may refuse in some forms, and that would then spoil the tests of others.
     doubtful: frozenset[str] = frozenset()
+    only_blocks: bool = False  # an operation with a condition must become an `if`
 
     def __contains__(self, feature: str) -> bool:
         return feature in self.features

@@ -1,0 +1,132 @@
+"""A report claims no more than was seen: of what was checked, and of what the fault is."""
+
+import itertools
+import os
+from collections import defaultdict
+from fractions import Fraction
+
+import pytest
+
+from noe_ref import Circuit
+from noe_ref.circuits.operations import Measure, walk
+from noe_ref.conformance import ALL_FEATURES, FEATURES, check_backend, check_compiler, probing
+from noe_ref.conformance.checker import Interrupted
+from tests.conformance.backends import reverse
+from tests.conformance.subjects import simulating, windows
+
+QUICK = {"takes": "circuits", "rng": 0, "examples": 2, "constructed": False}
+GATES = {"x", "ry", "rx", "cx", "measure"}
+
+
+def dropping(name):
+    return windows(1, lambda op: op.name == name and [])
+
+
+@pytest.mark.parametrize("check", [check_backend, check_compiler])
+def test_blocks_are_checked_though_no_condition_is_declared(check):
+    wrong = dropping("if_") if check is check_compiler else simulating(dropping("if_"))
+    assert check(wrong, operations=GATES | {"if_"}, **QUICK).findings
+
+
+def test_such_a_backend_gets_each_condition_as_a_block():
+    inside = set()
+
+    def backend(circuit):
+        assert all(op.condition is None for op in walk(circuit.operations))
+        inside.update(x.name for op in circuit.operations for y in op.blocks for x in y)
+        return circuit.distribution()
+
+    report = check_backend(backend, "circuits", 0, examples=2, operations=GATES | {"if_"})
+    assert str(report).startswith("backend: passed (")
+    assert inside - {"if_"} == GATES - {"measure"}
+
+
+@pytest.mark.parametrize("name", ["assign", "while_"])
+def test_a_declared_feature_that_no_case_can_have_is_a_gap(name):
+    report = check_backend(simulating(dropping(name)), operations=GATES | {name}, **QUICK)
+    assert report.coverage.unsent == (name,)
+    assert "passed, with gaps" in str(report)
+    assert {r.status for r in report.results if r.check in ("loops", "assignments")} == {"skipped"}
+
+
+def test_a_backend_of_circuits_may_declare_all_features():
+    assert check_backend(Circuit.outcomes, operations=ALL_FEATURES, **QUICK).passed
+
+
+@pytest.mark.parametrize(
+    ("name", "others"), [("cx", "sx rz"), ("cx", "u"), ("cx", "h s"), ("sx", "rz"), ("x", "")]
+)
+def test_a_lost_gate_is_not_taken_for_a_known_fault(name, others):
+    operations = {name, "measure", *(others.split() or FEATURES)}
+    options = QUICK | {"examples": 20}
+    report = check_backend(simulating(dropping(name)), operations=operations, **options)
+    assert (report.passed, report.diagnosis) == (False, None)
+
+
+def test_a_known_fault_is_named_from_few_gates_too():
+    operations = {"sx", "rz", "cx", "measure"}
+    options = QUICK | {"examples": 20}
+    report = check_backend(lambda c: reverse(c.distribution()), operations=operations, **options)
+    assert report.diagnosis == "bits reversed"
+
+
+def once(call, misbehave):
+    calls = itertools.count()
+    return lambda circuit: (misbehave if next(calls) == call else Circuit.outcomes)(circuit)
+
+
+@pytest.mark.parametrize("misbehave", [lambda c: 1 / 0, lambda c: {"0" * len(c.bits): 0.123}])
+@pytest.mark.parametrize("call", [0, 30, 45, 60, 75, 90])
+def test_one_bad_call_is_a_finding_that_does_not_repeat(call, misbehave):
+    assert check_backend(once(call, misbehave), **QUICK).diagnosis == "not repeatable"
+
+
+def test_the_budget_of_false_alarms_has_room_for_every_probe():
+    assert len(list(probing._probes(Measure((0,))))) <= probing.MOST
+
+
+def test_ctrl_c_during_a_diagnosis_rules_out_no_fault():
+    wrong = itertools.count()
+
+    def backend(circuit):
+        p = circuit.distribution()
+        if (p != reverse(p)).any() and next(wrong) == 1:
+            raise KeyboardInterrupt
+        return reverse(p)
+
+    with pytest.raises(Interrupted) as caught:
+        check_backend(backend, **QUICK)
+    assert "interrupted before" in caught.value.report.findings[0].explanation
+
+
+def test_ctrl_c_gets_past_a_backend_that_wraps_every_exception():
+    def backend(circuit):
+        try:
+            raise KeyboardInterrupt
+        except BaseException as error:
+            raise RuntimeError("it failed") from error
+
+    with pytest.raises(Interrupted):
+        check_backend(backend, **QUICK)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_any_mapping_comes_back_from_another_process():
+    assert check_backend(lambda c: defaultdict(lambda: 0, c.outcomes()), isolate=True, **QUICK)
+
+
+def test_probabilities_may_be_fractions_but_not_nothing():
+    assert check_backend(lambda c: {k: Fraction(p) for k, p in c.outcomes().items()}, **QUICK)
+    assert "got NoneType" in str(check_backend(lambda c: dict.fromkeys(c.outcomes()), **QUICK))
+
+
+@pytest.mark.parametrize(("scale", "diagnosis"), [(1, "impossible branch"), (1e4, None)])
+def test_only_counts_may_be_empty_where_postselection_is_impossible(scale, diagnosis):
+    def backend(circuit):
+        try:
+            return {k: p if scale == 1 else round(p * scale) for k, p in circuit.outcomes().items()}
+        except ValueError:
+            return {}
+
+    report = check_backend(backend, **QUICK)
+    assert (report.passed, report.diagnosis) == (diagnosis is None, diagnosis)
