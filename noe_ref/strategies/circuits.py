@@ -151,27 +151,36 @@ class _Palette:
 
         From |0...0> and read along Z, most gates show nothing. So if there is room, qubits are
         turned at the start and before that measurement. A collapse hides gates too, so half of
-        the circuits have no other.
+        the circuits have only gates before it.
         """
         room, names = length(max_operations, "max_operations") - 1, self._names(0)
+        endings = _operations(self, names + ("reset",) * 12 * ("reset" in names), 0)
+        after = [draw(endings) for _ in range(min(draw(st.sampled_from((0, 0, 0, 1, 2))), room))]
+        room -= len(after)
         gates = tuple(name for name in dict.fromkeys(names) if name in WIDTHS)
-        names = gates if gates and draw(st.booleans()) else names
-        least = draw(st.integers(0, room // 2))
-        body = draw(st.lists(_operations(self, names, 0), min_size=least, max_size=room))
+        only_gates: bool = draw(st.booleans())
+        operations = _operations(self, gates if gates and only_gates else names, 0)
+        body: list[Operation] = []
+        for _ in range(3):  # as a list has only about five members
+            body += draw(st.lists(operations, max_size=room - len(body)))
         used = sorted({q for op in body for q in op.qubits}) or [0]
         reading = draw(_operations(self, tuple(x for x in MEASUREMENTS if x in self.allowed), 0))
         if reading.name == "measure":
             reading = reading.replace(qubits=(draw(st.sampled_from(used)),))
         turns = [self._turn(draw, q) for q in (*reading.qubits[:1], *used)]
         closing, *opening = [x * (k < room - len(body)) for k, x in enumerate(turns)]
-        place = max(len(body) - draw(st.sampled_from((0, 0, 0, 1, 2))), 0)
-        first = itertools.chain(*opening, body[:place], closing)
-        return (*first, reading.replace(condition=None), *body[place:])
+        return (
+            *itertools.chain(*opening),
+            *body,
+            *closing,
+            reading.replace(condition=None),
+            *after,
+        )
 
     def _turn(self, draw: st.DrawFn, qubit: int) -> list[Operation]:
         """A gate that takes the qubit off the Z axis, or seldom none."""
-        turns = [[Gate(x, (qubit,), angles)] for x, angles in _TURNS.items() if x in self.allowed]
-        return draw(st.sampled_from([[], *turns * 3]))
+        name = draw(st.sampled_from(["", *[x for x in _TURNS if x in self.allowed] * 3]))
+        return [Gate(name, (qubit,), _TURNS[name])] if name else []
 
     def width(self, operations: Collection[Operation]) -> int:
         return max([self.n_qubits, *(q + 1 for op in operations for q in op.qubits)])
