@@ -175,6 +175,12 @@ def test_bits_are_matched_by_name_or_else_by_position():
     [
         (named("a", "b"), named("b", "c"), {}, "b is in both"),
         (named("a"), named("a", "b"), {}, "numbers differ"),
+        (
+            named("a").declare("b", hidden=True),
+            named("b").declare("a", hidden=True),
+            {},
+            "working memory in the other",
+        ),
         (named("a"), named("c[0]", "c[1]"), {"bits": {"a": "c"}}, "one size"),
         (Circuit(1).x(0), Circuit(1), {}, "states=True"),
         (Circuit(2).x(1), Circuit(1), {"states": True}, "spare qubits second"),

@@ -52,9 +52,11 @@ def matched_bits(
     if a.bits == b.bits:
         return a.bits, b.bits, "by name"
     ours, theirs = _shown(a, b), _shown(b, a)
-    if ours.keys() == theirs.keys():
+    if a.bits and b.bits and not ours and not theirs:
+        problem = "the results of each are working memory in the other"
+    elif ours.keys() == theirs.keys():
         return tuple(ours.values()), tuple(theirs[name] for name in ours), "by name"
-    if len(a.bits) != len(b.bits):
+    elif len(a.bits) != len(b.bits):
         problem = "their numbers differ"
     elif moved := [x for x, y in zip(_names(a), _names(b), strict=True) if x != y and x in theirs]:
         problem = f"their names differ, yet {moved[0]} is in both, at different positions"
