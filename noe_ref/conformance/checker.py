@@ -31,7 +31,6 @@ from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Rng
 
 EXAMPLES = limits.Limit(10**4, "examples")
-_WITNESSES = 20  # random cases that a diagnosis may have to fit
 _UNFINISHED = None, "the run was interrupted before this case was shrunk and its fault named"
 
 
@@ -179,7 +178,7 @@ class Checker:
     ) -> None:
         """Shrinking may take half of the time that is left, and the diagnosis the rest."""
         halfway = (time.monotonic() + self.trial.deadline) / 2
-        investigator = Investigator(self.trial, self.checks, halfway, lambda: self._witnesses)
+        investigator = Investigator(self.trial, self.checks, halfway, self._like)
         progress.finding = investigator.described(origin, case, failure, _UNFINISHED)
         progress.finding = investigator.finding(progress.check, origin, case, failure)
 
@@ -262,10 +261,9 @@ class Checker:
         self._refused, self._probes = found.refused, found.cases
         return found.vocabulary
 
-    @cached_property
-    def _witnesses(self) -> list[BaseCase]:
-        search = self.checks[0].search
-        return [*search(self._vocabulary, _WITNESSES, np.random.default_rng(0))] if search else []
+    def _like(self, case: BaseCase) -> list[BaseCase]:
+        is_program = isinstance(case, CircuitCase)
+        return constructed.like(self._vocabulary, case.features) if is_program else []
 
     def _quota(self, check: Check) -> int:
         return 0 if check.search is None else math.ceil(check.share * self.options.examples)

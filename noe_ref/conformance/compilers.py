@@ -11,7 +11,8 @@ from noe_ref.conformance.backend import VERSIONS, Compiler
 from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases.base import BaseCase
 from noe_ref.conformance.cases.circuit_case import CircuitCase
-from noe_ref.conformance.programs.spelling import text_name, unspelled
+from noe_ref.conformance.pairing import Pairing, pairings
+from noe_ref.conformance.programs.spelling import unspelled
 from noe_ref.conformance.trial import Trial, label
 from noe_ref.core import outcomes
 from noe_ref.core.autodiff import Array
@@ -23,7 +24,7 @@ class CompilerTrial(Trial):
     """A trial whose `result` is the distribution of the compiled program."""
 
     backend: Compiler
-    _last: tuple[CircuitCase, tuple[Circuit, dict[str, str]]] | None = None
+    _last: tuple[CircuitCase, Pairing] | None = None
 
     def answer(self, case: BaseCase) -> Any:
         return self._once("output", case, lambda _: self.call(case, "distribution"))
@@ -36,32 +37,31 @@ class CompilerTrial(Trial):
             self._last = None
 
     def run(self, case: Any) -> Array:
-        after, names = self._compiled(case)
-        try:
-            return after.distribution(bits=list(names.values()))
-        except ValueError as error:
-            kind = "endless" if isinstance(error, EndlessLoopError) else "shape"
-            raise Failure(kind, f"the compiled program cannot be run: {error}") from None
+        return _distribution(self.compiled(case))
 
     def _judge_distribution(self, case: Any) -> None:
-        after, names = self._compiled(case)
-        if not (after is case.circuit or after == case.circuit):
-            self._compare(case, after, names)
+        compiled = self.compiled(case)
+        if not (compiled.circuit is case.circuit or compiled.circuit == case.circuit):
+            self._compare(case, compiled)
         # Thousands of right programs would fill the memory.
         self._known.pop(("output", case.key), None)
 
-    def _compare(self, case: CircuitCase, after: Circuit, names: dict[str, str]) -> None:
+    def _compare(self, case: CircuitCase, compiled: Pairing) -> None:
         expected, got = case.distribution, self.result(case)
-        if abs(got - expected).sum() / 2 > max(self.backend.distance, _ROUNDING) + case.slack:
+        if self._differs(case, got):
             k = int(abs(got - expected).argmax())
             message = (
-                f"outcome {label(k, case.sizes)} of {', '.join(names)} has probability "
-                f"{expected[k]:.6g} before, and {got[k]:.6g} after"
+                f"outcome {label(k, case.sizes)} of {', '.join(compiled.names)} has probability "
+                f"{expected[k]:.6g} before, and {got[k]:.6g} after{compiled.remark}"
             )
             shown = np.where(expected > outcomes.NEGLIGIBLE, expected, 0)
             raise Failure("values", message, expected=shown, got=got)
         if self.backend.preserves == "states":
-            self._compare_states(case, after, names)
+            self._compare_states(case, *compiled.completed())
+
+    def _differs(self, case: CircuitCase, got: Array) -> bool:
+        allowed = max(self.backend.distance, _ROUNDING) + case.slack
+        return bool(abs(got - case.distribution).sum() / 2 > allowed)
 
     def _compare_states(self, case: CircuitCase, after: Circuit, names: dict[str, str]) -> None:
         c = case.circuit
@@ -75,13 +75,13 @@ class CompilerTrial(Trial):
             words = words.replace("the second", "the compiled one")
             raise Failure("states", " ".join(words.split()).rstrip("."))
 
-    def _compiled(self, case: CircuitCase) -> tuple[Circuit, dict[str, str]]:
+    def compiled(self, case: CircuitCase) -> Pairing:
         """The output as a circuit, and its name for each of the case's bits. The last is kept."""
         if self._last is None or self._last[0] is not case:
             self._last = case, self._read(case)
         return self._last[1]
 
-    def _read(self, case: CircuitCase) -> tuple[Circuit, dict[str, str]]:
+    def _read(self, case: CircuitCase) -> Pairing:
         output, version = self.answer(case), VERSIONS.get(self.backend.takes)
         if not isinstance(output, str if version else Circuit):
             wanted = "OpenQASM text" if version else "a Circuit"
@@ -96,31 +96,18 @@ class CompilerTrial(Trial):
                 raise Failure("unreadable", f"its output cannot be read: {error}") from None
         assert isinstance(after, Circuit)
         after = after + Circuit(case.n_qubits) if after.n_qubits < case.n_qubits else after
-        return _matched(case, after)
+        possible = pairings(case, after)
+        fitting = (x for x in possible if not self._differs(case, _distribution(x)))
+        return next(fitting, possible[0]) if possible[1:] else possible[0]
 
 
-def _matched(case: CircuitCase, after: Circuit) -> tuple[Circuit, dict[str, str]]:
-    """Bits are matched by name if they can be, and else by their places among those declared.
-
-    A compiler may add bits of its own after ours, and leave out those that are never written.
-    """
-    bits = case.circuit.bits
-    theirs = {text_name(name, 2): name for name in after.hidden_bits + after.bits}
-    names = {name: theirs.get(text_name(name, 2), "") for name in bits}
-    if all(names.values()):
-        return after, names
-    if len(after.bits) >= len(bits):
-        return after, dict(zip(bits, after.bits, strict=False))
-    written = [name for name in bits if name in case.written]
-    if not all(names[name] for name in written):
-        if len(after.bits) != len(written):
-            found = ", ".join(after.bits) or "none"
-            raise Failure(
-                "bits",
-                f"the program writes {', '.join(written)}, and the compiled one has {found}",
-            )
-        names = dict.fromkeys(bits, "") | dict(zip(written, after.bits, strict=True))
-    for k, name in enumerate(name for name in bits if not names[name]):
-        names[name] = f"never_written_{k}"
-        after = after.declare(names[name])
-    return after, names
+def _distribution(compiled: Pairing) -> Array:
+    after, names = compiled.completed()
+    try:
+        p = after.distribution(bits=list(names.values()))
+    except ValueError as error:
+        kind = "endless" if isinstance(error, EndlessLoopError) else "shape"
+        raise Failure(kind, f"the compiled program cannot be run: {error}") from None
+    if p.ndim > 1:
+        raise Failure("shape", f"a compiler must give one circuit, got a batch of {p.shape[:-1]}")
+    return p

@@ -30,10 +30,9 @@ class Investigator:
         trial: Trial,
         checks: Sequence[Check],
         deadline: float,
-        drawn: Callable[[], Sequence[BaseCase]] = tuple,
+        like: Callable[[BaseCase], Sequence[BaseCase]] = lambda _: (),
     ) -> None:
-        """`drawn` gives random cases, for a backend that can take few of the fixed ones."""
-        self.trial, self.checks, self.deadline, self._drawn = trial, checks, deadline, drawn
+        self.trial, self.checks, self.deadline, self._like = trial, checks, deadline, like
 
     def finding(self, check: Check, origin: str, case: BaseCase, failure: Failure) -> Finding:
         """The smallest case that fails or, if that has no name, the smallest that has one."""
@@ -133,9 +132,7 @@ class Investigator:
         named = [pair for each in related for pair in each.fixed().items() if pair[1].success > 0]
         witnesses = list({witness.code: witness for _, witness in named}.values())
         generic = [witness for name, witness in named if name.startswith("generic")]
-        if 2 * sum(w.features <= self.trial.features for w in witnesses) < len(witnesses):
-            witnesses += self._drawn()
-        return diagnose(Evidence(self.trial, case, failure, witnesses, generic))
+        return diagnose(Evidence(self.trial, case, failure, witnesses, generic, self._like))
 
 
 def _alike(one: Failure, other: Failure) -> bool:

@@ -60,7 +60,8 @@ class Finding:
 
     def __str__(self) -> str:
         title = f"{self.diagnosis or 'no diagnosis'}: {self.explanation}."
-        parts = [title, f"{self.message[0].upper()}{self.message[1:]}.", *self._beside()]
+        stop = "." * (not self.message.endswith("?"))
+        parts = [title, f"{self.message[0].upper()}{self.message[1:]}{stop}", *self._beside()]
         if self.before is None:
             return "\n\n".join([*parts, textwrap.indent(self.code, "    ")])
         for name, program in {"Before:": self.before, "After:": self.after}.items():

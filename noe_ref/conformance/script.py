@@ -1,5 +1,6 @@
 """A failing case as a script that shows the failure."""
 
+import contextlib
 import sys
 from typing import Any
 
@@ -17,6 +18,8 @@ from noe_ref.conformance.backend import (
 from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases.base import BaseCase
 from noe_ref.conformance.cases.circuit_case import readable
+from noe_ref.conformance.compilers import CompilerTrial
+from noe_ref.conformance.programs.spelling import text_name
 from noe_ref.conformance.trial import Trial, label
 
 
@@ -35,8 +38,8 @@ def script(trial: Trial, case: BaseCase, failure: Failure) -> str:
     module, name = found
     lines = [f"{imports}from {module} import {name.partition('.')[0]}\n", given]
     lines.append(f"got = {name}({arguments})")
-    if isinstance(backend, Compiler):
-        lines += _comparison(backend)
+    if isinstance(trial, CompilerTrial):
+        lines += _comparison(trial, case)
     elif aspect == "seeds":
         lines.append(f"print(got, {name}({arguments} + 1))")
     elif trial.shots or aspect == "states" or failure.expected is None:
@@ -73,13 +76,22 @@ def source(backend: Backend, role: str = "function") -> tuple[str, str] | None:
     return None
 
 
-def _comparison(compiler: Compiler) -> list[str]:
-    both = "circuit, got"
-    if compiler.takes in VERSIONS:
-        both = "noe.Circuit.from_qasm(text), noe.Circuit.from_qasm(got)"
-    states = ", states=True" * (compiler.preserves == "states")
+def _comparison(trial: CompilerTrial, case: Any) -> list[str]:
+    """It pairs the bits, and restores idle qubits, as the trial did."""
+    compiler, version = trial.backend, VERSIONS.get(trial.backend.takes)
+    before, after = "circuit", "got"
+    if version:
+        before, after = "noe.Circuit.from_qasm(text)", "noe.Circuit.from_qasm(got)"
+    options = ""
+    if compiler.preserves == "states":
+        options = f" + noe.Circuit({case.n_qubits}), states=True"
+    with contextlib.suppress(Failure):
+        circuit, names = trial.compiled(case)
+        pairs = {text_name(a, version) if version else a: b for a, b in names.items()}
+        if (*pairs,) != circuit.bits:
+            options += f", bits={ {a: b for a, b in pairs.items() if b} }"
     return [
-        f"same = noe.equivalent({both}{states}, tolerance={compiler.distance:.1e})",
+        f"same = noe.equivalent({before}, {after}{options}, tolerance={compiler.distance:.1e})",
         "assert same, same",
     ]
 

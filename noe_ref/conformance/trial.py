@@ -87,7 +87,7 @@ class Trial:
             except Failure as failure:
                 rare = [*case.features & self.backend.optional]
                 rare += ["so many bits"] * bool(case.unjudged)
-                if rare and failure.kind in ("raised", "unreadable"):
+                if rare and failure.kind == "raised":
                     raise NotImplementedError(f"refused {min(rare)}") from None
                 failure.aspect = judged
                 return failure

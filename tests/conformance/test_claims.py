@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from collections import defaultdict
 from fractions import Fraction
 
@@ -9,8 +10,15 @@ import pytest
 
 from noe_ref import Circuit
 from noe_ref.circuits.operations import Measure, walk
-from noe_ref.conformance import ALL_FEATURES, FEATURES, check_backend, check_compiler, probing
-from noe_ref.conformance.checker import Interrupted
+from noe_ref.conformance import (
+    ALL_FEATURES,
+    FEATURES,
+    Compiler,
+    check_backend,
+    check_compiler,
+    probing,
+)
+from noe_ref.conformance.checker import Checker, Interrupted, Options
 from tests.conformance.backends import reverse
 from tests.conformance.subjects import simulating, windows
 
@@ -130,3 +138,49 @@ def test_only_counts_may_be_empty_where_postselection_is_impossible(scale, diagn
 
     report = check_backend(backend, **QUICK)
     assert (report.passed, report.diagnosis) == (diagnosis is None, diagnosis)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "untrue"), [("==", "!=", "register reversed"), (r"\nx \S+;", "", "swap dropped")]
+)
+def test_a_compiler_is_not_told_of_a_fault_that_it_lacks(old, new, untrue):
+    report = check_compiler(lambda text: re.sub(old, new, text), **QUICK | {"takes": "qasm3"})
+    assert report.findings
+    assert untrue not in [finding.diagnosis for finding in report.findings]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(r"(?<!= )(?<!return )measure [^;>]*;", ""), (r"(?s)/\*.*\*/", "")]
+)
+def test_rarer_statements_may_not_be_lost(old, new):
+    def careless(text):
+        return re.sub(old, new, text)
+
+    assert syntax_of(Compiler(careless, "qasm3")).finding.got is not None
+
+
+def test_unreadable_output_is_no_refusal():
+    garbling = Compiler(lambda text: text + "?" * ("switch" in text), "qasm3")
+    assert syntax_of(garbling).finding.diagnosis == "unreadable output"
+
+
+def syntax_of(compiler):
+    checker = Checker(compiler, 0, Options(examples=0))
+    return checker.result(next(check for check in checker.checks if check.name == "syntax"))
+
+
+LOSES_RESETS = True
+
+
+def renaming(text):
+    text = re.sub(r"reset \S+;", "", text) if LOSES_RESETS else text
+    return re.sub(r"\bm(\d)", r"z\1", text) + "creg mine[1];\n"
+
+
+def test_a_compilers_counterexample_pairs_the_bits_as_the_kit_did(monkeypatch):
+    finding = check_compiler(renaming, **QUICK | {"takes": "qasm2"}).findings[0]
+    assert "by position: z0[0] for m0" in finding.message
+    with pytest.raises(AssertionError, match="Not equivalent"):
+        exec(finding.code, {})
+    monkeypatch.setitem(globals(), "LOSES_RESETS", False)
+    exec(finding.code, {})

@@ -338,6 +338,7 @@ FAULTS = (
     ),
     Fault(71, "pyqasm", r"Qubit count mismatch for gate"),
     Fault(72, "pyqasm.qasm3", r"Missing register declaration for .* in measurement"),
+    Fault(73, "pyqasm.qasm3", r"undeclared QASM operation: sx.*inv @ sx"),
 )
 #: The kit reports this, but it is what the tool documents.
 DOCUMENTED = Fault(0, "pennylane", r"impossible outcome must raise an error.*NaN")

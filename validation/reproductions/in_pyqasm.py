@@ -55,3 +55,8 @@ def fault_71():
 def fault_72():
     """PyQASM: a subroutine that measures its argument. Right: a measurement of q[0]."""
     return unrolled("def ask(qubit a) -> bit { bit b; b = measure a; return b; } c[0] = ask(q[0]);")
+
+
+def fault_73():
+    """PyQASM: the inverse of SX, a standard gate. Right: sxdg q[0], or gates equal to it."""
+    return unrolled("inv @ sx q[0];")

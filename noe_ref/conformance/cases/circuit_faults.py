@@ -47,6 +47,11 @@ def _dropped(test: Callable[[Any], Any]) -> Prediction:
     return _where(test, lambda op, _: [])
 
 
+def lost(name: str) -> Lookalike:
+    """Each gate of that name is left out. This is no diagnosis, but it can pass for one."""
+    return Lookalike("", "", _dropped(_named(name)))
+
+
 def _mirrored(*names: str) -> Prediction:
     return _where(
         _named(*names), lambda op, n: [op.replace(qubits=tuple(n - 1 - q for q in op.qubits))]

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from noe_ref.circuits.circuit import Circuit
+from noe_ref.circuits.features import SYNTAX
 from noe_ref.circuits.operations import Gate, Operation
 from noe_ref.conformance.cases.base import BaseCase, Search, shorter
 from noe_ref.conformance.cases.circuit_case import CircuitCase, solvable
@@ -48,6 +49,7 @@ from noe_ref.conformance.programs.vocabulary import Vocabulary
 MOST = 25_000
 _LEAST_SUCCESS = 0.02
 _TRIES = 50
+_LIKE, _PLAIN = 20, frozenset({"x", "h", "ry", "cx", "measure"})
 
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
 LINKS = (*singles.FAMILIES, *neighbours.FAMILIES, *runs.FAMILIES, *identities.FAMILIES)
@@ -176,6 +178,15 @@ def search(*wanted: str, among: Collection[str] | None = None) -> Search:
         return found
 
     return sample
+
+
+@lru_cache(32)
+def like(vocabulary: Vocabulary, features: frozenset[str]) -> list[BaseCase]:
+    """Random cases of those features and a few plain gates, some with only the gates."""
+    own = vocabulary.within(features.difference(SYNTAX) | _PLAIN)
+    rng = np.random.default_rng(0)
+    rich = search(*styles.offered(own))(own, _LIKE, rng)
+    return [*rich, *search(among=_PLAIN)(own, _LIKE // 2, rng)]
 
 
 def _having(p: Pieces, uses: Sequence[str], name: str) -> Draft:

@@ -1,19 +1,20 @@
 """Naming a fault. A name must fit more than the shrunk case, which is often too small to tell.
 
-So a fault that predicts a distribution must predict the backend's on the fixed cases too, and the
+So a fault that predicts a distribution must predict the backend's on other cases too, and the
 others are tested by an experiment: the change that should cure such a fault has to cure it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from noe_ref.circuits.features import GATES
 from noe_ref.conformance.backend import Compiler
 from noe_ref.conformance.cases.base import BaseCase, Lookalike
 from noe_ref.conformance.cases.circuit_case import CircuitCase
+from noe_ref.conformance.cases.circuit_faults import lost
 from noe_ref.conformance.diagnosis import backends, programs
 from noe_ref.conformance.diagnosis.evidence import Diagnosis, Evidence
 from noe_ref.conformance.diagnosis.programs import hint
 from noe_ref.core import outcomes
-from noe_ref.core.autodiff import Array
 
 __all__ = ["diagnose", "hint"]
 
@@ -71,19 +72,37 @@ def _none_rejected(e: Evidence) -> Diagnosis | None:
 
 
 def _lookalike(e: Evidence) -> Diagnosis | None:
-    def fits(fault: Lookalike, case: BaseCase, got: Array) -> bool | None:
+    for fault in e.case.lookalikes:
+        if not _fits(e, fault, e.case) or any(_misfits(e, fault, e.witnesses)):
+            continue
+        exceptions = list(_misfits(e, fault, e.like(e.case)))
+        if not exceptions or _may_be_narrower(e, exceptions):
+            keyed = e.trial.gives_mappings and fault.name == "bits reversed"
+            explanation = _QISKIT if keyed else fault.explanation
+            return fault.name, "in some cases, " * bool(exceptions) + explanation
+    return None
+
+
+def _may_be_narrower(e: Evidence, exceptions: Sequence[BaseCase]) -> bool:
+    """Whether a fault still explains most that goes wrong, and no lost gate explains it all."""
+    cases = [e.case, *e.witnesses, *e.like(e.case)]
+    wrong = list(filter(e.trial.fails, cases))
+    if 2 * sum(case in exceptions for case in wrong) >= len(wrong):
+        return False
+    return all(any(_misfits(e, lost(name), cases)) for name in e.case.features.intersection(GATES))
+
+
+def _fits(e: Evidence, fault: Lookalike, case: BaseCase) -> bool | None:
+    """Whether the fault gives the backend's answer. None if either of them has none."""
+    for _, got in e.results([case]):
         try:
             predicted = fault.predict(case)
         except ValueError:  # under this fault a loop never ends, or postselection leaves nothing
             return None
-        if predicted is None or predicted.shape != got.shape or not predicted.any():
-            return None
-        return e.trial.mismatch(case, predicted, got) is None
-
-    for fault in e.case.lookalikes:
-        if fits(fault, e.case, e.trial.result(e.case)):
-            answers = (pair for witness in e.witnesses for pair in e.results([witness]))
-            if all(fits(fault, case, got) is not False for case, got in answers):
-                keyed = e.trial.gives_mappings and fault.name == "bits reversed"
-                return fault.name, _QISKIT if keyed else fault.explanation
+        if predicted is not None and predicted.shape == got.shape and predicted.any():
+            return e.trial.mismatch(case, predicted, got) is None
     return None
+
+
+def _misfits(e: Evidence, fault: Lookalike, cases: Sequence[BaseCase]) -> Iterator[BaseCase]:
+    return (case for case in cases if _fits(e, fault, case) is False)

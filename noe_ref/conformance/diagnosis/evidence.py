@@ -1,6 +1,6 @@
 """A shrunk failure, and the experiments that a diagnosis may make."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +21,10 @@ class Evidence(NamedTuple):
     trial: Trial
     case: BaseCase
     failure: Failure
-    witnesses: Sequence[BaseCase]  # fixed cases and, if few of those can be sent, random ones
+    witnesses: Sequence[BaseCase]  # fixed cases
     generic: Sequence[BaseCase]  # those of them that are special in no way
+    #: Gives random cases of little but the operations of a case, which other faults leave alone.
+    like: Callable[[BaseCase], Sequence[BaseCase]] = lambda _: ()
 
     def results(self, cases: Sequence[BaseCase]) -> list[tuple[BaseCase, Array]]:
         """The cases to which the backend gives a well-formed answer, with that answer."""

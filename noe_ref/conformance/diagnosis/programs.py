@@ -21,6 +21,7 @@ _FORMS = {
     "barrier": "a barrier",
     "rare_syntax": "its rarer syntax",
 }
+_LOST = {"reset": "reset ignored", "swap": "swap dropped"}
 _MOST_OPERATIONS = 24  # in a longer case, one edit that fits says little
 
 
@@ -101,10 +102,10 @@ def _one_edit(e: Evidence) -> Diagnosis | None:
     for op in _fitting(e.trial, e.case, _unconditioned) if _reads_once(e.case) else ():
         return "condition ignored", f"{here} the condition on {op.name}"
     for op in _fitting(e.trial, e.case, _left_out):
-        if op.name in ("reset", "swap"):
-            return {"reset": "reset ignored", "swap": "swap dropped"}[
-                op.name
-            ], f"{here} its {op.name}"
+        # Leaving out the gate before it may look the same, and would show without it.
+        others = (x for x in e.like(e.case) if op.name not in x.features)
+        if op.name in _LOST and not any(map(e.trial.fails, others)):
+            return _LOST[op.name], f"{here} its {op.name}"
     return None
 
 

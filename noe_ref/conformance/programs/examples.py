@@ -36,6 +36,7 @@ def registers() -> dict[str, Circuit]:
         "overwritten-by-one": _TWO.x(1).measure(0, "c[0]").measure(1, "c[0]"),
         "low-bit-is-one": _LOW.x(1, when=_B == 1).measure(1, "c[0]"),
         "low-bit-is-not-two": _LOW.x(1, when=_B == 2).measure(1, "c[0]"),
+        "low-bit-is-not-three": _LOW.x(1, when=_B == 3).measure(1, "c[0]"),
         "read-before-written": _FLAG.x(0).x(1, when=_A == 1).measure(0, "a[0]").measure(1, "c[0]"),
         "read-between-writes": _SET.x(1, when=_A == 1).x(0).measure(0, "a[0]").measure(1, "c[0]"),
     }

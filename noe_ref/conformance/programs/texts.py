@@ -97,6 +97,15 @@ _ONLY_3 = {
     "bare-exponent": ("", "ry(1e-05) q[0]; ry(3e0) q[1]; READ"),
     "block-comment": ("", "x q[0]; /* x q[1];\nx q[0]; */ READ"),
     "register-measured": ("broadcast", "x q[0]; c = measure q;"),
+    "answer-not-kept": ("rare_syntax", "h q[0]; measure q[0]; h q[0]; READ"),
+    "answers-not-kept": (
+        "broadcast rare_syntax",
+        "h q[0]; cx q[0], q[1]; measure q; cx q[0], q[1]; h q[0]; READ",
+    ),
+    "answer-not-kept-in-a-loop": (
+        "for_ rare_syntax",
+        "for int i in [0:1] { ry(pi/2) q[1]; measure q[1]; } READ",
+    ),
     "lone-qubit-and-bit": (
         "",
         "{q 1} qubit a; bit b; bit f; x a; b = measure a; if (b) { x q[0]; } f = measure q[0];",
