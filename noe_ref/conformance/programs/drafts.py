@@ -149,6 +149,9 @@ class _Placing:
         return [self._placed(op) for op in operations]
 
     def _placed(self, op: Operation) -> Operation:
+        if type(op) is Gate and op.condition is None:  # as most are
+            qubits = tuple([self._places[q] for q in op.qubits])
+            return op if qubits == op.qubits else op.replace(qubits=qubits)
         changes: dict[str, Any] = {}
         for field in ("condition",) if isinstance(op, Gate) else ("condition", "test", "value"):
             if isinstance(x := getattr(op, field), Expression):

@@ -100,16 +100,21 @@ def _children(
     op: Operation, tree: Tree, n: int, bits: Sequence[str]
 ) -> Iterator[tuple[tuple[int, ...], Array]]:
     """What becomes of each branch, but for outcomes that only rounding makes possible."""
+    if isinstance(op, Assign | Gate):  # which depend on the bits, and split no branch
+        for values, state in tree.items():
+            ((matrix, written),) = _placed(op, memory := dict(zip(bits, values, strict=True)), n)
+            yield tuple((memory | written).values()), matrix.dot(state)
+        return
+    effects, place = _effects(op, n), bits.index(op.bit) if isinstance(op, Measure) else None
     for values, before in tree.items():
-        memory = dict(zip(bits, values, strict=True))
-        if isinstance(op, Assign):
-            ((_, written),) = definition.effects(op, memory)
-            yield tuple((memory | written).values()), before
-            continue
         negligible = definition.ROUNDING * weight(before)
-        for operator, written in _effects(op, memory, n):
-            if weight(after := operator.dot(before)) > negligible:
-                yield tuple((memory | written).values()), after
+        for operator, written in effects:
+            if weight(after := operator.dot(before)) <= negligible:
+                continue
+            if place is None:
+                yield values, after
+            else:
+                yield (*values[:place], *written.values(), *values[place + 1 :]), after
 
 
 def _matrix(gate: Operation, n: int) -> Array:
@@ -129,17 +134,17 @@ def _entries(name: str, angles: Any, controls: Qubits) -> Array:
     return np.append(0j, matrix)
 
 
-def _effects(op: Operation, memory: dict[str, int], n: int) -> Effects:
+def _effects(op: Operation, n: int) -> Effects:
     if isinstance(op, Measure):
-        return _readings(op.qubits, op.bit, op.postselect, op.error, op.letters, op.sign, n)
-    return _resets(op.qubits, n) if isinstance(op, Reset) else _placed(op, memory, n)
+        return _readings(op.qubits, op.postselect, op.error, op.letters, op.sign, n)
+    return _resets(op.qubits, n) if isinstance(op, Reset) else _placed(op, {}, n)
 
 
 @lru_cache(_MOST_KEPT)
 def _readings(
-    qubits: Qubits, bit: str, postselect: Any, error: Any, letters: str, sign: int, n: int
+    qubits: Qubits, postselect: Any, error: Any, letters: str, sign: int, n: int
 ) -> Effects:
-    return _placed(Measure(qubits, bit, postselect, error, None, letters, sign), {}, n)
+    return _placed(Measure(qubits, "", postselect, error, None, letters, sign), {}, n)
 
 
 @lru_cache(256)
