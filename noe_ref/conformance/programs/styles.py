@@ -8,7 +8,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
-from noe_ref.circuits.features import NOISE
+from noe_ref.circuits.features import CLASSICAL, NOISE
 from noe_ref.circuits.operations import Operation
 from noe_ref.conformance.programs.pieces import Pieces
 from noe_ref.conformance.programs.vocabulary import Vocabulary, is_common
@@ -73,8 +73,13 @@ class Style(NamedTuple):
 
 
 def how_many(v: Vocabulary, per_gate: int) -> range:
-    """So many programs for each kind of gate; fewer in OpenQASM 3, which is slow to read."""
-    return range(per_gate * len(v.gates) * (3 if v.version == 3 else 4) // 4)
+    """So many programs for each kind of gate; fewer in OpenQASM 3, which is slow to read.
+
+    Half will do where each answer is exact, and there are no registers or blocks to give contexts.
+    """
+    is_simple = not v.sampled and v.features.isdisjoint(CLASSICAL)
+    quarters = 2 if is_simple else 3 if v.version == 3 else 4
+    return range(per_gate * len(v.gates) * quarters // 4)
 
 
 def any_style(p: Pieces, is_long: bool) -> Style:
