@@ -180,23 +180,28 @@ def _both_ways(x: str, y: str, a: int, b: int, c: int) -> tuple[int, int] | None
 
 
 def brackets(p: Pieces) -> Iterator[Link]:
-    """Each two operators of one level or of neighbouring ones, with the brackets that matter."""
+    """Each two operators of one level or of neighbouring ones: bare, and bracketed otherwise."""
     level = {symbol: k for k, symbols in enumerate(_LEVELS) for symbol in symbols}
     for x, y in itertools.product(level, repeat=2):
         if abs(level[x] - level[y]) > 1 or level[y] > level[x]:
             continue
         binds_right = level[y] < level[x] or y == "**"
-        for b, c in itertools.product((3, 5, 6, 2), (2, 3, 1)):
-            found = {a: _both_ways(x, y, a, b, c) for a in (2, 7, 13, 1, 22)}
-            by_result = {both[not binds_right]: a for a, both in found.items() if both}
-            if len(by_result) > 1:
-                values = {a: result for result, a in list(by_result.items())[:2]}
-                words = f"(A {x} b#) {y} d#" if binds_right else f"A {x} (b# {y} d#)"
-                declared = f"uint[8] b# = {b}; uint[8] d# = {c};"
-                yield from _said(
-                    p, "brackets", Formula("uint[8]", words, "uint[8]", values, declared)
-                )
-                break
+        bracketed = f"(A {x} b#) {y} d#" if binds_right else f"A {x} (b# {y} d#)"
+        for words, right in ((bracketed, not binds_right), (f"A {x} b# {y} d#", binds_right)):
+            if formula := _grouped(words, x, y, right=right):
+                yield from _said(p, "brackets", formula)
+
+
+def _grouped(words: str, x: str, y: str, *, right: bool) -> Formula | None:
+    """Words that group to the right or to the left, with operands for which that matters."""
+    for b, c in itertools.product((3, 5, 6, 2), (2, 3, 1)):
+        found = {a: _both_ways(x, y, a, b, c) for a in (2, 7, 13, 1, 22)}
+        by_result = {both[right]: a for a, both in found.items() if both}
+        if len(by_result) > 1:
+            values = {a: result for result, a in list(by_result.items())[:2]}
+            declared = f"uint[8] b# = {b}; uint[8] d# = {c};"
+            return Formula("uint[8]", words, "uint[8]", values, declared)
+    return None
 
 
 FAMILIES = (operators, comparisons, functions, brackets)

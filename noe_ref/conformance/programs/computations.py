@@ -25,7 +25,12 @@ _VALUES = {
         "int j# = -7; j# = j# / 2; int k# = 0; if (j# == -3 || j# == -4) { k# = 3; }": 3,
         "int j# = -6; int k# = j# / -2 + j# % 3;": 3,
     },
-    "literals": {"int k# = 0x0A - 0b101;": 5, "int k# = 1_0 - 0o7;": 3},
+    "literals": {
+        "int k# = 0x0A - 0b101;": 5,
+        "int k# = 1_2 - 0o11;": 3,
+        "int k# = 0x1e - 0X1B;": 3,
+        "int k# = 012 - 9;": 3,
+    },
     "bitwise": {
         "uint[4] j# = 6; uint[4] m# = 3; uint[4] k# = j# & m#;": 2,
         "uint[4] j# = 6; uint[4] m# = 3; uint[4] k# = j# ^ m#;": 5,
@@ -57,7 +62,10 @@ _VALUES = {
         "uint[4] j# = 4; int k# = 2; if (j#[2]) { k# = 3; }": 3,
         "uint[4] j# = 13; uint k# = popcount(j#);": 3,
     },
-    "constants": {"const int j# = 2; const int k# = j# + 1;": 3},
+    "constants": {
+        "const int j# = 2; const int k# = j# + 1;": 3,
+        "const int j# = 5 - 3; int k# = 7 - 2 * j#;": 3,
+    },
     "casts": {"int k# = int(2.7);": 2, "int k# = int(true) + 2;": 3},
     "logic": {
         "int k# = 2; if (true || false && false) { k# = 3; }": 3,
@@ -172,6 +180,11 @@ _CALLS = {
     ],
     "cry(1.9) q[0:1], q[2];": [gate("cry", 1.9, 0, 2), gate("cry", 1.9, 1, 2)],
     "const float w# = 1.9; gate g# a { ry(w#) a; } ||| g# q[1];": [gate("ry", 1.9, 1)],
+    "const float w# = 0.4 + 0.55; ||| ry(2 * w#) q[1];": [gate("ry", 1.9, 1)],
+    "const float w# = 0.3; gate g#(w#) a { ry(w#) a; } ||| g#(1.9) q[1];": [gate("ry", 1.9, 1)],
+    "const float w# = 0.3; def f#(float w#, qubit a) { ry(w#) a; } ||| f#(1.9, q[1]);": [
+        gate("ry", 1.9, 1)
+    ],
     "gate g#(w) a { for int i in [1:2] { ry(i * w) a; s a; } } ||| g#(0.9) q[0];": [
         *(gate("ry", 0.9, 0), gate("s", 0), gate("ry", 1.8, 0), gate("s", 0))
     ],

@@ -71,6 +71,21 @@ _BOTH = {
     "defined-midway": ("x q[0]; READ gate g a, b { cx b, a; x b; } g q[1], q[0]; READ", "01"),
     "windows-line-ends": ("x q[0]; // x q[0];\r\nx q[1];\r\n\r\nREAD", "11"),
     "spread-over-lines": ("x\n  q[0]\n; cx q [ 0 ] ,\n\tq[1] ; READ", "11"),
+    "statements-in-a-comment": ("x q[1]; // x q[0];x q[1];\nREAD", "01"),
+    "tabs": (
+        "x\tq;\nreset\tq[1];\nmeasure\tq[0]\t->\tc[0];\nif\t(c==1)\tcx\tq[0],\tq[1]; READ",
+        "11",
+    ),
+    "spaces-before-brackets": (
+        "gate g (w) a { ry (w) a; } g ( pi ) q [0]; READ if ( c == 1 ) rx (pi) q[1]; READ",
+        "11",
+    ),
+    "no-spaces": ("gate g(w)a{ry(w)a;}g(pi)q[0]; READ if(c==1)rx(pi)q[1]; READ", "11"),
+    "if-on-two-lines": ("if(c==1)\n  x q[0];\nif(c==0)\n  x q[1]; READ", "01"),
+    "gate-on-several-lines": (
+        "gate g a,\n  b\n{\n  x b;\n\n  cx b, a;\n}\ng q[0], q[1]; READ",
+        "11",
+    ),
     "awkward-comments": ("x q[0]; //a;{x q[1];\n//if(c==0)}\ncx q[0], // x\nq[1]; READ", "11"),
 }
 _ONLY_2 = {
@@ -89,6 +104,7 @@ _ONLY_2 = {
         "measure q -> c;",
         "1101",
     ),
+    "barrier-in-a-gate": ("gate g a, b { x a; barrier a, b; x b; } g q[0], q[1]; READ", "11"),
     "opaque-and-unused": ("opaque pulse(w) a, b; x q[1]; READ", "01"),
 }
 _ONLY_3 = {
@@ -105,6 +121,11 @@ _ONLY_3 = {
     ),
     "two-block-comments": ("/*x q[1];*/ x q[0]; /*x q[0];*/ x /*q[0],*/ q[1]; READ", "11"),
     "comments-in-comments": ("/* // */ x q[0];\n// /*\nx q[1];\n// */\nREAD", "11"),
+    "braces-on-their-own-lines": (
+        "if (c[0])\n{\n  x q[0];\n}\nelse\n{\n  x q[1];\n}\n"
+        "for int i in [0:1]\n{\n  ry(pi / 2) q[0];\n}\nREAD",
+        "11",
+    ),
     "pragma": ("pragma note x q[0];\nx q[1]; READ", "01"),
     "annotation": ("@note x q[0];\nx q[1]; READ", "01"),
     "declared-as-output": ("{q 2} output bit[2] c; x q[1]; READ", "01"),
