@@ -37,21 +37,21 @@ def as_numbers(answer: Any, name: str, *shapes: tuple[int, ...], dtype: type = f
     return array
 
 
-def from_mapping(answer: Mapping[Any, Any], n_bits: int, unjudged: int = 0) -> Array:
+def from_mapping(
+    answer: Mapping[Any, Any], n_bits: int, unjudged: int = 0, *, samples: bool = False
+) -> Array:
     """{bits: number} as a flat array: of integers, if the numbers are counts of several shots.
 
-    Each key has `unjudged` more bits, which are summed over.
+    Each key has `unjudged` more bits, which are summed over. If the backend is known to draw
+    `samples`, one shot or none is a count too.
     """
     index = [_outcome(key, n_bits + unjudged) >> unjudged for key in answer]
     values = as_numbers(list(answer.values()), "values of the result", (len(index),))
     dense = np.bincount(np.array(index, int), values, 1 << n_bits).astype(float)
     integers = all(isinstance(x, numbers.Integral) for x in answer.values())
     whole = not (dense % 1).any() and dense.min() >= 0
-    return (
-        dense.astype(int)
-        if whole and 2**53 > dense.sum() >= (2 if integers else _FEWEST_FLOATS)
-        else dense
-    )
+    fewest = 0 if samples else 2 if integers else _FEWEST_FLOATS
+    return dense.astype(int) if whole and 2**53 > dense.sum() >= fewest else dense
 
 
 def as_shots(answer: Any, sizes: tuple[int, ...], shots: int, fewer: bool) -> tuple[Array, bool]:

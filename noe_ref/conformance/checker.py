@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from noe_ref.circuits.features import GATES
 from noe_ref.conformance import probing, statistics
 from noe_ref.conformance.backend import PROGRAMS, VERSIONS, Backend, Compiler
 from noe_ref.conformance.calling import Failure
@@ -133,10 +132,10 @@ class Checker:
         return Report(self.name, self.seed, tuple(results), bias, coverage)
 
     def _unsent(self) -> list[str]:
-        """What it has declared, apart from gates and conditions, and no case had."""
+        """What it has declared, apart from conditions, and no case had."""
         sent = self._sent.union(self._refused, *(x.features for x in self._probes.values()))
         declared = self.backend.features.intersection(self.backend.operations or ())
-        return sorted(name for name in declared.difference(sent, GATES) if ":" not in name)
+        return sorted(name for name in declared - sent if ":" not in name)
 
     def result(self, check: Check) -> Result:
         """The check's result. It is run if it has not been."""

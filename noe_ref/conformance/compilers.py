@@ -42,13 +42,13 @@ class CompilerTrial(Trial):
     def _judge_distribution(self, case: Any) -> None:
         compiled = self.compiled(case)
         if not (compiled.circuit is case.circuit or compiled.circuit == case.circuit):
-            self._compare(case, compiled)
+            self._compare(case, compiled, self.result(case))
         # Thousands of right programs would fill the memory.
         self._known.pop(("output", case.key), None)
 
-    def _compare(self, case: CircuitCase, compiled: Pairing) -> None:
-        expected, got = case.distribution, self.result(case)
-        if self._differs(case, got):
+    def _compare(self, case: CircuitCase, compiled: Pairing, got: Array) -> None:
+        expected = case.distribution
+        if abs(got - expected).sum() / 2 > max(self.backend.distance, _ROUNDING) + case.slack:
             k = int(abs(got - expected).argmax())
             message = (
                 f"outcome {label(k, case.sizes)} of {', '.join(compiled.names)} has probability "
@@ -59,9 +59,12 @@ class CompilerTrial(Trial):
         if self.backend.preserves == "states":
             self._compare_states(case, *compiled.completed())
 
-    def _differs(self, case: CircuitCase, got: Array) -> bool:
-        allowed = max(self.backend.distance, _ROUNDING) + case.slack
-        return bool(abs(got - case.distribution).sum() / 2 > allowed)
+    def _fits(self, case: CircuitCase, compiled: Pairing) -> bool:
+        try:
+            self._compare(case, compiled, _distribution(compiled))
+        except Failure:
+            return False
+        return True
 
     def _compare_states(self, case: CircuitCase, after: Circuit, names: dict[str, str]) -> None:
         c = case.circuit
@@ -97,7 +100,7 @@ class CompilerTrial(Trial):
         assert isinstance(after, Circuit)
         after = after + Circuit(case.n_qubits) if after.n_qubits < case.n_qubits else after
         possible = pairings(case, after)
-        fitting = (x for x in possible if not self._differs(case, _distribution(x)))
+        fitting = (x for x in possible if self._fits(case, x))
         return next(fitting, possible[0]) if possible[1:] else possible[0]
 
 

@@ -36,7 +36,7 @@ def pairings(case: CircuitCase, after: Circuit) -> list[Pairing]:
     """By name if the program has every name. Otherwise each way that may be meant.
 
     A compiler may rename the bits, leave out those that are never written, and add its own before
-    or after them.
+    or after them. The way that pairs most written bits with written ones comes first.
     """
     ours, theirs = case.circuit.bits, after.bits
     by_name = {text_name(name, 2): name for name in theirs}
@@ -57,6 +57,7 @@ def pairings(case: CircuitCase, after: Circuit) -> list[Pairing]:
             f"the program writes {', '.join(written)}, "
             f"and the results of the compiled one are {', '.join(theirs) or 'none'}",
         )
+    found.sort(key=lambda names: sum(names.get(name) not in rewritten for name in written))
     distinct = dict.fromkeys(tuple(names.get(name, "") for name in ours) for names in found)
     return [Pairing(after, dict(zip(ours, names, strict=True))) for names in distinct]
 

@@ -104,8 +104,11 @@ def _assertion(trial: Trial, case: BaseCase, failure: Failure) -> list[str]:
         worst = int((abs(np.asarray(failure.got) - expected) / each).argmax())
         allowed, where = float(f"{each[worst]:.2g}") / 1.05, f"[{worst}]"  # rounded down
         if trial.gives_mappings:
-            found = f'got.get("{label(worst, case.sizes)}", 0)'
-            return [f"assert abs({found} - {expected[worst]}) < {allowed:.1e}, got"]
+            is_it = f'bits.replace(" ", "").startswith("{label(worst, case.sizes)}")'
+            return [
+                f"p = sum(x for bits, x in got.items() if {is_it})",
+                f"assert abs(p - {expected[worst]}) < {allowed:.1e}, got",
+            ]
     elif failure.aspect == "distribution" and (
         trial.gives_mappings or trial.backend.takes in VERSIONS
     ):

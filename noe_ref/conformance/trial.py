@@ -131,8 +131,9 @@ class Trial:
         answer = self.call(case, "distribution")
         if not self._is_mapping(answer):
             return as_numbers(answer, "distribution", (size,))
-        got = from_mapping(answer, len(case.sizes), case.unjudged)
-        self.shots = int(got.sum()) if are_counts(got) else self.shots
+        may_drop = "postselect" in case.features and self.shots is not None
+        got = from_mapping(answer, len(case.sizes), case.unjudged, samples=may_drop)
+        self.shots = int(got.sum()) if are_counts(got) and not may_drop else self.shots
         return got
 
     def seed_of(self, case: BaseCase) -> int:
@@ -162,13 +163,16 @@ class Trial:
         if (impossible := (got > 0) & (p <= outcomes.NEGLIGIBLE)).any():
             k = int(impossible.argmax())
             return f"outcome {label(k, case.sizes)} is impossible, but came {got[k]} time(s)"
-        if not got.any() and (1 - case.success) ** (self.shots or 0) < self.level / 4:
+        if not got.any() and not self._may_keep_none(case):
             return f"no shot was kept, though each has a chance of {case.success:.3g}"
         chance = statistics.chance_of_counts(got, p, slack, case.sizes)
         if chance >= self.level / 2:
             return None
         bound = f"{max(chance, 1e-300):.1g}"
         return f"the chance that {got.sum()} shots of a right backend are this far off is {bound}"
+
+    def _may_keep_none(self, case: BaseCase) -> bool:
+        return self.shots is not None and (1 - case.success) ** self.shots >= self.level / 4
 
     def _once(self, what: str, case: BaseCase, work: Callable[[BaseCase], Any]) -> Any:
         key = what, case.key
@@ -200,6 +204,8 @@ class Trial:
         try:
             got = self.result(case)
         except Failure as failure:
+            if failure.kind == "raised" and self._may_keep_none(case):
+                raise Undeclared("postselection may have left no shot") from None
             failure.expected = expected
             raise
         if message := self.mismatch(case, expected, got):
@@ -224,7 +230,7 @@ class Trial:
             if failure.kind == "raised":
                 return
             raise Failure(failure.kind, f"{message} {failure.message}", got=failure.got) from None
-        if got.any() or not (are_counts(got) or self.shots):
+        if not are_counts(got) or got.any():
             raise Failure("values", f"{message} it gave numbers", got=got)
 
     def _judge_states(self, case: BaseCase) -> None:

@@ -3,9 +3,10 @@
 import itertools
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from noe_ref import Circuit
@@ -20,7 +21,8 @@ from noe_ref.conformance import (
 )
 from noe_ref.conformance.checker import Checker, Interrupted, Options
 from tests.conformance.backends import reverse
-from tests.conformance.subjects import simulating, windows
+from tests.conformance.subjects import backend as backend_of
+from tests.conformance.subjects import rejecting, simulating, windows
 
 QUICK = {"takes": "circuits", "rng": 0, "examples": 2, "constructed": False}
 GATES = {"x", "ry", "rx", "cx", "measure"}
@@ -184,3 +186,54 @@ def test_a_compilers_counterexample_pairs_the_bits_as_the_kit_did(monkeypatch):
         exec(finding.code, {})
     monkeypatch.setitem(globals(), "LOSES_RESETS", False)
     exec(finding.code, {})
+
+
+def with_a_spare_bit(text):
+    return re.sub(r"\bm(\d)", r"z\1", text).replace("creg", "creg spare[1];\ncreg", 1)
+
+
+def test_a_spare_bit_is_not_taken_for_one_that_always_reads_zero():
+    options = QUICK | {"takes": "qasm2", "operations": GATES | {"reset"}}
+    assert check_compiler(with_a_spare_bit, preserves="states", **options)
+    wrong = check_compiler(lambda x: with_a_spare_bit(re.sub(r"reset \S+;", "", x)), **options)
+    assert wrong.diagnosis == "reset ignored"
+
+
+@pytest.mark.parametrize("raises", [False, True])
+def test_postselection_may_leave_one_shot_or_none(raises):
+    rng = np.random.default_rng(0)
+
+    def backend(circuit):
+        counts = Counter("".join(map(str, row)) for row in rejecting(circuit, 4, rng))
+        if raises and not counts:
+            raise ValueError("no shot is left")
+        return counts
+
+    assert check_backend(backend, **QUICK | {"examples": 20})
+
+
+@pytest.mark.parametrize(("name", "others"), [("cz", "rx rz"), ("h", "x cx")])
+def test_a_lost_gate_is_not_taken_for_shots_that_are_alike(name, others):
+    operations = {name, "measure", *others.split()}
+    wrong = backend_of(simulating(dropping(name)), "circuits", True, operations=operations)
+    report = check_backend(wrong, **QUICK | {"examples": 20})
+    assert (report.passed, report.diagnosis) == (False, None)
+
+
+def test_a_diagnosis_from_few_shots_says_so():
+    report = check_backend(lambda c, shots, seed: 1 - c.sample(shots, rng=seed), shots=9, **QUICK)
+    assert report.findings[0].explanation.startswith("as far as so few shots can tell")
+
+
+def spaced_backwards(circuit):
+    return {" ".join(bits[::-1]): p for bits, p in circuit.outcomes().items()}
+
+
+def test_a_counterexample_reads_keys_with_spaces():
+    with pytest.raises(AssertionError):
+        exec(check_backend(spaced_backwards, **QUICK).counterexample, {})
+
+
+def test_a_gate_that_is_too_wide_to_be_sent_is_a_gap():
+    report = check_backend(Circuit.outcomes, operations=GATES | {"ccx"}, max_qubits=2, **QUICK)
+    assert report.coverage.unsent == ("ccx",)

@@ -4,13 +4,11 @@ So a fault that predicts a distribution must predict the backend's on other case
 others are tested by an experiment: the change that should cure such a fault has to cure it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-from noe_ref.circuits.features import GATES
 from noe_ref.conformance.backend import Compiler
-from noe_ref.conformance.cases.base import BaseCase, Lookalike
+from noe_ref.conformance.cases.base import BaseCase
 from noe_ref.conformance.cases.circuit_case import CircuitCase
-from noe_ref.conformance.cases.circuit_faults import lost
 from noe_ref.conformance.diagnosis import backends, programs
 from noe_ref.conformance.diagnosis.evidence import Diagnosis, Evidence
 from noe_ref.conformance.diagnosis.programs import hint
@@ -18,6 +16,7 @@ from noe_ref.core import outcomes
 
 __all__ = ["diagnose", "hint"]
 
+_ENOUGH = 100  # shots: with fewer, many faults fit any answer
 _BY_KIND = {
     "crash": ("crash", "this case ends the process that runs it"),
     "hang": (
@@ -56,7 +55,10 @@ def diagnose(evidence: Evidence) -> Diagnosis | None:
         rules = (_lookalike, *programs.RULES)
     else:
         rules = (*backends.FIRST, _lookalike, *programs.RULES, *backends.LAST)
-    return next(filter(None, (rule(evidence) for rule in rules)), None)
+    found = next(filter(None, (rule(evidence) for rule in rules)), None)
+    if found and failure.kind == "values" and (evidence.trial.shots or _ENOUGH) < _ENOUGH:
+        return found[0], f"as far as so few shots can tell, {found[1]}"
+    return found
 
 
 def _not_refused(e: Evidence) -> Diagnosis | None:
@@ -73,9 +75,9 @@ def _none_rejected(e: Evidence) -> Diagnosis | None:
 
 def _lookalike(e: Evidence) -> Diagnosis | None:
     for fault in e.case.lookalikes:
-        if not _fits(e, fault, e.case) or any(_misfits(e, fault, e.witnesses)):
+        if not e.fits(fault, e.case) or any(e.misfits(fault, e.witnesses)):
             continue
-        exceptions = list(_misfits(e, fault, e.like(e.case)))
+        exceptions = list(e.misfits(fault, e.like(e.case)))
         if not exceptions or _may_be_narrower(e, exceptions):
             keyed = e.trial.gives_mappings and fault.name == "bits reversed"
             explanation = _QISKIT if keyed else fault.explanation
@@ -85,24 +87,5 @@ def _lookalike(e: Evidence) -> Diagnosis | None:
 
 def _may_be_narrower(e: Evidence, exceptions: Sequence[BaseCase]) -> bool:
     """Whether a fault still explains most that goes wrong, and no lost gate explains it all."""
-    cases = [e.case, *e.witnesses, *e.like(e.case)]
-    wrong = list(filter(e.trial.fails, cases))
-    if 2 * sum(case in exceptions for case in wrong) >= len(wrong):
-        return False
-    return all(any(_misfits(e, lost(name), cases)) for name in e.case.features.intersection(GATES))
-
-
-def _fits(e: Evidence, fault: Lookalike, case: BaseCase) -> bool | None:
-    """Whether the fault gives the backend's answer. None if either of them has none."""
-    for _, got in e.results([case]):
-        try:
-            predicted = fault.predict(case)
-        except ValueError:  # under this fault a loop never ends, or postselection leaves nothing
-            return None
-        if predicted is not None and predicted.shape == got.shape and predicted.any():
-            return e.trial.mismatch(case, predicted, got) is None
-    return None
-
-
-def _misfits(e: Evidence, fault: Lookalike, cases: Sequence[BaseCase]) -> Iterator[BaseCase]:
-    return (case for case in cases if _fits(e, fault, case) is False)
+    wrong = list(filter(e.trial.fails, e.related()))
+    return 2 * sum(case in exceptions for case in wrong) < len(wrong) and not e.loses_a_gate()

@@ -9,6 +9,7 @@ from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.cases.observables_case import ObservablesCase
 from noe_ref.conformance.diagnosis.evidence import Diagnosis, Evidence
 from noe_ref.core import outcomes
+from noe_ref.core.autodiff import Array
 
 _DEEP = 20  # the fewest operations over which rounding is said to drift
 _SMALL = 1e-3  # the likeliest branch that a backend is suspected of pruning
@@ -36,10 +37,12 @@ def _sampled(e: Evidence) -> Diagnosis | None:
 
 
 def _one_trajectory(e: Evidence) -> Diagnosis | None:
-    answered = e.results([e.case, *e.witnesses]) if e.trial.shots else []
-    if not answered or any(np.count_nonzero(got) != 1 for _, got in answered):
+    def is_one_path(case: BaseCase, got: Array) -> bool:
+        return np.count_nonzero(got) == 1 and case.distribution[got.argmax()] > outcomes.NEGLIGIBLE
+
+    if not e.trial.shots or not is_one_path(e.case, e.trial.result(e.case)):
         return None
-    if any(case.distribution[got.argmax()] <= outcomes.NEGLIGIBLE for case, got in answered):
+    if not all(is_one_path(*pair) for pair in e.results(e.related())) or e.loses_a_gate():
         return None
     return "shots not independent", "every shot of a call gives the same answers"
 

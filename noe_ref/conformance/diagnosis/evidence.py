@@ -1,13 +1,15 @@
 """A shrunk failure, and the experiments that a diagnosis may make."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from noe_ref.circuits.features import GATES
 from noe_ref.conformance.backend import loose_tolerance
 from noe_ref.conformance.calling import Failure
-from noe_ref.conformance.cases.base import BaseCase
+from noe_ref.conformance.cases.base import BaseCase, Lookalike
+from noe_ref.conformance.cases.circuit_faults import lost
 from noe_ref.conformance.cases.paper import PaperCase
 from noe_ref.conformance.trial import Trial
 from noe_ref.core.autodiff import Array
@@ -36,6 +38,30 @@ class Evidence(NamedTuple):
             except (Failure, NotImplementedError):
                 continue
         return found
+
+    def related(self) -> list[BaseCase]:
+        """The case, the fixed ones, and random ones like it."""
+        return [self.case, *self.witnesses, *self.like(self.case)]
+
+    def fits(self, fault: Lookalike, case: BaseCase) -> bool | None:
+        """Whether the fault gives the backend's answer. None if either of them has none."""
+        for _, got in self.results([case]):
+            try:
+                predicted = fault.predict(case)
+            except ValueError:  # a loop would never end, or postselection leave nothing
+                return None
+            if predicted is not None and predicted.shape == got.shape and predicted.any():
+                return self.trial.mismatch(case, predicted, got) is None
+        return None
+
+    def misfits(self, fault: Lookalike, cases: Sequence[BaseCase]) -> Iterator[BaseCase]:
+        """The cases whose answers the fault does not give."""
+        return (case for case in cases if self.fits(fault, case) is False)
+
+    def loses_a_gate(self) -> bool:
+        """Whether leaving out one kind of gate would give each related answer."""
+        names = self.case.features.intersection(GATES)
+        return not all(any(self.misfits(lost(name), self.related())) for name in names)
 
     def right_on(self, cases: Sequence[BaseCase]) -> bool:
         """Whether it answers some of the cases, and none of them wrongly."""
