@@ -20,3 +20,8 @@ def fault_40():
     """PyZX: ry(1.0-t) in a gate, at t = 1.0. Right: a phase of 0."""
     text = f"{QASM2}gate g(t) a {{ ry(1.0-t) a; }} qreg q[1]; g(1.0) q[0];"
     return pyzx.Circuit.from_qasm(text).gates
+
+
+def fault_40_plain():
+    """PyZX: ry(pi-0.5). Right: a phase of 0.84 pi."""
+    return pyzx.Circuit.from_qasm(f"{QASM2}qreg q[1]; ry(pi-0.5) q[0];").gates

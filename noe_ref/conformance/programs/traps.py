@@ -101,9 +101,9 @@ _ONLY_3 = {
     "negative-base": "rx((1 + (-1.0) ** 2) / 2 * pi) q[1];",
     "negative-counter": "for int i in [-1:-1] { rx((1 + i ** 2) / 2.0 * pi) q[1]; }",
     "second-row": "array[int[8], 2, 3] v = {{0, 0, 2}, {1, 0, 0}}; rx(v[1, 0] * pi) q[1];",
+    "element-wraps": "array[uint[2], 1] v = {3}; v[0] += 2; if (v[0] == 1) { x q[1]; }",
     "arguments-named-crosswise": (
-        "def f(int a, int b, qubit r) { rx((a + 2 * b) * pi) r; } int a = 0; int b = 1; "
-        "f(b, a, q[1]);"
+        "def f(int a, int b, qubit r) { rx((a - b) * pi) r; } int a = 0; int b = 1; f(b, a, q[1]);"
     ),
     "return-from-a-case": (
         "def f(int n, qubit a) { x a; switch (n) { case 1 { return; } } x a; } f(1, q[1]);"
