@@ -41,6 +41,7 @@ _SETTINGS = {
     "from-a-nested-call": (
         "def f(int a, int b) -> int { return a - b; } int n; n = f(3, f(2, 0)); HERE"
     ),
+    "after-a-box": "int n = 0; box { n = 1; } HERE",
     "added-to-a-result": "def f() -> int { return 3; } int n = -2; n += f(); HERE",
 }
 _WITH_EVERY_READ = 2  # of the settings, the first
@@ -88,7 +89,12 @@ _BOTH = {
     ),
     "called-with-zero": "gate g(w) a { rx(w) a; x a; } g(0) q[1];",
     "whole-argument-halved": "gate g(w) a { rx(w/2) a; } g(1) q[1]; rx(pi-0.5) q[1];",
+    "gates-in-two-cases": "gate ga a { z a; } gate gA a { x a; } ga q[0]; gA q[1];",
     "pair-around-a-broadcast": "h q[1]; z q; h q[1];",
+}
+_ONLY_2 = {
+    "power-of-a-power": "rx((2.0^2)^3/64*pi) q[1];",
+    "negative-base": "rx((1+(-1.0)^2)/2*pi) q[1];",
 }
 _ONLY_3 = {
     "float-from-an-integer": "float w = 1; rx(w / 2 * 2 * pi) q[1];",
@@ -111,6 +117,9 @@ _ONLY_3 = {
     "return-from-two-loops": (
         "def f(qubit a) { for int i in [0:1] { x a; for int j in [0:1] { return; } } } f(q[1]);"
     ),
+    "some-rounds": "for int i in [0:69] { rx(pi / 70) q[1]; }",
+    "pair-under-opposite-controls": "ctrl @ x q[0], q[1]; negctrl @ x q[0], q[1];",
+    "pair-of-roots": "pow(0.5) @ x q[1]; pow(0.5) @ x q[1];",
     "many-rounds": "for int i in [0:256] { rx(pi / 257) q[1]; }",
     "end-not-reached": "if (c[0]) { end; } x q[1];",
     "both-branches-write-the-test": ("if (!c[0]) { c[0] = 1; x q[1]; } else { c[0] = 1; x q[0]; }"),
@@ -146,7 +155,7 @@ _OWN = {
 
 def listed(version: int) -> Listed:
     """Each program's name, with its statements and its outcome."""
-    for name, statements in (_BOTH | _ONLY_3 if version == 3 else _BOTH).items():
+    for name, statements in (_BOTH | (_ONLY_3 if version == 3 else _ONLY_2)).items():
         yield name, (f"{statements} READ", "01")
     yield from _OWN[version].items()
     if version == 3:
