@@ -173,11 +173,6 @@ class CircuitCase(BaseCase):
         return [op for op in walk(self.operations) if isinstance(op, Measure)]
 
     @property
-    def written(self) -> set[str]:
-        """The bits that some operation writes."""
-        return {name for op in walk(self.operations) for name in op.writes}
-
-    @property
     def is_plain(self) -> bool:
         """Whether it is a mere list of gates and measurements, each into a bit of its own."""
         simple = self.features <= {*features.GATES, *features.MEASUREMENTS, "registers"}
