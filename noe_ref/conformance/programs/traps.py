@@ -59,18 +59,18 @@ def _variables() -> Listed:
 _COUNTING = "def f(qubit[2] r) -> int { cx r[0], r[1]; x r[0]; return 1; }"
 _CALLS = {
     "as-a-statement": ("f(q);", 1),
-    "never-read": ("int u = f(q);", 1),
-    "overwritten": ("int u; u = f(q); u = 0;", 1),
-    "times-zero": ("int u = 0 * f(q);", 1),
-    "twice": ("int u; int v; u = f(q); v = f(q);", 2),
-    "twice-in-a-sum": ("int u = f(q) + f(q);", 2),
+    "never-read": ("int k = f(q);", 1),
+    "overwritten": ("int k; k = f(q); k = 0;", 1),
+    "times-zero": ("int k = 0 * f(q);", 1),
+    "twice": ("int k; int v; k = f(q); v = f(q);", 2),
+    "twice-in-a-sum": ("int k = f(q) + f(q);", 2),
     "in-an-empty-if": ("if (f(q) == 1) { }", 1),
     "in-an-empty-while": ("while (f(q) == 0) { }", 1),
     "in-a-test-not-reached": ("if (!c[0]) { f(q); } else if (f(q) == 1) { reset q; }", 1),
     "in-a-switch": ("switch (f(q)) { case 0 { reset q; } case 1 { f(q); } }", 2),
-    "in-each-round": ("for int i in [0:2] { int u = f(q); }", 3),
-    "as-an-argument": ("def g(int a) -> int { return a + a; } int u; u = g(f(q));", 1),
-    "as-an-idle-argument": ("def g(int a) -> int { return 0; } int u; u = g(f(q));", 1),
+    "in-each-round": ("for int i in [0:2] { int k = f(q); }", 3),
+    "as-an-argument": ("def g(int a) -> int { return a + a; } int k; k = g(f(q));", 1),
+    "as-an-idle-argument": ("def g(int a) -> int { return 0; } int k; k = g(f(q));", 1),
 }
 
 
