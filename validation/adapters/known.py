@@ -117,11 +117,14 @@ FAULTS = (
         r"Deferred measurement for key|Before:.*measure\(\d, ('[^']+').*measure\(\d, \1.*After:",
         TWO.x(1).measure(0, "c").measure(1, "c").x(0),
     ),
-    Fault(
-        22,
-        "synchronize_measurements",
-        r"Before:.*measure\(\d, ('[^']+').*measure\(\d, \1.*After:",
-        TWO.x(0).measure(0, "c").measure(1, "c"),
+    *(  # it goes by the order of a set, so any one key shows it in only some processes
+        Fault(
+            22,
+            "synchronize_measurements",
+            r"Before:.*measure\(\d, ('[^']+').*measure\(\d, \1.*After:",
+            TWO.x(0).measure(0, key).measure(1, key),
+        )
+        for key in "abcdefghijklmnop"
     ),
     Fault(
         23,
