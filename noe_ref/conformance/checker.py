@@ -7,7 +7,6 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,6 @@ from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.compilers import CompilerTrial
 from noe_ref.conformance.coverage import Tally
 from noe_ref.conformance.findings import Investigator
-from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.vocabulary import Vocabulary
 from noe_ref.conformance.report import INTERRUPTED, OUT_OF_TIME, Finding, Report, Result
 from noe_ref.conformance.script import source
@@ -106,9 +104,9 @@ class Checker:
         self.name = ":".join(source(backend) or [getattr(backend.function, "__name__", "backend")])
         #: Called with the check's name and how many of its cases have been judged.
         self.on_progress: Callable[[str, int], object] = lambda *_: None
-        self._tally, self._refused = Tally(), list[str]()
+        self._tally = Tally()
         self._sent: set[str] = set()  # the features of the cases
-        self._probes: dict[str, CircuitCase] = {}
+        self._probed: probing.Probed | None = None  # until a case needs the vocabulary
         self._progress: dict[str, _Progress] = {}
         self._time_left = options.seconds or math.inf
 
@@ -128,14 +126,13 @@ class Checker:
         """The results, with what is known of the whole run."""
         shots = self.trial.shots
         bias = None if shots is None else statistics.detectable_bias(shots, self.trial.level / 2)
-        coverage = self._tally.coverage(self._refused, self.backend.undeclared, self._unsent())
-        return Report(self.name, self.seed, tuple(results), bias, coverage)
-
-    def _unsent(self) -> list[str]:
-        """What it has declared, apart from conditions, and no case had."""
-        sent = self._sent.union(self._refused, *(x.features for x in self._probes.values()))
         declared = self.backend.features.intersection(self.backend.operations or ())
-        return sorted(name for name in declared - sent if ":" not in name)
+        coverage = self._tally.coverage(
+            refused=self._probed.refused if self._probed else (),
+            undeclared=self.backend.undeclared,
+            unsent=sorted(name for name in declared - self._sent if ":" not in name),
+        )
+        return Report(self.name, self.seed, tuple(results), bias, coverage)
 
     def result(self, check: Check) -> Result:
         """The check's result. It is run if it has not been."""
@@ -254,11 +251,12 @@ class Checker:
     def _constructs(self) -> bool:
         return self.options.fixed and self.options.constructed and self.backend.takes in PROGRAMS
 
-    @cached_property
+    @property
     def _vocabulary(self) -> Vocabulary:
-        found = probing.probed(self.trial, time.monotonic() + self._time_left / 3)
-        self._refused, self._probes = found.refused, found.cases
-        return found.vocabulary
+        if self._probed is None:
+            self._probed = probing.probed(self.trial, time.monotonic() + self._time_left / 3)
+            self._sent |= self._probed.sent
+        return self._probed.vocabulary
 
     def _like(self, case: BaseCase) -> list[BaseCase]:
         is_program = isinstance(case, CircuitCase)
@@ -280,9 +278,8 @@ class Checker:
             rng = np.random.default_rng([self.seed, zlib.crc32(check.name.encode())])
             for case in check.search(self._vocabulary, self._quota(check), rng):
                 yield "search", case
-        for name, probe in self._probes.items():  # which were answered already
-            if Contents.of(probe.operations).check == check.name and self.trial.fails(probe):
-                yield name, probe
+        probes = self._probed.cases[check.name] if self._probed else []  # answered already
+        yield from ((name, probe) for name, probe in probes if self.trial.fails(probe))
 
 
 def _suits_compilers(check: Check) -> bool:

@@ -87,12 +87,18 @@ class Tally:
             if not op.blocks:
                 self._contexts[op.name].add(place)
 
-    def coverage(self, *unchecked: Iterable[str]) -> Coverage | None:
-        """The result so far, given its last three fields; or None if there was no circuit."""
+    def coverage(
+        self,
+        refused: Iterable[str] = (),
+        undeclared: Iterable[str] = (),
+        unsent: Iterable[str] = (),
+    ) -> Coverage | None:
+        """The result so far, or None if there was no circuit."""
         if not self._cases:
             return None
         contexts = {name: tuple(sorted(found)) for name, found in sorted(self._contexts.items())}
-        return Coverage(self._cases, contexts, len(self._pairs), *map(tuple, unchecked))
+        unchecked = tuple(refused), tuple(undeclared), tuple(unsent)
+        return Coverage(self._cases, contexts, len(self._pairs), *unchecked)
 
     def _visit(self, operations: Block, inside: tuple[str, ...]) -> None:
         for op in operations:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from noe_ref.circuits.operations import Assign, For, Gate, If, Measure, Operatio
 from noe_ref.conformance.backend import PROGRAMS, VERSIONS
 from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases.circuit_case import CircuitCase
+from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.pieces import when
 from noe_ref.conformance.programs.spelling import spelled
 from noe_ref.conformance.programs.vocabulary import KINDS, Vocabulary
@@ -28,8 +30,14 @@ class Probed(NamedTuple):
     vocabulary: Vocabulary
     #: The features that were left out because they are refused.
     refused: list[str]
-    #: The cases that it was sent and did not refuse, by name. They have not been judged.
-    cases: dict[str, CircuitCase]
+    #: For each check, the named cases that it was sent and did not refuse. They are not yet judged.
+    cases: defaultdict[str, list[tuple[str, CircuitCase]]]
+
+    @property
+    def sent(self) -> set[str]:
+        """The features that it was asked about."""
+        answered = (case for listed in self.cases.values() for _, case in listed)
+        return set(self.refused).union(*(case.features for case in answered))
 
 
 def probed(trial: Trial, until: float = math.inf) -> Probed:
@@ -75,7 +83,11 @@ def probed(trial: Trial, until: float = math.inf) -> Probed:
         only_blocks=trial.only_blocks,
     )
     gaps = [*sorted(refused), *["controlled rotations outside 0 to 2π"] * wraps]
-    return Probed(vocabulary, gaps, {k: x for k, x in cases.items() if not x.features & refused})
+    found = Probed(vocabulary, gaps, defaultdict(list))
+    for name, case in cases.items():
+        if not case.features & refused:
+            found.cases[Contents.of(case.operations).check].append((name, case))
+    return found
 
 
 def _wraps(trial: Trial) -> bool:

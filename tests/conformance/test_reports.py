@@ -134,7 +134,7 @@ def test_a_report_that_failed_shows_each_fault_once_and_the_named_first():
 
 def test_the_tally_counts_contexts_and_neighbours_on_a_qubit():
     tally = Tally()
-    assert tally.coverage((), ()) is None
+    assert tally.coverage() is None
     circuit = Circuit(2).h(0).measure(0).x(0, when=(0, 1)).y(1).reset(1)
     circuit = circuit.for_(2, lambda c: c.if_(bit("m0"), lambda d: d.s(1).t(1))).z(1)
     for _ in range(2):
@@ -160,4 +160,4 @@ def test_the_tally_counts_contexts_and_neighbours_on_a_qubit():
 def test_a_known_pair_does_not_end_the_count_of_neighbours():
     tally = Tally()
     tally.add(Circuit(1).x(0).x(0).x(0).y(0).operations)
-    assert tally.coverage((), ()).neighbours == 2
+    assert tally.coverage().neighbours == 2

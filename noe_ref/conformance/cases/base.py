@@ -24,12 +24,16 @@ PLAIN_ANGLES = {
 _RANKS = {angle: k for k, angle in enumerate(PLAIN_ANGLES)}
 
 
+#: The distribution that a fault would give on a case. None is "it would not apply".
+Prediction: TypeAlias = Callable[[Any], Array | None]
+
+
 class Lookalike(NamedTuple):
-    """A known fault, as the distribution that it would give. None is "it would not apply"."""
+    """A known fault."""
 
     name: str
     explanation: str
-    predict: Callable[[Any], Array | None]
+    predict: Prediction
 
 
 class BaseCase(ABC):

@@ -165,7 +165,7 @@ class CircuitCase(BaseCase):
 
     @property
     def has_conditions(self) -> bool:
-        return any(op.condition is not None for op in walk(self.operations))
+        return "when" in features.features_of(self.operations)
 
     @cached_property
     def readings(self) -> list[Measure]:

@@ -10,13 +10,12 @@ from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.gates import WAVES
 from noe_ref.circuits.operations import Channel, Gate, If, Measure, Operation, Reset
 from noe_ref.circuits.rewriting import inverse
-from noe_ref.conformance.cases.base import Lookalike
+from noe_ref.conformance.cases.base import Lookalike, Prediction
 from noe_ref.conformance.cases.simpler import each
 from noe_ref.conformance.programs.solving import weight
 from noe_ref.core import outcomes
 from noe_ref.core.autodiff import Array
 
-Prediction = Callable[[Any], Array | None]
 _ROTATIONS = ("ry", "rx", "rz", "rxx", "ryy", "rzz")
 
 
@@ -47,9 +46,9 @@ def _dropped(test: Callable[[Any], Any]) -> Prediction:
     return _where(test, lambda op, _: [])
 
 
-def lost(name: str) -> Lookalike:
+def lost(name: str) -> Prediction:
     """Each gate of that name is left out. This is no diagnosis, but it can pass for one."""
-    return Lookalike("", "", _dropped(_named(name)))
+    return _dropped(_named(name))
 
 
 def _mirrored(*names: str) -> Prediction:

@@ -74,14 +74,13 @@ def _none_rejected(e: Evidence) -> Diagnosis | None:
 
 
 def _lookalike(e: Evidence) -> Diagnosis | None:
-    for fault in e.case.lookalikes:
+    for name, explanation, fault in e.case.lookalikes:
         if not e.fits(fault, e.case) or any(e.misfits(fault, e.witnesses)):
             continue
         exceptions = list(e.misfits(fault, e.like(e.case)))
         if not exceptions or _may_be_narrower(e, exceptions):
-            keyed = e.trial.gives_mappings and fault.name == "bits reversed"
-            explanation = _QISKIT if keyed else fault.explanation
-            return fault.name, "in some cases, " * bool(exceptions) + explanation
+            keyed = e.trial.gives_mappings and name == "bits reversed"
+            return name, "in some cases, " * bool(exceptions) + (_QISKIT if keyed else explanation)
     return None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from noe_ref.circuits.features import GATES
 from noe_ref.conformance.backend import loose_tolerance
 from noe_ref.conformance.calling import Failure
-from noe_ref.conformance.cases.base import BaseCase, Lookalike
+from noe_ref.conformance.cases.base import BaseCase, Prediction
 from noe_ref.conformance.cases.circuit_faults import lost
 from noe_ref.conformance.cases.paper import PaperCase
 from noe_ref.conformance.trial import Trial
@@ -43,18 +43,18 @@ class Evidence(NamedTuple):
         """The case, the fixed ones, and random ones like it."""
         return [self.case, *self.witnesses, *self.like(self.case)]
 
-    def fits(self, fault: Lookalike, case: BaseCase) -> bool | None:
+    def fits(self, fault: Prediction, case: BaseCase) -> bool | None:
         """Whether the fault gives the backend's answer. None if either of them has none."""
         for _, got in self.results([case]):
             try:
-                predicted = fault.predict(case)
+                predicted = fault(case)
             except ValueError:  # a loop would never end, or postselection leave nothing
                 return None
             if predicted is not None and predicted.shape == got.shape and predicted.any():
                 return self.trial.mismatch(case, predicted, got) is None
         return None
 
-    def misfits(self, fault: Lookalike, cases: Sequence[BaseCase]) -> Iterator[BaseCase]:
+    def misfits(self, fault: Prediction, cases: Sequence[BaseCase]) -> Iterator[BaseCase]:
         """The cases whose answers the fault does not give."""
         return (case for case in cases if self.fits(fault, case) is False)
 
