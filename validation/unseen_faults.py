@@ -16,15 +16,16 @@ from noe_ref.conformance import Backend, Compiler
 from tests.conformance.blind.batches import FAMILIES, REPORTS
 from tests.conformance.blind.modelling import InText
 from tests.conformance.blind.sites import rewritten
-from tests.conformance.blind.witnesses import as_written, language_of, sample
+from tests.conformance.blind.witnesses import GATE_SETS, as_written, language_of, sample
 from tests.conformance.scoring import WAYS, caught, caught_among
 from tests.conformance.subjects import drawn, reading
 
 TAKES = ("circuits", "qasm3", "qasm2")
 
 
-def seeds_that_catch(rewrite, takes, way, seeds=1):
-    return caught(as_written(rewrite, language_of(takes, way), way), takes, way, seeds)
+def seeds_that_catch(rewrite, takes, way, seeds=1, gates=None):
+    language = language_of(takes, way, gates)
+    return caught(as_written(rewrite, language, way), takes, way, seeds, language.declared)
 
 
 def seeds_that_catch_in_text(rewrite, takes, way, seeds):
@@ -52,13 +53,14 @@ def mutants(args):
     print("|---|---|---|--:|--:|--:|--:|--:|")
     least = 1.0
     batches = [batch for batch in args.batch if batch in FAMILIES]
-    for batch, takes, way in itertools.product(batches, args.takes, args.way):
-        chosen = sample(FAMILIES[batch], takes, way, args.mutants, args.draw)
-        missed = [mutant for mutant in chosen.mutants if not seeds_that_catch(mutant, takes, way)]
+    inputs = [("circuits", x) for x in args.gates] or [(x, None) for x in args.takes]
+    for batch, (takes, gates), way in itertools.product(batches, inputs, args.way):
+        chosen = sample(FAMILIES[batch], takes, way, args.mutants, args.draw, gates)
+        missed = [x for x in chosen.mutants if not seeds_that_catch(x, takes, way, gates=gates)]
         total = len(chosen.mutants)
         share = 1 - len(missed) / total
         print(
-            f"| {batch} | {takes} | {way} | {total - len(missed)} of {total} | {share:.1%} "
+            f"| {batch} | {gates or takes} | {way} | {total - len(missed)} of {total} | {share:.1%} "
             f"| {chosen.equivalent} | {chosen.unfitting} | {chosen.product} |",
             flush=True,
         )
@@ -111,6 +113,9 @@ def main():
     parser.add_argument("--batch", nargs="+", choices=REPORTS, default=list(REPORTS))
     parser.add_argument("--takes", nargs="+", choices=TAKES, default=TAKES, help="forms of input")
     parser.add_argument("--way", nargs="+", choices=WAYS, default=WAYS, help="kinds of subject")
+    parser.add_argument(
+        "--gates", nargs="+", choices=GATE_SETS, default=(), help="mutants: declare only such a set"
+    )
     parser.add_argument("--mutants", type=int, default=100, help="for each row")
     parser.add_argument("--draw", type=int, default=0, help="the seed that chooses the mutants")
     parser.add_argument("--seeds", type=int, default=20, help="for each report")

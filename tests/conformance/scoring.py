@@ -4,6 +4,7 @@ A fault that rewrites programs is right on every case that it leaves alone. So i
 other cases of the run, up to the first that fails.
 """
 
+import dataclasses
 import functools
 import itertools
 
@@ -16,7 +17,7 @@ read = functools.cache(subjects.parsed)
 
 def subject(rewrite, takes, way, operations=None):
     if way == "compiler":
-        return subjects.compiler(rewrite, takes)
+        return dataclasses.replace(subjects.compiler(rewrite, takes), operations=operations)
     return subjects.backend(
         subjects.simulating(rewrite), takes, way == "sampled", operations=operations or None
     )
@@ -38,11 +39,11 @@ def default_cases(takes, way, operations=None, seed=None):
     return [(c, c.sent if takes == "circuits" else read(*c.arguments(takes))) for c in sent]
 
 
-def fails(trial, case, aspect="distribution"):
+def fails_whole_or_in_part(trial, case, aspect="distribution"):
     try:
         return trial.judge(case, aspect) is not None
     except NotImplementedError:
-        return any(fails(trial, part, aspect) for part in case.parts())
+        return any(fails_whole_or_in_part(trial, part, aspect) for part in case.parts())
 
 
 def caught(rewrite, takes, way, seeds=1, operations=None):
@@ -59,7 +60,9 @@ def caught_among(faulty, changes, way, seeds, operations=None):
         trial.gives_mappings = True  # which a run learns from the first answer
         listed = (x for k in (None, seed) for x in default_cases(takes, way, operations, k))
         changed = (case for case, circuit in listed if changes(case, circuit))
-        found = next((c for c in itertools.chain(known, changed) if fails(trial, c)), None)
+        found = next(
+            (c for c in itertools.chain(known, changed) if fails_whole_or_in_part(trial, c)), None
+        )
         count += found is not None
         if any(found is case for case, _ in default_cases(takes, way, operations, None)):
             known = [found]
@@ -79,7 +82,12 @@ def caught_whole(backend, seeds):
             for name, case in checker.cases(c)
         )
         found = next(
-            (x for x in itertools.chain(known, listed) if fails(checker.trial, *x[1:])), None
+            (
+                x
+                for x in itertools.chain(known, listed)
+                if fails_whole_or_in_part(checker.trial, *x[1:])
+            ),
+            None,
         )
         count += found is not None
         known = [found] if found and found[0] != "search" else known

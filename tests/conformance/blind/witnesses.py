@@ -30,6 +30,7 @@ class Language(NamedTuple):
     kinds: tuple[str, ...]
     registers: bool = True  # with conditions on measurements and resets, too
     version: int | None = None  # of OpenQASM
+    declared: frozenset[str] | None = None  # as `operations`, if it is not the default
 
 
 COMMON = ("x", "y", "z", "h", "s", "sdg", "t", "tdg", "rx", "ry", "rz", "cx", "cy", "cz", "ccx")
@@ -47,7 +48,22 @@ QASM = {
 }
 
 
-def language_of(takes, way):
+#: Gates of kinds of hardware and of simulators, to which a backend of circuits may be limited.
+GATE_SETS = {
+    "sx": ("rz", "sx", "x", "cz"),
+    "u": ("u", "cx"),
+    "rx": ("rx", "rz", "cz"),
+    "ions": ("rx", "ry", "rxx"),
+    "t": ("h", "s", "t", "cx"),
+    "clifford": ("x", "y", "z", "h", "s", "sdg", "cx", "cz", "swap"),
+}
+
+
+def language_of(takes, way, gates=None):
+    if gates is not None:
+        kinds = (*GATE_SETS[gates], "measure", "reset", "assign", "if_", "for_", "while_")
+        conditions = ("when", "when:measure", "when:reset", "when:assign")
+        return Language(kinds, declared=frozenset((*kinds, *conditions, "registers")))
     return QASM.get(takes, EVERYTHING if way == "compiler" else PLAIN)
 
 
@@ -84,11 +100,25 @@ class Draft:
     def turns(self):
         share = self.rng.choice((0.3, 1, 1))
         chosen = [q for q in self.used if self.rng.random() < share]
-        return [Gate(self.rng.choice(("rx", "ry")), (q,), (self.angle(),)) for q in chosen]
+        return [
+            op for q in chosen for op in self.turn(self.rng.choice(("rx", "ry")), q, self.angle())
+        ]
+
+    def turn(self, name, q, angle):
+        """That rotation or, if the language lacks it, gates that also move the qubit."""
+        kinds = self.language.kinds
+        for known in (x for x in (name, "rx", "u") if x in kinds):
+            return [Gate(known, (q,), (angle,) * N_ANGLES[known])]
+        if "sx" in kinds:
+            return [Gate("sx", (q,)), Gate("rz", (q,), (angle,)), Gate("sx", (q,))]
+        phase = Gate(self.rng.choice([x for x in "st" if x in kinds]), (q,))
+        return [Gate("h", (q,)), phase, *[Gate("h", (q,))] * (angle > 0)]
 
     def entanglers(self):
         wanted = len(self.used) > 1 and self.rng.random() < 0.3
-        return [Gate("cx", tuple(self.rng.sample(self.used, 2)))] if wanted else []
+        name = next(x for x in ("cx", "cz", "rxx") if x in self.language.kinds)
+        angles = (1.0,) * N_ANGLES[name]
+        return [Gate(name, tuple(self.rng.sample(self.used, 2)), angles)] if wanted else []
 
     def test(self):
         rng = self.rng
@@ -115,7 +145,9 @@ class Draft:
         for _ in range(length):
             if self.made and self.rng.random() < 0.15:
                 again = self.rng.choice(self.made[-2:])
-                ops += self.rng.choice(([again], [*inverse([again])]))
+                twins = self.rng.choice(([again], [*inverse([again])]))
+                declared = self.language.declared
+                ops += twins if declared is None or twins[0].name in declared else [again]
             elif (op := self.operation(self.rng.choice(self.menu), depth)) is not None:
                 ops.append(op)
         return tuple(ops)
@@ -169,8 +201,8 @@ class Draft:
         if len(self.written) >= 3:
             return None
         q = rng.choice(self.used)
-        retry = Gate("ry", (q,), (rng.uniform(1, 2),)), self.measurement((q,))
-        return While(noe.bit(retry[1].bit) == rng.choice((0, 0, 1)), (*body(), *retry))
+        retry = *self.turn("ry", q, rng.uniform(1, 2)), self.measurement((q,))
+        return While(noe.bit(retry[-1].bit) == rng.choice((0, 0, 1)), (*body(), *retry))
 
     @functools.cached_property
     def sites(self):
@@ -254,9 +286,9 @@ class Sample(NamedTuple):
     equivalent: int  # how many rewrite programs, but have no witness
 
 
-def sample(family, takes, way, size, draw=0):
+def sample(family, takes, way, size, draw=0, gates=None):
     """The first mutants that have a witness, in a random order of the whole product."""
-    language = language_of(takes, way)
+    language = language_of(takes, way, gates)
     product = list(family.mutants(language.kinds))
     random.Random(f"{takes} {way} {draw}").shuffle(product)
     mutants, unfitting, equivalent = [], 0, 0
