@@ -60,8 +60,8 @@ def mutants(args):
         total = len(chosen.mutants)
         share = 1 - len(missed) / total
         print(
-            f"| {batch} | {gates or takes} | {way} | {total - len(missed)} of {total} | {share:.1%} "
-            f"| {chosen.equivalent} | {chosen.unfitting} | {chosen.product} |",
+            f"| {batch} | {gates or takes} | {way} | {total - len(missed)} of {total} "
+            f"| {share:.1%} | {chosen.equivalent} | {chosen.unfitting} | {chosen.product} |",
             flush=True,
         )
         for mutant in sorted(missed, key=lambda m: (m.context, m.error)) if args.missed else ():

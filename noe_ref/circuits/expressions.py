@@ -113,10 +113,11 @@ class Expression:
         try:
             return apply(self.kind, values)
         except ValueError as error:
-            where = ", ".join(f"{name} = {memory[name]}" for name in self.bits[:16])
-            raise ValueError(
-                f"{self!r:.200} has no value{' where ' * bool(where)}{where}: {error}"
-            ) from None
+            if not self.bits:
+                raise
+            where = ", ".join(f"{name} = {memory[name]}" for name in self.bits[:8])
+            where += ", ..." * (len(self.bits) > 8)
+            raise ValueError(f"{error}, in {self!r:.80} where {where}") from None
 
     def constants(self) -> list[Any]:
         """The numbers in it."""

@@ -54,6 +54,10 @@ def _invalid(line: int) -> None:
     raise ValueError(f"on line {line}, an index is out of range or a qubit is used twice")
 
 
+def _unreturned(line: int) -> None:
+    raise ValueError(f"on line {line}, a subroutine may end without returning its value")
+
+
 #: Python's own operators, on Python's unbounded integers. Several operands fold from the left.
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -86,6 +90,7 @@ FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "bits_to_float": lambda x: struct.unpack("<d", x.to_bytes(8, "little"))[0],
     "natural": _natural,
     "invalid": _invalid,
+    "unreturned": _unreturned,
 }
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 ASSOCIATIVE = ("+", "*", "&", "|", "^")

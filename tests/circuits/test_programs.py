@@ -140,7 +140,7 @@ def test_expressions_are_pythons_arithmetic():
         (lambda: TWO_BITS.assign(C + 1, 1), "sets a bit or a register"),
         (lambda: TWO_BITS.assign(["c[0]", "c[0]"], 1), "different bits"),
         (lambda: TWO_BITS.assign("c", (C + 1) / 2).outcomes(), "whole number, got 0.5"),
-        (lambda: TWO_BITS.assign("c", 1 // C).outcomes(), r"no value where c\[0\] = 0"),
+        (lambda: TWO_BITS.assign("c", 1 // C).outcomes(), r"by zero, in .* c\[0\] = 0"),
         (lambda: TWO_BITS.assign("c", (C + 9) ** 9**9).outcomes(), "limit"),
         (lambda: TWO_BITS.outcomes("d"), r"bits are: c\[0\], c\[1\]"),
         (lambda: TWO_BITS.outcomes(["c", "c[0]"]), "each bit once"),

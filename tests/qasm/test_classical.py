@@ -199,6 +199,59 @@ def test_the_bits_are_the_global_ones_as_declared():
     assert certain(read(text)) == "101000"
 
 
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ("end; c = 1;", "00"),
+        ("c = 2; if (true) end; c = 1;", "01"),
+        ("h q; bit m = measure q; if (m) end; else end; c = 2;", "00"),
+        ("for int i in [0:3] { if (i == 2) end; c += 1; } c = 3;", "01"),
+        ("def stop() { end; } stop(); c = 1; output bool late; late = true;", "000"),
+        ("int n = 0; if (n == 0) end; rx(pi / n) q; int k = 1 / n; let r = q; x r; c = k;", "00"),
+        ("end; const int n = 2; gate g a { x a; } qubit[n] r; g r; c = measure r;", "00"),
+    ],
+)
+def test_nothing_runs_after_end(text, outcome):
+    assert certain(read(f"qubit q; output uint[2] c; {text}")) == outcome
+
+
+def test_a_name_is_checked_after_end():
+    with pytest.raises(ValueError, match="line 3: 'r' is not declared"):
+        read("qubit q; end;\nx r;")
+
+
+def test_a_missing_return_is_a_fault_only_if_it_can_occur():
+    text = "def f(bit b) -> bit {{ if (b) return 1; }} qubit q; {} q; bit m = measure q; m = f(m);"
+    assert certain(read(text.format("x"))) == "1"
+    with pytest.raises(ValueError, match=r"\Aon line 2, a subroutine may end without returning"):
+        read(text.format("h")).outcomes()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (b) return 0; return 1;",
+        "if (b) { return 0; } else { { return 1; } }",
+        "switch (int(b)) { case 1 { return 0; } default { return 1; } }",
+        "while (true) { if (!b) return 1; if (b) return 0; }",
+    ],
+)
+def test_a_subroutine_that_plainly_returns_can_be_written_again(body):
+    c = read(f"def f(bit b) -> bit {{ {body} }} qubit q; h q; bit m = measure q; bit n = f(m);")
+    assert_close(Circuit.from_qasm(c.qasm(3)).distribution(), [0, 0.5, 0.5, 0])
+
+
+def test_a_bad_index_is_a_fault_though_no_bit_depends_on_it():
+    with pytest.raises(ValueError, match=r"\Aon line 2, an index is out of range"):
+        read("qubit[3] q; h q[0]; bit c = measure q[0]; x q[int(c) + 2];").outcomes()
+
+
+def test_an_angle_that_no_float_holds_is_a_value_error():
+    text = "qubit q; h q; bit m = measure q; ry((int(m) + 1) ** 1100) q; m = measure q;"
+    with pytest.raises(ValueError, match="too large"):
+        read(text).outcomes()
+
+
 def test_outputs_alone_are_the_bits_if_there_are_any():
     circuit = read("qubit q; bit work; output bool ok; x q; work = measure q; ok = work;")
     assert (circuit.bits, circuit.hidden_bits, certain(circuit)) == (("ok",), ("work",), "1")

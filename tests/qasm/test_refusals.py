@@ -133,6 +133,7 @@ def test_a_fault_gets_one_line_with_its_place_and_cause(text, cause, capfd):
         ("", "line 1: there is no statement"),
         ("\nOPENQASM 4.0;", "line 2: the version must be"),
         ("qubit q;\nh q;", 'line 2: .*add include "stdgates.inc";'),
+        ("OPENQASM 2.0; qreg q[2];\nreset q[-1];", "line 2: in version 2 an index must be"),
         ("OPENQASM 2.0; opaque g a; qreg q[1];\ng q;", "line 2: g is opaque"),
         ("qubit q;\nreset q\nreset q;", "line 3: 'reset' .* missing on the line before"),
         ("def f(qubit[2] a) {\n\n reset a[2];\n}\nqubit[2] q;\nf(q);", "line 3: the index 2"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from noe_ref.circuits.engine.readers import Reader
 from noe_ref.circuits.engine.steps import Step
 from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.operations import Gate, Qubits
+from noe_ref.circuits.operators import apply
 from noe_ref.core import checks, outcomes
 from noe_ref.core.autodiff import Array, anp, traced
 
@@ -137,6 +138,10 @@ def _multiplied(block: list[Unitary], batch: tuple[int, ...], derivatives: int) 
     return qubits, _through(block, identity, qubits, derivatives)[0]
 
 
+def _real(angle: Any) -> Any:
+    return apply("*", (angle, 1.0))  # which refuses an integer that no float can hold
+
+
 @dataclass
 class LoneGate(Step):
     """A gate whose angles depend on the memory, or that has too many controls to write out."""
@@ -158,7 +163,7 @@ class LoneGate(Step):
         angles, readers = branches.context.matrices.angles(gate, self.place), iter(self.readers)
         if self.readers:
             angles = tuple(
-                checks.as_array(next(readers)(branches.memory, lambda x: x * 1.0))
+                checks.as_array(next(readers)(branches.memory, _real))
                 if isinstance(angle, Expression)
                 else checks.as_array(angle)[..., None]
                 for angle in angles

@@ -6,6 +6,7 @@ from typing import Any
 
 from openqasm3 import ast
 
+from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.operations import Assign
 from noe_ref.circuits.qasm import arithmetic, references, values
 from noe_ref.circuits.qasm.arithmetic import calculate, is_known, negation
@@ -277,6 +278,9 @@ class ClassicalStatements(QuantumStatements):
             self.block(definition.node.body)
         if result is not None and not self.machine.may_stop():
             raise ValueError(f"{result.name} ends without returning {result.type.spoken}")
+        if result is not None and not _always_leaves(definition.node.body):
+            fault = Expression("unreturned", self.place.line)
+            self.machine.guarded(partial(self.machine.evaluate, fault))
         self.machine.resume("return")
 
     def _passed(self, parameter: Any, thing: Any) -> Thing:
@@ -300,6 +304,24 @@ class ClassicalStatements(QuantumStatements):
         if not fits:
             raise MisfitError(f"{name} takes an array of another shape than {shape}")
         return thing if parameter.access == ast.AccessControl.mutable else self._snapshot(thing)
+
+
+def _always_leaves(block: Sequence[Any]) -> bool:
+    """Whether the form of a subroutine's body shows that no path runs off its end."""
+
+    def leaves(node: Any) -> bool:
+        match node:
+            case ast.BranchingStatement():
+                return _always_leaves(node.if_block) and _always_leaves(node.else_block)
+            case ast.SwitchStatement(default=default) if default is not None:
+                return leaves(default) and all(leaves(body) for _, body in node.cases)
+            case ast.CompoundStatement():
+                return _always_leaves(node.statements)
+            case ast.WhileLoop(while_condition=ast.BooleanLiteral(value=True)):
+                return not any(descendants(node.block, ast.BreakStatement))
+        return isinstance(node, ast.ReturnStatement | ast.EndStatement)
+
+    return any(map(leaves, block))
 
 
 def _is_reference(parameter: Any) -> bool:

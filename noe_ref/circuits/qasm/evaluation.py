@@ -11,7 +11,6 @@ from openqasm3 import ast
 
 from noe_ref.circuits.builder import QUBITS
 from noe_ref.circuits.expressions import Expression
-from noe_ref.circuits.operations import While
 from noe_ref.circuits.operators import DIGITS
 from noe_ref.circuits.qasm import arithmetic, references, values
 from noe_ref.circuits.qasm.arithmetic import calculate, is_known, negation, truth
@@ -207,6 +206,8 @@ class Evaluator(ABC):
             return
         k = next(k for k, thing in enumerate(things) if isinstance(thing, Choice))
         selector = self.machine.frozen(Value(INT, things[k].selector)).x
+        if not arithmetic.is_total(things[k].selector):
+            self.machine.guarded(partial(self.machine.evaluate, selector == len(things[k].options)))
         for position, option in enumerate(things[k].options):
             chosen = [*things[:k], option, *things[k + 1 :]]
             self.machine.branch(selector == position, partial(self._case, chosen, effect))
@@ -219,8 +220,7 @@ class Evaluator(ABC):
                 raise MisfitError
             self.machine.accept(self.machine.draft(partial(self.each_case, things, effect)))
         except MisfitError:
-            # Unlike a gate's condition, a loop's test is always evaluated.
-            self.machine.emit(While(Expression("invalid", self.place.line), ()))
+            self.machine.evaluate(Expression("invalid", self.place.line))
 
     def _physical(self, number: int) -> Qubits:
         if self.qubit_names and self.qubit_names[0] != "$0":
@@ -267,6 +267,8 @@ class Evaluator(ABC):
             self.machine.spend(2)  # q[0], which is nearly every operand of a long program
             position: Any = self._position(axes[0].value, references.length(thing))
             return references.member(thing, position)
+        if self.version == 2:
+            raise ValueError("in version 2 an index must be a plain number from 0 up")
         evaluated = [(type(axis), self._index_parts(axis)) for axis in axes]
         found = mapped(partial(self._along, evaluated), thing)
         if found is None:

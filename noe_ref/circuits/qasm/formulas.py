@@ -14,6 +14,7 @@ _LONGEST = 2**20  # characters: some operators repeat their operands
 _LOGICAL = {"&": "&&", "|": "||", "^": "!="}
 _KEPT_IN_BITS = {
     "invalid": "the check of an index that depends on measurements",
+    "unreturned": "the check that a subroutine returns",
     "float_to_bits": "a real number that is kept in bits",
     "bits_to_float": "a real number that is kept in bits",
 }

@@ -75,6 +75,10 @@ class Machine:
         self.operations += operations
         OPERATIONS.check(len(self.operations), "this program", "use fewer, or a loop")
 
+    def evaluate(self, x: Expression) -> None:
+        """Have the circuit work out `x`, which must be false unless it has no value."""
+        self.emit(While(x, ()))  # unlike a gate's condition, a loop's test is never left out
+
     def names(self, variable: Variable) -> tuple[str, ...]:
         """The bits that hold a variable when it is not known."""
         if variable.bits is None:

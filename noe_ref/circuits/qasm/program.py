@@ -29,6 +29,9 @@ from noe_ref.core.autodiff import traced, value
 ELEMENTS = limits.Limit(2**16, "elements")
 INCLUDES = limits.Limit(16, "levels of includes")
 _NAME = re.compile(r"(?<![\w$#])[^\W\d]\w*")
+#: The statements that only give something a name, and evaluate nothing but constants.
+_DEFINITIONS = {ast.QubitDeclaration, ast.IODeclaration, ast.ConstantDeclaration, ast.Include}
+_DEFINITIONS |= {ast.QuantumGateDefinition, ast.SubroutineDefinition, ast.ExternDeclaration}
 
 Names = tuple[str, ...]
 
@@ -107,14 +110,20 @@ class Program(ClassicalStatements):
 
         while pending and end.content != 1:
             self.machine.guarded(up_to_a_possible_end)
-        for statement in pending:  # what follows never runs, but it may declare bits
-            self.machine.resume("end")
-            operations, self.machine.operations = self.machine.operations, []
-            results = [(x, x.content) for x in self._variables if x.is_result]
-            self._run_top_level(*statement)
-            self.machine.operations = operations
-            for variable, content in results:
-                variable.content = content
+        for statement in pending:
+            self._declare_only(*statement)
+
+    def _declare_only(self, piece: Piece, node: Any) -> None:
+        """A statement after `end`. It never runs, but what it declares may be in the result."""
+        if type(node) in _DEFINITIONS:
+            self._run_top_level(piece, node)
+            return
+        self.place, self._annotations = piece.place, piece.annotations
+        self._require_declared(piece, node)
+        if isinstance(node, ast.ClassicalDeclaration):
+            self.bind(name := node.identifier.name, self._new(name, node.type, is_input=False))
+        elif isinstance(node, ast.AliasStatement):
+            self.bind(node.target.name, Qubits((), False))
 
     def _run_top_level(self, piece: Piece, node: Any) -> None:
         self.origin, self._annotations = piece.place, piece.annotations
