@@ -13,7 +13,7 @@ from noe_ref.circuits.gates import N_ANGLES, WIDTHS
 from noe_ref.circuits.operations import Gate, walk
 from noe_ref.conformance import Compiler
 from noe_ref.conformance.cases.constructed import cases_of
-from noe_ref.conformance.programs import identities, runs, textbook
+from noe_ref.conformance.programs import lowering, runs, textbook
 from noe_ref.conformance.programs.pieces import Pieces
 from noe_ref.conformance.programs.vocabulary import Vocabulary
 from tests.support import assert_close
@@ -53,11 +53,11 @@ ANSWERS = {
 }
 
 
-@pytest.mark.parametrize("name", identities.FORMS)
+@pytest.mark.parametrize("name", lowering.FORMS)
 def test_each_form_is_its_gate_up_to_a_phase(name):
     angles = (0.7, 1.9, -2.3, 0.4)[: N_ANGLES[name]]
     gate = Circuit(3, [Gate(name, tuple(range(WIDTHS[name])), angles)]).matrix()
-    for form in identities.FORMS[name]:
+    for form in lowering.FORMS[name]:
         assert_close(abs(np.vdot(form(*angles).matrix(), gate)) / 8, 1)
 
 
@@ -78,8 +78,8 @@ def test_an_algorithm_gives_its_answer_in_any_gates(name):
 
 @pytest.mark.parametrize("basis", textbook.BASES.values())
 def test_every_gate_is_lowered_to_each_kind_of_hardware(basis):
-    gates = [Gate(x, (2, 0, 1)[: WIDTHS[x]], (0.7,) * N_ANGLES[x]) for x in identities.FORMS]
-    lowered = identities.lowered(gates, basis)
+    gates = [Gate(x, (2, 0, 1)[: WIDTHS[x]], (0.7,) * N_ANGLES[x]) for x in lowering.FORMS]
+    lowered = lowering.lowered(gates, basis)
     assert {op.name for op in walk(lowered)} <= set(basis)
     assert_close(abs(np.vdot(Circuit(3, gates).matrix(), Circuit(3, lowered).matrix())) / 8, 1)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from noe_ref.circuits.operations import Operation
 from noe_ref.circuits.rewriting import inverse
-from noe_ref.conformance.programs import identities, manners, textbook
+from noe_ref.conformance.programs import identities, lowering, manners, textbook
 from noe_ref.conformance.programs.modifiers import modified
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.phrases import N, gate, operands, said
@@ -30,13 +30,13 @@ _CHAINS = ("inv", "ctrl", "", "", "pow(2)", "pow(-3)", "negctrl", "inv ctrl", "c
 _FORMAL = "abd"
 #: Gates that exporters define, each with its usual meaning.
 EXPORTED = {
-    "dcx": identities.C.cx(0, 1).cx(1, 0),
-    "iswap": identities.C.s(0).s(1).cz(0, 1).cx(0, 1).cx(1, 0).cx(0, 1),
-    "ecr": identities.C.s(0).sx(1).cx(0, 1).x(0),
-    "rzx": identities.C.h(1).cx(0, 1).rz(1.9, 1).cx(0, 1).h(1),
-    "cs": identities.C.t(0).t(1).cx(0, 1).tdg(1).cx(0, 1),
-    "csdg": identities.C.tdg(0).tdg(1).cx(0, 1).t(1).cx(0, 1),
-    "ccz": identities.C.h(2).ccx(0, 1, 2).h(2),
+    "dcx": lowering.C.cx(0, 1).cx(1, 0),
+    "iswap": lowering.C.s(0).s(1).cz(0, 1).cx(0, 1).cx(1, 0).cx(0, 1),
+    "ecr": lowering.C.s(0).sx(1).cx(0, 1).x(0),
+    "rzx": lowering.C.h(1).cx(0, 1).rz(1.9, 1).cx(0, 1).h(1),
+    "cs": lowering.C.t(0).t(1).cx(0, 1).tdg(1).cx(0, 1),
+    "csdg": lowering.C.tdg(0).tdg(1).cx(0, 1).t(1).cx(0, 1),
+    "ccz": lowering.C.h(2).ccx(0, 1, 2).h(2),
 }
 
 

@@ -65,7 +65,7 @@ def blocks_at_the_ends(p: Pieces) -> Iterator[Draft]:
 def register_values(p: Pieces) -> Iterator[Draft]:
     """A condition on each value of a register, and on comparisons and logic of its bits."""
     v = p.vocabulary
-    if not {"registers", "x", "when:x"} <= v.features:
+    if not {"registers", "x", "when:x"} <= v.usable:
         return
 
     def flipped(name: str, size: int, test: Expression, *places: int) -> Draft:
@@ -105,7 +105,7 @@ def wide_registers(p: Pieces) -> Iterator[Draft]:
 
 def assignments(p: Pieces) -> Iterator[Draft]:
     """A bit set, copied or negated, between operations that write it or read it."""
-    if not {"assign", "registers", "x", "when:x"} <= p.vocabulary.features:
+    if not {"assign", "registers", "x", "when:x"} <= p.vocabulary.usable:
         return
     sets: dict[str, Operand] = {"set": 1, "clear": 0, "negate": _NOT_A, "copy": bit("b")}
     sets |= {x: getattr(operator, x)(bit("a"), bit("b")) for x in ("xor", "and_", "or_")}
@@ -145,7 +145,7 @@ def copies(p: Pieces) -> Iterator[Draft]:
     A tool that takes the copy for another name of the same result goes wrong here.
     """
     v = p.vocabulary
-    if not {"assign", "registers", "x", "when:x"} <= v.features:
+    if not {"assign", "registers", "x", "when:x"} <= v.usable:
         return
     values: dict[str, Operand] = {"copy": bit("a"), "negation": _NOT_A}
     tests = {f"{x}-is-{k}": bit(x) == k for x in "ab" for k in (0, 1)} | {"b": bit("b")}

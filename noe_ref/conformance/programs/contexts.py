@@ -245,7 +245,7 @@ def _blocks(p: Pieces, n: int) -> dict[str, Callable[[Sequence[Operation]], Oper
         blocks["for"] = lambda ops: For(2, turned(ops))
     if {"for_", "reset"} <= v.features and n < v.max_qubits:
         blocks["for-reset"] = lambda ops: For(2, turned(ops, Reset((n,)), *p.stir(n)[:1]))
-    if {"while_", "registers", "x"} <= v.features and n < v.max_qubits:
+    if {"while_", "registers", "x"} <= v.usable and n < v.max_qubits:
         blocks["while"] = twice
     return blocks
 

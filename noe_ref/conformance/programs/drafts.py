@@ -12,6 +12,7 @@ from noe_ref.circuits.operations import Assign, Gate, If, Measure, Operation
 from noe_ref.circuits.printing import registers
 from noe_ref.conformance.programs import aiming, solving
 from noe_ref.conformance.programs.contents import Contents
+from noe_ref.conformance.programs.lowering import lowered
 from noe_ref.conformance.programs.pieces import Pieces, has_value
 from noe_ref.conformance.programs.vocabulary import Vocabulary
 
@@ -44,6 +45,8 @@ class Draft(NamedTuple):
         pieces, places = Pieces(vocabulary, self.name), self.places or range(self.n_qubits)
         for ending in self._endings(pieces):
             operations = [*self.operations, *ending]
+            if vocabulary.usable != vocabulary.features:
+                operations = lowered(operations, vocabulary.features)
             operations = _as_blocks(operations) if vocabulary.only_blocks else operations
             found = Contents.of(operations)
             if "registers" in vocabulary:
@@ -92,7 +95,7 @@ def _aims(v: Vocabulary, draft: Draft, shown: int, count: int) -> Iterator[Itera
     def aim(values: tuple[int, ...]) -> list[Gate]:
         return aiming.to_zero(tree[values].reshape(2**shown, -1), count)
 
-    if branches and found.read and {"when:ry", "when:rz"} <= v.features:
+    if branches and found.read and {"when:ry", "when:rz"} <= v.usable:
         blank = dict.fromkeys(_declared(bits), 0)
         memories = [blank | dict(zip(bits, x, strict=True)) for x in branches[:_MOST_AIMED]]
         tests = list(_telling(bits, memories))

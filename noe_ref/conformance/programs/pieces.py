@@ -133,9 +133,8 @@ class Pieces:
 
     def stir(self, *qubits: int) -> list[Operation]:
         """Gates that turn each qubit to a generic axis, or failing that to an arbitrary one."""
-        names = [name for name in ("ry", "rx", "rz") if name in self.vocabulary][:2]
         if self.vocabulary.generic:
-            return [_turn(name, q, self.choice(_TURNS)) for q in qubits for name in names]
+            return [_turn(name, q, self.choice(_TURNS)) for q in qubits for name in ("ry", "rx")]
         kinds = [op for op in self.vocabulary.gates if op.name in _STIRRING and not op.controls]
         return [self.on(self.choice(kinds), q) for q in qubits for _ in range(4 * bool(kinds))]
 

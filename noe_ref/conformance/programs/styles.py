@@ -36,6 +36,7 @@ _STRUCTURED = {
     "subroutines": 0.1,
 }
 _STATIC = ("registers", "controlled", "rare_syntax", "measure_pauli")
+_FEWEST = 19  # kinds of gate, as in FEATURES
 _USUAL = ("x", "h", "cx")  # most programs that users write have these
 _TIERS = ("static", "single", *["flat"] * 4, *["structured"] * 7)
 _PALETTES = ("clifford", "clifford", "real", "narrow", "common", "few", *["all"] * 10)
@@ -75,11 +76,12 @@ class Style(NamedTuple):
 def how_many(v: Vocabulary, per_gate: int) -> range:
     """So many programs for each kind of gate; fewer in OpenQASM 3, which is slow to read.
 
+    A backend of few gates gets no fewer, as its measurements and blocks need as many contexts.
     Half will do where each answer is exact, and there are no registers or blocks to give contexts.
     """
     is_simple = not v.sampled and v.features.isdisjoint(CLASSICAL)
     quarters = 2 if is_simple else 3 if v.version == 3 else 4
-    return range(per_gate * len(v.gates) * quarters // 4)
+    return range(per_gate * max(len(v.gates), _FEWEST) * quarters // 4)
 
 
 def any_style(p: Pieces, is_long: bool) -> Style:

@@ -12,7 +12,7 @@ from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.expressions import bit, register
 from noe_ref.circuits.operations import Gate, Measure, Operation
 from noe_ref.conformance.programs.drafts import Draft
-from noe_ref.conformance.programs.identities import lowered
+from noe_ref.conformance.programs.lowering import lowered
 from noe_ref.conformance.programs.pieces import Pieces, placements
 
 #: The gates of some kinds of hardware.

@@ -11,13 +11,15 @@ from noe_ref.circuits import noise
 from noe_ref.circuits.features import GATES, NOISE
 from noe_ref.circuits.gates import N_ANGLES, WIDTHS
 from noe_ref.circuits.operations import Channel, Gate, Operation
-from noe_ref.conformance.programs import aiming
+from noe_ref.conformance.programs import aiming, lowering
 from noe_ref.core.autodiff import Array
 
 #: The gates that are Clifford gates, if their angles are quarter turns.
 _CLIFFORD = {"id", "x", "y", "z", "h", "s", "sdg", "sx", "sxdg", "cx", "cy", "cz", "swap"}
 _CLIFFORD |= {"rx", "ry", "rz", "p", "u", "rxx", "ryy", "rzz"}
 _REAL = {"id", "x", "z", "h", "ry", "cx", "cz", "ch", "cry", "swap", "ccx", "cswap"}
+#: The gates that make a test's input and readout. Those that a backend lacks are built from others.
+_TOOLS = frozenset({"x", "h", "rx", "ry", "rz", "cx"})
 _LINKS = ("cx", "cy", "ch", "crx", "cry", "cu")
 _RATES = {"pauli_noise": (0.1, 0.2, 0.45), "depolarize": (0.8,), "phase_damp": (0.9,)}
 _CONTROLLED = (("z", (1, 1)), ("x", (0,)), ("ry", (1,)), ("s", (1,)), ("h", (0, 1)))
@@ -68,7 +70,15 @@ class Vocabulary:
     only_blocks: bool = False  # an operation with a condition must become an `if`
 
     def __contains__(self, feature: str) -> bool:
-        return feature in self.features
+        return feature in self.usable
+
+    @cached_property
+    def usable(self) -> frozenset[str]:
+        """The features that a draft may have: its own, and the tools that its gates can build."""
+        own = self.features.intersection(GATES)
+        tools = _TOOLS.intersection(lowering.forms_from(own))
+        conditioned = all(f"when:{name}" in self.features for name in own)
+        return self.features | tools | {f"when:{name}" for name in tools if conditioned}
 
     def within(self, features: Iterable[str]) -> "Vocabulary":
         """The part of it that is among the features."""
@@ -106,7 +116,8 @@ class Vocabulary:
     @cached_property
     def links(self) -> list[Operation]:
         """The gates that show on their second qubit what the first is, whatever its state."""
-        return [g for g in self.gates if g.name in _LINKS and not g.controls]
+        own = [g for g in self.gates if g.name in _LINKS and not g.controls]
+        return own or [Gate("cx", (0, 1))] * ("cx" in self)
 
     @cached_property
     def operands(self) -> list[tuple[Operation, int]]:
@@ -121,12 +132,12 @@ class Vocabulary:
     @property
     def aims(self) -> bool:
         """Whether tests end in the gates of `aiming`."""
-        return self.sampled and self.features >= aiming.GATES and not self.is_clifford
+        return self.sampled and self.usable >= aiming.GATES and not self.is_clifford
 
     @cached_property
     def generic(self) -> bool:
         """Whether a qubit can be stirred into a state that is special in no way."""
-        return len(self.features & {"rx", "ry", "rz"}) > 1 and not self.is_clifford
+        return "rx" in self and "ry" in self and not self.is_clifford
 
     @property
     def gathers(self) -> bool:
