@@ -135,8 +135,19 @@ class Pieces:
         """Gates that turn each qubit to a generic axis, or failing that to an arbitrary one."""
         if self.vocabulary.generic:
             return [_turn(name, q, self.choice(_TURNS)) for q in qubits for name in ("ry", "rx")]
+        if "h" in self.vocabulary and not self.vocabulary.is_clifford:
+            return [op for q in qubits for op in self._stirred_by_h(q)]
         kinds = [op for op in self.vocabulary.gates if op.name in _STIRRING and not op.controls]
         return [self.on(self.choice(kinds), q) for q in qubits for _ in range(4 * bool(kinds))]
+
+    def _stirred_by_h(self, qubit: int) -> list[Operation]:
+        """H and phases in turn. With T the axis is nearly generic, and without it any of three."""
+        fine = self.vocabulary.named("t tdg")
+        phases = fine or self.vocabulary.named("s sdg") or self.vocabulary.named("z x")
+        word = [Gate("h", (qubit,)), *(self.on(self.choice(phases), qubit) for _ in phases[:1])]
+        if fine:
+            return [*word, *word, word[0]]
+        return self.choice([word[:1], word, [*word, word[0]], [*word, *word], [word[0]] * 2])
 
     def tilt(self, qubit: int, angle: float) -> list[Operation]:
         """One gate that gives 1 the chance sin²(angle/2), or the nearest that there is."""
