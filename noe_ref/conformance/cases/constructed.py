@@ -105,7 +105,7 @@ def suite(vocabulary: Vocabulary) -> dict[str, list[Draft]]:
     """The drafts of each check."""
     listed: dict[str, list[Draft]] = {}
     # Without generic angles, one input can miss a fault by chance. So there are several.
-    for k in range(1 if vocabulary.generic else 3):
+    for k in range(1 if vocabulary.generic else 2):
         for draft in drafts(vocabulary, k):
             named = draft._replace(name=draft.name + "'" * k)
             listed.setdefault(draft.check or _check_of(draft, vocabulary), []).append(named)

@@ -210,7 +210,7 @@ def _echoed(op: Operation) -> list[Operation]:
 def _room(p: Pieces, test: Test) -> int:
     """How many measurements fit between the coins for the test and the readout."""
     v = p.vocabulary
-    return v.max_measurements - (0 if test is None else len(test.bits)) - (1 if v.gathers else 3)
+    return v.max_measurements - (0 if test is None else len(test.bits)) - (1 if v.gathers else 2)
 
 
 def _around(p: Pieces, n: int, op: Operation, name: str, qubit: int) -> list[Operation]:

@@ -65,7 +65,7 @@ class Draft(NamedTuple):
             yield []
             return
         room = v.max_measurements - Contents.of(self.operations).n_measurements
-        read = shown[-max(room, 1) :] if v.gathers else shown
+        read = shown[-max(room, 1) :]
         if not (v.aims and self.may_aim):
             yield [*(p.stir(*shown) if read == shown else p.entangle(len(shown))), *p.read(read)]
             return

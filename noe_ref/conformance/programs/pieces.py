@@ -95,8 +95,10 @@ class Pieces:
         """How many qubits to test so wide an operation on.
 
         A further qubit shows an operation that strays onto it, but few shots show more without.
+        So does a readout that needs a measurement for each qubit.
         """
-        sizes = (max(width, 2), width + 1) if self.vocabulary.sampled else (width + 1, 4)
+        is_tight = self.vocabulary.sampled or not self.vocabulary.gathers
+        sizes = (max(width, 2), width + 1) if is_tight else (width + 1, 4)
         return min(self.choice(range(sizes[0], sizes[1] + 1) or sizes), self.vocabulary.max_qubits)
 
     def on(self, kind: Operation, *qubits: int) -> Operation:
