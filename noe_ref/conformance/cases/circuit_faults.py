@@ -37,7 +37,7 @@ def _named(*names: str) -> Callable[[Operation], bool]:
     return lambda op: op.name in names
 
 
-def _with(test: Callable[[Any], Any], **fields: Callable[[Any], Any]) -> Prediction:
+def _with(test: Callable[[Any], Any], /, **fields: Callable[[Any], Any]) -> Prediction:
     """`_where`, with new values for some fields."""
     return _where(test, lambda op, _: [op.replace(**{k: new(op) for k, new in fields.items()})])
 
@@ -60,7 +60,7 @@ def _mirrored(*names: str) -> Prediction:
 def _inverted(*names: str) -> Lookalike:
     return Lookalike(
         "sign or conjugation",
-        f"{'every rotation' if len(names) > 2 else ' and '.join(names)} acts as its inverse",
+        f"every {'rotation' if len(names) > 2 else ' and '.join(names)} acts as its inverse",
         _where(_named(*names), lambda op, _: inverse([op])),
     )
 
@@ -270,6 +270,16 @@ _FAULTS: tuple[tuple[str, str, Prediction], ...] = (
         "condition inverted",
         "a conditioned operation acts where its condition does not hold",
         _with(_is_conditioned, condition=lambda op: op.condition == 0),
+    ),
+    (
+        "condition ignored",
+        "an if always runs its first block",
+        _where(_named("if_"), lambda op, _: op.then),
+    ),
+    (
+        "condition inverted",
+        "an if runs its first block where its test does not hold",
+        _with(_named("if_"), test=lambda op: op.test == 0),
     ),
     (
         "register reversed",

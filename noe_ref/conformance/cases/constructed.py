@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from noe_ref.circuits.circuit import Circuit
-from noe_ref.circuits.features import SYNTAX
+from noe_ref.circuits.features import GATES, SYNTAX
 from noe_ref.circuits.operations import Gate, Operation
 from noe_ref.conformance.cases.base import BaseCase, Search, shorter
 from noe_ref.conformance.cases.circuit_case import CircuitCase, solvable
@@ -29,6 +29,7 @@ from noe_ref.conformance.programs import (
     modifiers,
     neighbours,
     phrases,
+    rewrites,
     runs,
     scopes,
     selections,
@@ -58,8 +59,8 @@ _PHRASES[3] = [*_PHRASES[2], selections, modifiers, computations, scopes, counti
 #: Phrases that are many already, and so do not come again in a block.
 _TABLES = {2: [calls, formulas], 3: [calls, formulas, arithmetic]}
 _DRAWN = (jumbles.jumbled, weaving.woven)
-_LISTED = [x for m in (sequences, textbook, classical, contexts, matrices) for x in m.FAMILIES]
-_PROGRAMS = (*_LISTED, *_DRAWN)
+_LISTED = (sequences, textbook, classical, rewrites, contexts, matrices)
+_PROGRAMS = (*(x for module in _LISTED for x in module.FAMILIES), *_DRAWN)
 
 
 class DraftedCase(CircuitCase):
@@ -182,11 +183,15 @@ def search(*wanted: str, among: Collection[str] | None = None) -> Search:
 
 @lru_cache(32)
 def like(vocabulary: Vocabulary, features: frozenset[str]) -> list[BaseCase]:
-    """Random cases of those features and a few plain gates, some with only the gates."""
-    own = vocabulary.within(features.difference(SYNTAX) | _PLAIN)
+    """Random cases of those features and a few plain gates, some with only the gates.
+
+    If it lacks one of the plain gates, all that it has stand in for them.
+    """
+    plain = _PLAIN if vocabulary.features >= _PLAIN else {"measure", *GATES}
+    own = vocabulary.within(features.difference(SYNTAX).union(plain))
     rng = np.random.default_rng(0)
     rich = search(*styles.offered(own))(own, _LIKE, rng)
-    return [*rich, *search(among=_PLAIN)(own, _LIKE // 2, rng)]
+    return [*rich, *search(among=plain)(own, _LIKE // 2, rng)]
 
 
 def _having(p: Pieces, uses: Sequence[str], name: str) -> Draft:

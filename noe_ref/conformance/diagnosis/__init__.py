@@ -80,7 +80,8 @@ def _lookalike(e: Evidence) -> Diagnosis | None:
         exceptions = list(e.misfits(fault, e.like(e.case)))
         if not exceptions or _may_be_narrower(e, exceptions):
             keyed = e.trial.gives_mappings and name == "bits reversed"
-            return name, "in some cases, " * bool(exceptions) + (_QISKIT if keyed else explanation)
+            hedge = "in some cases the output fits this fault: " * bool(exceptions)
+            return name, hedge + (_QISKIT if keyed else explanation)
     return None
 
 

@@ -121,9 +121,10 @@ def _empty_block(e: Evidence) -> Diagnosis | None:
 
     if not isinstance(e.case, CircuitCase) or not any(map(is_empty, walk(e.case.operations))):
         return None
-    if not e.trial.passes(
-        e.case.edited(each(e.case.operations, lambda op: [op] * (not is_empty(op))))
-    ):
+    removed = each(e.case.operations, lambda op: [op] * (not is_empty(op)))
+    idle = (Gate("x", (0,)),) * 2
+    filled = each(e.case.operations, lambda op: [op.replace(then=idle) if is_empty(op) else op])
+    if not e.trial.passes(e.case.edited(removed)) or e.trial.fails(e.case.edited(filled)):
         return None
     return "empty block", "it is right once an if with nothing in it is removed"
 

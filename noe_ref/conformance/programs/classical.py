@@ -161,12 +161,17 @@ def copies(p: Pieces) -> Iterator[Draft]:
 
 
 def registers_that_steer_themselves(p: Pieces) -> Iterator[Draft]:
-    """A register is set under a test of its own bits, which must be read before any is written."""
+    """A register is set by its own bits, which must be read before any is written."""
     pair = register("r", 2)
     tests = {"low": bit("r[0]") == 1, "high": bit("r[1]") == 0, "whole": pair == 1}
     for (name, test), value in itertools.product(tests.items(), (0, 2, 3)):
         tosses = [op for x in pair.bits for op in p.coin(x)]
         yield Draft(f"set-to-{value}-by-{name}", 1, [*tosses, Assign(pair.bits, value, test)], 0)
+    if not p.vocabulary.version:  # text has phrases for this
+        exchange = Assign(pair.bits, Expression("bits", *pair.bits[::-1]))
+        known = [Assign(pair.bits, 1), exchange, when(Gate("x", (0,)), "r[1]"), *p.read([0])]
+        yield Draft("own-bits-exchanged", 1, [*coins(p, [exchange]), exchange], shown=0)
+        yield Draft("known-bits-exchanged", 1, known, shown=0)
 
 
 def bitwise_on_parts(p: Pieces) -> Iterator[Draft]:

@@ -176,6 +176,7 @@ def repeated(p: Pieces) -> Iterator[Link]:
         if len(op.angles) == 1:  # a whole turn is not nothing under a control
             runs += [[op, op.replace(angles=(k * math.pi - op.angle,))] for k in (0.5, 1, 2)]
             runs.append([op.replace(angles=(0.08,))] * 12)  # few shots cannot show one such
+            runs.append([op, op.replace(angles=(op.angle + 2e-7,))])  # which a cache may confuse
         if "rz" in p.vocabulary:  # an identity commutes with both, though they do not commute
             nothing, turn = Gate("rz", op.qubits[-1:], (0.0,)), p.stir(op.qubits[-1])[-1:]
             runs.append([op, nothing, *turn, nothing, p.undone(op)])
