@@ -201,3 +201,14 @@ def test_the_gradient_law_accepts_a_right_jacobian():
         return MODEL.distribution(params, (1, 0))
 
     assert laws.gradient_consistency(p, jacobian(p), MODEL.init(0)) is None
+
+
+def test_the_gradient_law_follows_a_sharp_bend():
+    def share(x):
+        return x**2 / (x**2 + 0.03**2)
+
+    slope = 2 * 0.01 * 0.03**2 / (0.01**2 + 0.03**2) ** 2
+    assert abs(laws.finite_differences(share, 0.01) - slope) > 1e-6
+    laws.gradient_consistency(share, lambda _: slope, 0.01)
+    with pytest.raises(AssertionError, match="derivatives"):
+        laws.gradient_consistency(share, lambda _: slope + 2e-8, 0.01)

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from autograd import jacobian
 from hypothesis import Phase, given, seed, settings
 from hypothesis import strategies as st
 
@@ -11,6 +12,7 @@ import noe_ref as noe
 from noe_ref import laws
 from noe_ref import strategies as some
 from noe_ref.circuits.operations import walk
+from noe_ref.models import MODELS
 from tests.test_laws import no_collapse, purifies, reversed_bits, sticks_to_no, transposes
 
 SEEDS = range(2)
@@ -106,3 +108,34 @@ def test_our_circuits_equal_the_definition(circuit):
 @given(some.sequences(binary=False, max_qubits=3) | some.sequences(mixed=True))
 def test_our_rule_equals_the_definition(case):
     laws.equals_definition(noe.distribution, *case)
+
+
+EVERY_MODEL = [
+    *(noe.PaperModel(2), noe.LayeredModel(2, 2, 1), noe.ReversedModel(2, 2, 1)),
+    *(noe.QubitModel(2), noe.RotationModel(), noe.CommutingModel(2)),
+    *(noe.ProjectiveModel(2, 2), noe.InstrumentModel(2, 1, levels=(3, 2))),
+    noe.CircuitModel(2, 1, lambda t: noe.Circuit(1).ry(t[0], 0).bit_flip(0.1, 0).measure(0)),
+    *(noe.OrderFreeModel(2), noe.RepetitionModel(2), noe.CarelessModel(2), noe.MarkovModel(2)),
+    *(noe.LatentClassModel(2, 1), noe.LatentRepetitionModel(2, 2), noe.HiddenMarkovModel(2, 2)),
+    noe.SaturatedModel([(0, 1), (1,)]),
+]
+
+
+def test_every_model_is_tried():
+    assert {*map(type, EVERY_MODEL)} == {entry.kind for entry in MODELS.values()}
+
+
+@pytest.mark.parametrize("model", EVERY_MODEL, ids=lambda model: type(model).__name__)
+@settings(max_examples=15)
+@given(st.data())
+def test_every_model_keeps_the_laws_at_the_parameters_drawn(model, data):
+    def p(params):
+        return model.distribution(params, (0, 1))
+
+    params = data.draw(some.parameters(model))
+    laws.gradient_consistency(p, jacobian(p), params)
+    if model.is_quantum:
+        laws.model_definition(model.distribution, model, params, (0, 1))
+    else:
+        with pytest.raises(ValueError, match="holds of a quantum model"):
+            laws.model_definition(model.distribution, model, params, (0, 1))

@@ -61,6 +61,7 @@ HARD_CASES = {
     "impossible": (some.instruments(2), lambda m: noe.distribution([m]).min() == 0),
     "mixed": (some.density_matrices(2), lambda rho: np.linalg.det(rho).real > 0.1),
     "identical": (some.parameters(MODELS[0]), lambda p: p.any() and (p[0] == p[1]).all()),
+    "empty cell": (some.parameters(noe.OrderFreeModel(2)), lambda p: not p.all()),
 }
 
 

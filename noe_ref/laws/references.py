@@ -92,6 +92,11 @@ def model_definition(
     >>> model = noe.PaperModel(2)
     >>> model_definition(model.distribution, model, model.init(0), (1, 0))
     """
+    if not isinstance(model, QuantumModel):
+        raise ValueError(
+            f"model_definition holds of a quantum model, which has matrices, and {model!r:.200} is "
+            "not one; compare the backend with model.distribution instead"
+        )
     expected = distribution(model.measurements(params), order)
     got = backend(copy.deepcopy(params), tuple(order))
     require(f"{model} must equal its definition", got, expected, atol)
@@ -138,6 +143,8 @@ def gradient_consistency(
 ) -> None:
     """`jacobian(x)` equals the `finite_differences` of a smooth `function`.
 
+    A sharp bend spoils the differences, so steps of 1e-4 and 1e-5 are tried if 1e-3 disagrees.
+
     Parameters
     ----------
     function, jacobian
@@ -152,5 +159,9 @@ def gradient_consistency(
     >>> gradient_consistency(np.sin, np.cos, 0.3)
     """
     x = checks.reals(x, "x")
-    law = "derivatives must equal finite differences"
-    require(law, jacobian(x.copy()), finite_differences(function, x), atol)
+    law, got = "derivatives must equal finite differences", np.array(jacobian(x.copy()))
+    for step in (1e-3, 1e-4):
+        expected = finite_differences(function, x, step)
+        if got.shape == expected.shape and abs(got - expected).max() <= atol:
+            return
+    require(law, got, finite_differences(function, x, 1e-5), atol)

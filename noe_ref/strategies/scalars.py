@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from noe_ref.core import limits
 from noe_ref.core.autodiff import Array
 from noe_ref.models.base import Model
+from noe_ref.models.commuting import CommutingModel
 from noe_ref.models.general import InstrumentModel, ProjectiveModel
 from noe_ref.strategies.drawing import below, length, noted
 
@@ -17,6 +18,7 @@ TINY_ANGLES = (1e-3, 1e-5, 2e-7, -2e-7, math.pi - 2e-7)
 _PLAIN_ANGLES = sorted((k / 100 for k in range(-314, 315) if k), key=lambda x: (len(str(x)), x < 0))
 _ANGLES = (*SPECIAL_ANGLES, *_PLAIN_ANGLES, *TINY_ANGLES * 125)
 _SEEDS = st.integers(0, 2**16)
+_OF_VECTORS = (ProjectiveModel, InstrumentModel, CommutingModel)  # which must be independent
 
 
 def angles() -> st.SearchStrategy[float]:
@@ -124,7 +126,7 @@ def parameters(draw: st.DrawFn, model: Model) -> Array:
         raise TypeError(f"model must be a model, such as noe.PaperModel(2); got {model!r}")
     size = math.prod(model.shape)
     limits.PARAMETERS.check(size, "model", "use a smaller one")
-    if isinstance(model, ProjectiveModel | InstrumentModel):  # arbitrary entries may be dependent
+    if isinstance(model, _OF_VECTORS):
         params = model.init(draw(_SEEDS))
     else:
         generic = draw(st.none() | _SEEDS)
@@ -135,6 +137,16 @@ def parameters(draw: st.DrawFn, model: Model) -> Array:
             changes = draw(st.dictionaries(st.integers(0, size - 1), angles(), max_size=16))
         for index, angle in changes.items():
             params.flat[index] = angle or params.flat[index]
-    if len(params) > 1 and draw(st.integers(0, 4)) == 4:
+    if len(params) == model.n_questions > 1 and draw(st.integers(0, 4)) == 4:
         params[-1] = params[0]
-    return noted("params", params)
+    return noted("params", params if model.is_quantum else _with_sound_tables(model, params))
+
+
+def _with_sound_tables(model: Model, params: Array) -> Array:
+    """A table θ²/Σθ² has no value at θ = 0, and is steep near it. So each needs a large entry."""
+    is_small = abs(params) < 0.5
+    try:
+        model.encode(np.where(is_small, 0.0, params))
+    except ValueError:
+        return np.where(is_small, 1.0, params)
+    return params
