@@ -8,10 +8,12 @@ from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 import noe_ref as noe
+from noe_ref import laws
 from noe_ref import strategies as some
-from noe_ref.circuits.features import FEATURES
+from noe_ref.circuits.features import ALL_FEATURES, FEATURES, requirements
 from noe_ref.circuits.gates import WIDTHS
 from noe_ref.circuits.operations import walk
+from noe_ref.conformance import Backend
 from noe_ref.core.gates import X, Z
 from noe_ref.literals import literal
 from tests.support import assert_close
@@ -103,6 +105,11 @@ def test_values_shrink_to_readable_ones(strategy, simplest):
         (lambda: some.noncommuting_pairs(1), "dim"),
         (lambda: some.programs(operations=["measure", "while_"]), "reset and h"),
         (lambda: some.programs(operations=["measure", "postselect"]), "names from"),
+        (lambda: some.programs(operations=["measure", "controlled"]), "no gate"),
+        (lambda: some.circuits(operations=["measure", "h", "while_"]), "reset and h"),
+        (lambda: some.circuits(operations=["measure", "if_"]), "may have a condition"),
+        (lambda: some.circuits(operations=["measure", "h", "when:x"]), "may have a condition"),
+        (lambda: some.circuits(operations=["measure", "h", "expressions"]), "nothing reads"),
     ],
 )
 def test_bad_arguments_are_named(strategy, message):
@@ -191,10 +198,28 @@ def test_values_print_as_code_that_makes_them(dim, data):
     assert_close(eval(literal(instrument)).operators, instrument.operators)
 
 
-@given(some.circuits(operations=["measure", "x", "h", "when:x", "if_", "assign"]))
-def test_circuits_take_a_backends_declaration(circuit):
-    assert circuit.features <= {"measure", "x", "h", "when"}
-    assert {op.name for op in circuit.operations if op.when} <= {"x"}
+@pytest.mark.parametrize(
+    "declared",
+    [
+        "h cx measure if_",
+        "h measure for_ unitary channel controlled readout_error",
+        "h x measure when:x if_ for_ expressions",
+        "h measure_pauli reset bit_flip when when:measure_pauli when:reset postselect",
+        "h x measure when:x registers assign",
+        "h measure reset registers while_ assign when:assign expressions postselect",
+    ],
+)
+def test_circuits_draw_what_is_declared_and_nothing_else(declared):
+    circuits = drawn(some.circuits(operations=declared.split(), max_measurements=3), 150)
+    found = set().union(*map(requirements, circuits))
+    assert found == Backend(noe.Circuit.outcomes, "circuits", operations=declared.split()).features
+    assert max(sum("measure" in op.name for op in walk(c.operations)) for c in circuits) == 3
+    assert "when" in declared or not any(op.when for c in circuits for op in walk(c.operations))
+
+
+@given(some.circuits(operations=ALL_FEATURES, max_qubits=2))
+def test_circuits_take_a_backends_whole_declaration(circuit):
+    laws.equals_definition(noe.Circuit.outcomes, circuit)
 
 
 def test_a_condition_can_be_allowed_on_one_gate():

@@ -1,42 +1,23 @@
-"""Strategies for circuits. Operations are drawn one by one, so any can be shrunk away."""
+"""Strategies for circuits, of the operations that a simulator supports."""
 
-import itertools
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from functools import partial
 
 from hypothesis import strategies as st
 
-from noe_ref.circuits import noise
 from noe_ref.circuits.circuit import Circuit
-from noe_ref.circuits.expressions import Expression, bit, register, register_names
-from noe_ref.circuits.features import CLASSICAL, MEASUREMENTS, as_features
-from noe_ref.circuits.gates import N_ANGLES, WIDTHS
-from noe_ref.circuits.operations import (
-    Assign,
-    Block,
-    For,
-    Gate,
-    If,
-    Measure,
-    Operation,
-    Reset,
-    While,
-)
+from noe_ref.circuits.expressions import Expression, record_of, register_names
+from noe_ref.circuits.features import GATES, NOISE, as_features, with_implied
+from noe_ref.circuits.gates import WIDTHS
+from noe_ref.circuits.operations import Block, If, Measure, Operation, While, walk
 from noe_ref.core import checks
 from noe_ref.strategies.drawing import length
-from noe_ref.strategies.scalars import angles
+from noe_ref.strategies.palettes import BLOCKS, KINDS, Palette
 
-_BLOCKS = ("if_", "for_", "while_")
-_ORDINARY = ("x", "h", "measure", "reset", *WIDTHS, "measure_pauli")
-_KINDS = tuple(dict.fromkeys((*_ORDINARY, "assign", *_BLOCKS, *noise.NAMES)))
 #: What `programs` may use.
-PROGRAM_FEATURES = (*_KINDS, "when", "controlled", "error")
+PROGRAM_FEATURES = (*KINDS, "when", "controlled", "error")
 
-#: Drawn more often than the others.
-_OFTEN = ("ry", "h", "cx", "swap", "reset", *MEASUREMENTS, "assign", *_BLOCKS * 2)
-_ANGLES, _RATES = angles(), st.sampled_from((0.25, 0.0, 0.1, 1e-6, 0.3))
-_TURNS = {"h": (), "ry": (1.0,), "rx": (2.0,)}
-_SELDOM = st.sampled_from((False, False, True))
+_OVERWRITING = ("registers", "assign", "while_")
 
 
 @st.composite
@@ -48,16 +29,16 @@ def circuits(
     max_operations: int = 30,
     operations: Collection[str] | None = None,
 ) -> Circuit:
-    """Circuits with at least one measurement, each into a new bit, and without blocks.
+    """Circuits with a measurement or more: by default each into a new bit, and without blocks.
 
     Parameters
     ----------
     max_qubits, max_measurements, max_operations
         The most of each in a circuit.
     operations
-        The Circuit methods that may be used, and the options "when" and "postselect"; by default
-        `conformance.FEATURES`. "when:x" allows a condition on x alone. A postselected outcome has
-        a probability of at least 1e-3. Blocks and assignments are left out: see `programs`.
+        Names from `conformance.ALL_FEATURES`, as a backend declares them; by default
+        `conformance.FEATURES`. With "registers", "assign" or "while_", half of the circuits measure
+        into a register c. A postselected outcome has a probability of at least 1e-3.
 
     Returns
     -------
@@ -70,19 +51,18 @@ def circuits(
     >>> find(circuits(), lambda _: True)
     Circuit(1).measure(0)
     """
-    allowed = as_features(operations).difference(CLASSICAL)  # which need a register
-    palette = _Palette(allowed, *_sizes(draw, max_qubits))
-    most, records = checks.count(max_measurements, "max_measurements"), 0
-    kept = []
-    for op in palette.whole(draw, max_operations):
-        if isinstance(op, Measure) and (records := records + 1) > most:
-            continue
-        if isinstance(when := op.when, tuple):  # it counts back from the latest record
-            earlier = min(records, most)
-            op = op.replace(condition=bit(~when[0] % earlier) == when[1] if earlier else None)
-        kept.append(op)
-    circuit = Circuit(palette.width(kept), kept)
-    return _postselected(draw, circuit) if "postselect" in palette.allowed else circuit
+    declared, most = as_features(operations), checks.count(max_measurements, "max_measurements")
+    allowed = with_implied(declared)
+    conditions = [name.removeprefix("when:") for name in allowed if name.startswith("when:")]
+    in_if = allowed.intersection(conditions or (*GATES, *NOISE))
+    _check_drawable(declared, in_if, max_qubits)
+    sizes, bits = _sizes(draw, max_qubits), tuple[str, ...]()
+    if not allowed.isdisjoint(_OVERWRITING) and draw(st.booleans()):
+        bits = register_names("c", draw(st.integers(1, min(most, 3))))
+    palette = Palette(allowed if bits else allowed.difference(_OVERWRITING), in_if, *sizes, bits)
+    kept = tuple(_fitted(palette.whole(draw, max_operations), most, []))
+    circuit = Circuit(palette.width(kept), kept, bits)
+    return _postselected(draw, circuit) if "postselect" in allowed and not bits else circuit
 
 
 @st.composite
@@ -123,144 +103,63 @@ def programs(
             f"operations must be a list of names from: {' '.join(PROGRAM_FEATURES)}; "
             f"got {operations!r:.200}"
         )
-    needed = {"reset", "h", "measure"} if "while_" in allowed else set()
-    if allowed.isdisjoint(MEASUREMENTS) or not needed <= allowed:
-        raise ValueError("operations must include a measurement, and with while_ also reset and h")
+    names = {"readout_error" if name == "error" else name for name in allowed}
+    _check_drawable(as_features(names), allowed.difference(BLOCKS), max_qubits)
+    names |= {"expressions", *(f"when:{name}" for name in KINDS if "when" in allowed)}
     sizes = _sizes(draw, max_qubits)
     bits = register_names("c", draw(st.integers(1, length(max_bits, "max_bits"))))
-    palette = _Palette(allowed, *sizes, bits)
+    palette = Palette(frozenset(names), allowed, *sizes, bits)
     drawn = palette.whole(draw, max_operations)
     return Circuit(palette.width(drawn), drawn, bits)
 
 
-def _sizes(draw: st.DrawFn, max_qubits: int) -> tuple[int, int]:
-    return draw(st.integers(1, length(max_qubits, "max_qubits"))), max_qubits
-
-
-@dataclass(frozen=True)
-class _Palette:
-    """What one circuit is drawn from."""
-
-    allowed: frozenset[str]
-    n_qubits: int  # a wider gate brings the qubits that it needs
-    max_qubits: int
-    bits: tuple[str, ...] = ()  # if there are none, each measurement makes a record
-
-    def whole(self, draw: st.DrawFn, max_operations: int) -> Block:
-        """Operations with a measurement among them, which is last more often than not.
-
-        From |0...0> and read along Z, most gates show nothing. So if there is room, qubits are
-        turned at the start and before that measurement. A collapse hides gates too, so half of
-        the circuits have only gates before it.
-        """
-        room, names = length(max_operations, "max_operations") - 1, self._names(0)
-        endings = _operations(self, names + ("reset",) * 12 * ("reset" in names), 0)
-        after = [draw(endings) for _ in range(min(draw(st.sampled_from((0, 0, 0, 1, 2))), room))]
-        room -= len(after)
-        gates = tuple(name for name in dict.fromkeys(names) if name in WIDTHS)
-        only_gates: bool = draw(st.booleans())
-        operations = _operations(self, gates if gates and only_gates else names, 0)
-        body: list[Operation] = []
-        for _ in range(3):  # as a list has only about five members
-            body += draw(st.lists(operations, max_size=room - len(body)))
-        used = sorted({q for op in body for q in op.qubits}) or [0]
-        reading = draw(_operations(self, tuple(x for x in MEASUREMENTS if x in self.allowed), 0))
-        if reading.name == "measure":
-            reading = reading.replace(qubits=(draw(st.sampled_from(used)),))
-        turns = [self._turn(draw, q) for q in (*reading.qubits[:1], *used)]
-        closing, *opening = [x * (k < room - len(body)) for k, x in enumerate(turns)]
-        return (
-            *itertools.chain(*opening),
-            *body,
-            *closing,
-            reading.replace(condition=None),
-            *after,
+def _check_drawable(names: frozenset[str], conditioned: frozenset[str], max_qubits: int) -> None:
+    """Refuse a feature that has nothing to act on. `conditioned` is what may depend on bits."""
+    spare = length(max_qubits, "max_qubits") - 1
+    fits = {name for name in names if WIDTHS.get(name, 1) <= max_qubits}
+    tests = {name for name in names if name.partition(":")[0] in ("when", "if_")}
+    if "while_" in names and not names >= {"reset", "h", "measure"}:
+        raise ValueError("operations holds 'while_', which needs measure, reset and h to end it")
+    if tests and fits.isdisjoint(conditioned):
+        raise ValueError(
+            f"operations holds {min(tests)!r}, but nothing that may have a condition; "
+            "add a gate, such as x with when:x"
+        )
+    if "expressions" in names and not tests and "assign" not in names and "while_" not in names:
+        raise ValueError("operations holds 'expressions', but nothing reads bits; add when or if_")
+    if "controlled" in names and spare and all(WIDTHS.get(x, 1) > spare for x in names & {*GATES}):
+        raise ValueError(
+            "operations holds 'controlled', but no gate that leaves a qubit for the control; "
+            "add one, or raise max_qubits"
         )
 
-    def _turn(self, draw: st.DrawFn, qubit: int) -> list[Operation]:
-        """A gate that takes the qubit off the Z axis, or seldom none."""
-        name = draw(st.sampled_from(["", *[x for x in _TURNS if x in self.allowed] * 3]))
-        return [Gate(name, (qubit,), _TURNS[name])] if name else []
 
-    def width(self, operations: Collection[Operation]) -> int:
-        return max([self.n_qubits, *(q + 1 for op in operations for q in op.qubits)])
-
-    def _names(self, depth: int) -> tuple[str, ...]:
-        barred = ((), ("while_",), _BLOCKS)[depth]
-        names = (x for x in (*_KINDS, *_OFTEN * 2) if x in self.allowed and x not in barred)
-        return tuple(name for name in names if WIDTHS.get(name, 1) <= self.max_qubits)
-
-    def _maybe(self, draw: st.DrawFn, option: str) -> bool:
-        return option in self.allowed and draw(_SELDOM)
-
-    def _qubits(self, draw: st.DrawFn, count: int) -> tuple[int, ...]:
-        free = list(range(max(self.n_qubits, count)))
-        return tuple(free.pop(draw(st.integers(0, len(free) - 1))) for _ in range(count))
-
-    def _test(self, draw: st.DrawFn) -> Expression:
-        if not self.bits:
-            return bit(draw(st.integers(0, 3))) == 1 - draw(st.integers(0, 1))
-        a, b = (bit(draw(st.sampled_from(self.bits))) for _ in range(2))
-        number, k = register("c", len(self.bits)), draw(st.integers(0, 2 ** len(self.bits) - 1))
-        tests = [a, ~a, number == k, number != k, number > k, number <= k, a & b, a | ~b, a ^ b]
-        return tests[draw(st.integers(0, len(tests) - 1))]
-
-    def operation(self, draw: st.DrawFn, name: str, depth: int) -> Operation:
-        if name in _BLOCKS:
-            return self._flow(draw, name, depth)
-        op = self._simple(draw, name)
-        option = "when" if "when" in self.allowed else f"when:{name}"
-        if (self.bits or name in WIDTHS) and self._maybe(draw, option):
-            return op.replace(condition=self._test(draw))
-        return op
-
-    def _simple(self, draw: st.DrawFn, name: str) -> Operation:
-        if name in WIDTHS:
-            controlled = WIDTHS[name] < self.max_qubits and self._maybe(draw, "controlled")
-            controls = (1 - draw(st.integers(0, 1)),) if controlled else ()
-            qubits = self._qubits(draw, WIDTHS[name] + controlled)
-            turns = tuple(draw(_ANGLES) for _ in range(N_ANGLES[name]))
-            return Gate(name, qubits, turns, controls=controls)
-        if name in MEASUREMENTS:
-            return self._measurement(draw, name)
-        if name == "assign":
-            if draw(st.booleans()):
-                return Assign(self.bits, register("c", len(self.bits)) + draw(st.integers(1, 3)))
-            return Assign((draw(st.sampled_from(self.bits)),), self._test(draw))
-        if name == "reset":
-            return Reset(self._qubits(draw, 1))
-        rates = tuple(draw(_RATES) for _ in range(3 if name == "pauli_noise" else 1))
-        return noise.named(name, rates, self._qubits(draw, 1))
-
-    def _measurement(self, draw: st.DrawFn, name: str) -> Operation:
-        if name == "measure":
-            op: Operation = Measure(self._qubits(draw, 1))
-        else:
-            letters = "".join(draw(st.sampled_from("ZXYI")) for _ in range(self.n_qubits))
-            string = draw(st.sampled_from("+-")) + (
-                letters if letters.strip("I") else "Z" + letters[1:]
-            )
-            (op,) = Circuit(self.n_qubits).measure_pauli(string).operations
-        error = (draw(_RATES), draw(_RATES)) if self._maybe(draw, "error") else None
-        return op.replace(bit=draw(st.sampled_from(self.bits or [""])), error=error)
-
-    def _flow(self, draw: st.DrawFn, name: str, depth: int) -> Operation:
-        inner = _operations(self, self._names(depth + 1), depth + 1)
-        body = tuple(draw(st.lists(inner, min_size=name != "while_", max_size=3)))
-        if name == "for_":
-            return For(draw(st.sampled_from((2, 1, 0, 3))), body)
-        if name == "if_":
-            return If(self._test(draw), body, tuple(draw(st.lists(inner, max_size=2))))
-        flag, coin = draw(st.sampled_from(self.bits)), self._qubits(draw, 1)
-        toss = Reset(coin), Gate("h", coin), Measure(coin, flag)
-        return While(bit(flag) == draw(st.integers(0, 1)), (*body, *toss))
+def _fitted(block: Block, most: int, made: list[Operation]) -> Iterator[Operation]:
+    """The block with `most` measurements at most, and tests of those `made` before them alone."""
+    for op in block:
+        whole = [op] if not isinstance(op, While) else walk([op])  # a loop needs its last one
+        if len(made) + sum(isinstance(x, Measure) for x in whole) > most:
+            continue
+        if isinstance(op, If):
+            if (test := _of_earlier(op.expressions()[0], len(made))) is None:
+                continue
+            op = op.replace(test=test)
+        elif op.condition is not None:
+            op = op.replace(condition=_of_earlier(op.condition, len(made)))
+        made += [op] * isinstance(op, Measure)
+        yield op.with_blocks(partial(_fitted, most=most, made=made))
 
 
-@st.composite
-def _operations(
-    draw: st.DrawFn, palette: _Palette, names: tuple[str, ...], depth: int
-) -> Operation:
-    return palette.operation(draw, draw(st.sampled_from(names)), depth)
+def _of_earlier(test: Expression, n: int) -> Expression | None:
+    """A test whose records count back from the latest of n. None if it needs one, and n is 0."""
+    back = {name: k for name in test.bits if (k := record_of(name)) is not None}
+    if back and not n:
+        return None
+    return test.renamed({name: f"m{~k % n}" for name, k in back.items()})
+
+
+def _sizes(draw: st.DrawFn, max_qubits: int) -> tuple[int, int]:
+    return draw(st.integers(1, length(max_qubits, "max_qubits"))), max_qubits
 
 
 def _postselected(draw: st.DrawFn, circuit: Circuit) -> Circuit:
