@@ -14,6 +14,7 @@ from noe_ref import strategies as some
 from noe_ref.circuits.operations import walk
 from noe_ref.models import MODELS
 from tests.test_laws import no_collapse, purifies, reversed_bits, sticks_to_no, transposes
+from tests.test_strategies import drawn
 
 SEEDS = range(2)
 THREE = st.lists(some.observables(4), min_size=3, max_size=3)
@@ -139,3 +140,17 @@ def test_every_model_keeps_the_laws_at_the_parameters_drawn(model, data):
     else:
         with pytest.raises(ValueError, match="holds of a quantum model"):
             laws.model_definition(model.distribution, model, params, (0, 1))
+
+
+def test_small_probabilities_of_every_size_are_drawn():
+    found = np.concatenate([noe.distribution(*case) for case in drawn(some.sequences(), 200)])
+    assert np.histogram(found, 10.0 ** np.arange(-12, 0, 2))[0].min() >= 3
+
+
+@pytest.mark.parametrize("kind", [some.circuits, some.programs])
+def test_a_simulator_of_circuits_that_drops_rare_outcomes_fails(kind):
+    def prunes(circuit):
+        return {bits: p for bits, p in circuit.outcomes().items() if p > 1e-10}
+
+    with pytest.raises(AssertionError, match="definition"):
+        run(laws.equals_definition, prunes, (kind(),), 0, 500)

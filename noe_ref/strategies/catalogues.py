@@ -25,8 +25,11 @@ def dimension(dim: int, least: int = 1) -> int:
     return dim
 
 
-def bases(dim: int) -> st.SearchStrategy[Array]:
-    """Unitaries: Clifford ones, then Haar-random ones, then Clifford ones turned by odd angles."""
+def bases(dim: int, near: Array | None = None) -> st.SearchStrategy[Array]:
+    """Unitaries: Clifford ones, then Haar-random ones, then Clifford ones turned by odd angles.
+
+    If `near` is given, every other one after the Cliffords is 1e-6 to 0.1 away from it.
+    """
     n = dimension(dim).bit_length() - 1
     cliffords = 2 * 3**n if dim > 2 else 3**n
     turned = max(_GENERIC, 4 * cliffords)  # so that half of a later number is a Haar-random basis
@@ -35,9 +38,11 @@ def bases(dim: int) -> st.SearchStrategy[Array]:
         if k < cliffords:
             return _clifford(dim, k)
         rng = np.random.default_rng(k)
+        if near is not None and k % 2:
+            distance = 10 ** (5 * rng.random() ** 2 - 6)  # mostly small, to pass under any cut-off
+            return _orthonormal(near + distance * (rng.normal(size=(dim, dim, 2)) @ [1, 1j]))
         if k < turned or dim == 1:
-            q, r = np.linalg.qr(rng.normal(size=(dim, dim, 2)) @ [1, 1j])
-            return q * np.sign(r.diagonal().real)
+            return _orthonormal(rng.normal(size=(dim, dim, 2)) @ [1, 1j])
         u = _clifford(dim, int(rng.integers(cliffords) * rng.integers(2)))
         for _ in range(rng.integers(1, 4)):
             plane = rng.choice(dim, 2, replace=False)
@@ -45,6 +50,11 @@ def bases(dim: int) -> st.SearchStrategy[Array]:
         return u
 
     return below(cliffords, 2 * turned, 2 * turned + 1).map(basis)
+
+
+def _orthonormal(columns: Array) -> Array:
+    q, r = np.linalg.qr(columns)
+    return q * np.sign(r.diagonal().real)
 
 
 def _clifford(dim: int, k: int) -> Array:

@@ -54,7 +54,7 @@ def states(draw: st.DrawFn, dim: int = 2) -> Array:
     >>> find(states(2), lambda ket: abs(ket[1]) > 0.9).real.tolist()
     [0.0, 1.0]
     """
-    return noted("state", _ket(draw, dim))
+    return noted("state", _ket(draw, draw(bases(dim))))
 
 
 @st.composite
@@ -77,7 +77,7 @@ def density_matrices(draw: st.DrawFn, dim: int = 2) -> Array:
     >>> find(density_matrices(2), lambda _: True).real.tolist()
     [[1.0, 0.0], [0.0, 0.0]]
     """
-    return noted("rho", _mixture(draw, dim))
+    return noted("rho", _mixture(draw, draw(bases(dim))))
 
 
 @st.composite
@@ -206,6 +206,8 @@ def sequences(
 ) -> tuple[list[Array], tuple[int, ...], Array]:
     """Whole cases (observables, order, state), the arguments of `noe.distribution` and most laws.
 
+    Some observables nearly commute with the state, which gives probabilities down to 1e-12.
+
     Parameters
     ----------
     max_qubits
@@ -231,8 +233,9 @@ def sequences(
     limits.DIMENSION.check(2 ** length(max_qubits, "max_qubits"), "max_qubits", "use fewer")
     _check_entries(length(max_length, "max_length"), 2**max_qubits)
     dim = 2 ** draw(st.integers(1, max_qubits))
-    state = _mixture(draw, dim) if mixed else _ket(draw, dim)
-    listed = draw(st.lists(_any_observable(dim, binary), min_size=1, max_size=max_length))
+    basis = draw(bases(dim))
+    state = _mixture(draw, basis) if mixed else _ket(draw, basis)
+    listed = draw(st.lists(_any_observable(dim, binary, basis), min_size=1, max_size=max_length))
     order = draw(orders(len(listed), min_length=min_length, max_length=max_length))
     asked = sorted(set(order))
     case = [listed[k] for k in asked], tuple(map(asked.index, order)), state
@@ -243,18 +246,18 @@ def _check_entries(n_matrices: int, dim: int) -> None:
     limits.AMPLITUDES.check(n_matrices * dimension(dim) ** 2, "the list", "use a smaller system")
 
 
-def _ket(draw: st.DrawFn, dim: int) -> Array:
-    return draw(bases(dim))[:, draw(st.integers(0, dim - 1))].copy()
+def _ket(draw: st.DrawFn, basis: Array) -> Array:
+    return basis[:, draw(st.integers(0, len(basis) - 1))].copy()
 
 
-def _mixture(draw: st.DrawFn, dim: int) -> Array:
+def _mixture(draw: st.DrawFn, basis: Array) -> Array:
     """A few kets that need not be orthogonal, or any spectrum in one basis."""
-    shares = st.sampled_from((0, 1, 2, 3, 1e-6))
-    kets = draw(bases(dim))[:, np.roll(np.arange(dim), draw(st.integers(0, dim - 1)))]
+    shares, dim = st.sampled_from((0, 1, 2, 3, 1e-6)), len(basis)
+    kets = basis[:, np.roll(np.arange(dim), draw(st.integers(0, dim - 1)))]
     weights = [1.0] + [draw(shares) for _ in range(dim - 1)] * draw(st.booleans())
     kets = kets[:, : len(weights)]
-    for basis, weight in draw(st.lists(st.tuples(bases(dim), shares), max_size=1)):
-        kets, weights = np.hstack([kets, basis[:, :1]]), [*weights, weight]
+    for other, weight in draw(st.lists(st.tuples(bases(dim), shares), max_size=1)):
+        kets, weights = np.hstack([kets, other[:, :1]]), [*weights, weight]
     return _hermitian(kets, np.array(weights) / sum(weights))
 
 
@@ -264,8 +267,8 @@ def _observable(draw: st.DrawFn, basis: Array, binary: bool) -> Array:
 
 
 @st.composite
-def _any_observable(draw: st.DrawFn, dim: int, binary: bool) -> Array:
-    return _observable(draw, draw(bases(dim)), binary)
+def _any_observable(draw: st.DrawFn, dim: int, binary: bool, near: Array | None = None) -> Array:
+    return _observable(draw, draw(bases(dim, near)), binary)
 
 
 def _pairs(dim: int, binary: bool) -> st.SearchStrategy[tuple[Array, Array]]:

@@ -36,6 +36,7 @@ _EVERY = (*KINDS, "unitary", "channel")
 _OFTEN = ("ry", "h", "cx", "swap", "reset", *MEASUREMENTS, "assign", *BLOCKS * 2)
 _ANGLES, _RATES = angles(), st.sampled_from((0.25, 0.0, 0.1, 1e-6, 0.3))
 _TURNS = {"h": (), "ry": (1.0,), "rx": (2.0,)}
+_SLIGHT = st.sampled_from((0.0, 1e-5, 0.0, 0.1, 0.01, 1e-3, 1e-4, 1.5e-5, 5e-6))
 _SELDOM = st.sampled_from((False, False, True))
 
 
@@ -63,6 +64,8 @@ class Palette:
         gates = tuple(name for name in dict.fromkeys(names) if name in GATES)
         only_gates: bool = draw(st.booleans())
         operations = _operations(self, gates if gates and only_gates else names, 0)
+        rare = [] if only_gates or room < 2 else self._rare_outcome(draw)
+        room -= len(rare)
         body: list[Operation] = []
         for _ in range(3):  # as a list has only about five members
             body += draw(st.lists(operations, max_size=room - len(body)))
@@ -73,6 +76,7 @@ class Palette:
         turns = [self._turn(draw, q) for q in (*reading.qubits[:1], *used)]
         closing, *opening = [x * (k < room - len(body)) for k, x in enumerate(turns)]
         return (
+            *rare,
             *itertools.chain(*opening),
             *body,
             *closing,
@@ -84,6 +88,13 @@ class Palette:
         """A gate that takes the qubit off the Z axis, or seldom none."""
         name = draw(st.sampled_from(["", *[x for x in _TURNS if x in self.allowed] * 3]))
         return [Gate(name, (qubit,), _TURNS[name])] if name else []
+
+    def _rare_outcome(self, draw: st.DrawFn) -> list[Operation]:
+        """Nothing, or a start whose outcome 1 has a probability of 1e-12 to 1e-2."""
+        turns = [name for name in ("ry", "rx") if name in self.allowed]
+        if not turns or "measure" not in self.allowed or not (angle := draw(_SLIGHT)):
+            return []
+        return [Gate(turns[0], (0,), (angle,)), Measure((0,), self.bits[-1] if self.bits else "")]
 
     def width(self, operations: Collection[Operation]) -> int:
         return max([self.n_qubits, *(q + 1 for op in operations for q in op.qubits)])
