@@ -20,6 +20,7 @@ from noe_ref.core.limits import Limit
 from noe_ref.core.measurement import Measurement
 from noe_ref.derivations.arithmetic import Arithmetic, checked_state
 from noe_ref.derivations.phrases import GREEK, Phrase
+from noe_ref.derivations.surds import reduced, sign
 from noe_ref.derivations.trigonometry import factored, simplify, whole_angles
 
 ENTRY = Limit(100, "operations and powers")
@@ -186,8 +187,8 @@ def _divided_by_root(x: Any, square: Any) -> Any:
     """x / √square. A surd goes under the root, which keeps roots out of the denominator."""
     if not (_is_surd(x) and _is_surd(square)):
         return whole_angles(x) / sympy.sqrt(whole_angles(square))
-    real, imag = (sympy.sign(y) * sympy.sqrt(simplify(y * y / square)) for y in x.as_real_imag())
-    return real + I * imag
+    real, imag = (sign(y) * sympy.sqrt(simplify(y * y / square)) for y in x.as_real_imag())
+    return reduced(real + I * imag)
 
 
 def as_expressions(x: Any, name: str) -> Array:

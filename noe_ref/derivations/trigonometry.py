@@ -14,6 +14,7 @@ import sympy
 from sympy import Add, I, Mul, cos, exp, sin
 
 from noe_ref.core.limits import Limit
+from noe_ref.derivations.surds import is_sum_of_roots, reduced
 
 TERMS = Limit(300, "terms")
 LENGTH = Limit(100, "operations")
@@ -37,7 +38,7 @@ def factored(expression: Any) -> Any:
     """The expression as a product of powers of short factors. One that vanishes gives 0."""
     expression = sympy.S(expression).replace(sympy.conjugate, lambda x: x)
     expression = expression.replace(sympy.tan, lambda x: sin(x) / cos(x))
-    if _is_sum_of_roots(expression):
+    if is_sum_of_roots(expression):
         return sympy.expand(expression)
     parts = _plain_factors(expression)
     if sum(not base.is_number for base, _ in parts) > 1:  # small polynomials factor far sooner
@@ -48,19 +49,6 @@ def factored(expression: Any) -> Any:
         product = min(product, expression, key=sympy.count_ops)
     LENGTH.check(product.count_ops(), "an exact formula", _FIX)
     return product
-
-
-def _is_sum_of_roots(x: Any) -> bool:
-    """Whether x is built from fractions, i and roots of integers by sums and products alone.
-
-    Multiplied out, such a number has only one form.
-    """
-    if x.is_Pow:
-        is_root = x.base.is_Integer and x.exp == sympy.S.Half
-        return is_root or (x.exp.is_Integer and x.exp.is_positive and _is_sum_of_roots(x.base))
-    return (
-        x.is_Rational or x is I or (isinstance(x, Add | Mul) and all(map(_is_sum_of_roots, x.args)))
-    )
 
 
 def _plain_factors(expression: Any) -> list[tuple[Any, Any]]:
@@ -76,14 +64,14 @@ def _plain_factors(expression: Any) -> list[tuple[Any, Any]]:
 
 def _factored_whole(expression: Any) -> Any:
     ratio, units = _in_powers(expression)
-    top, bottom = map(sympy.expand, ratio.as_numer_denom())
+    top, bottom = map(reduced, ratio.as_numer_denom())
     size = max(len(Add.make_args(part)) for part in (top, bottom))
     TERMS.check(size, "an exact formula, multiplied out,", _FIX)
     if top == 0 or _vanishes(expression):
         return sympy.S.Zero
     if not (top / bottom).is_number:
         return _product(top, bottom, units)
-    rationalised = sympy.expand(top * sympy.radsimp(1 / bottom))
+    rationalised = reduced(top * sympy.radsimp(1 / bottom))
     return min(rationalised, top / bottom, key=sympy.count_ops)
 
 
@@ -147,7 +135,7 @@ def _product(top: Any, bottom: Any, units: dict[Any, Any]) -> Any:
                 constant *= scale ** (side * power)
                 phase += side * power * angle
                 factors.append(wave ** (side * power))
-    return Mul(sympy.expand(sympy.radsimp(constant)), exp(I * sympy.expand(phase)), *factors)
+    return Mul(reduced(sympy.radsimp(constant)), exp(I * sympy.expand(phase)), *factors)
 
 
 def _split(polynomial: Any, units: dict[Any, Any]) -> list[tuple[Any, Any]]:

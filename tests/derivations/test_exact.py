@@ -186,3 +186,26 @@ def test_simplifying_keeps_the_value(a, b, divisor):
         assume("too long to read" not in str(error))
         raise
     assert_close(at_a_point(simplified), at_a_point(expression), 1e-13)
+
+
+@pytest.mark.parametrize(
+    ("nested", "short"),
+    [
+        (sqrt(2 - sqrt(2)) * sqrt(2 + sqrt(2)), sqrt(2)),
+        (2 * sin(pi / 24) * cos(pi / 24), (sqrt(6) - sqrt(2)) / 4),
+        (cos(pi / 8) / sin(pi / 8), 1 + sqrt(2)),
+        (sqrt(2) * sqrt(2 - sqrt(2)) - sqrt(10 - 7 * sqrt(2)), sqrt(2 - sqrt(2))),
+        (cos(pi / 24) * cos(pi / 12) - sin(pi / 24) * sin(pi / 12), sqrt(2 + sqrt(2)) / 2),
+        (2 * sin(pi / 8) * cos(pi / 8) * cos(t) + I * sqrt(2) * sin(t) / 2, exp(I * t) / sqrt(2)),
+    ],
+)
+def test_nested_roots_are_reduced(nested, short):
+    assert simplify(nested) == short
+
+
+def test_turns_that_add_up_give_a_plain_certainty():
+    turn = cos(pi / 8) * sympy.eye(2) - I * sin(pi / 8) * Y
+    assert noe.explain([[turn], [turn], X]).distribution.tolist() == [1, 0]
+    circuit = noe.Circuit(1).ry(np.pi / 12, 0).ry(np.pi / 12, 0).ry(-np.pi / 6, 0).measure(0)
+    (last,) = noe.explain(circuit, state=Matrix([1, 0])).steps[-1]
+    assert (last.probability, last.state.tolist()) == (1, [1, 0])
