@@ -1,11 +1,9 @@
 """Working exactly: SymPy input becomes object arrays, which NumPy's matrix products accept."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +18,7 @@ from noe_ref.core.limits import Limit
 from noe_ref.core.measurement import Measurement
 from noe_ref.derivations.arithmetic import Arithmetic, checked_state
 from noe_ref.derivations.phrases import GREEK, Phrase
-from noe_ref.derivations.surds import reduced, sign
+from noe_ref.derivations.surds import recognised, reduced, sign
 from noe_ref.derivations.trigonometry import factored, simplify, whole_angles
 
 ENTRY = Limit(100, "operations and powers")
@@ -52,7 +50,7 @@ class Exact(Arithmetic):
 
     def converted(self, operator: Array) -> Array:
         exact, entries = np.full(operator.shape, sympy.S.Zero), operator != 0
-        exact[entries] = [_recognised(z.real) + I * _recognised(z.imag) for z in operator[entries]]
+        exact[entries] = [recognised(complex(z)) for z in operator[entries]]
         return exact
 
     def hold(self, state: Array) -> Array:
@@ -127,23 +125,6 @@ class _Latex(_AsByHand, LatexPrinter): ...
 
 
 _write = _Text().doprint
-
-
-@lru_cache(maxsize=256)
-def _recognised(x: float) -> Any:
-    """What x was before rounding: the root of a simple fraction, or the cosine of kπ/24."""
-    square = Fraction(x * x).limit_denominator(10_000)
-    if abs(math.sqrt(square) - abs(x)) < 1e-15:
-        return sympy.sqrt(sympy.Rational(square.numerator, square.denominator)) * (
-            -1 if x < 0 else 1
-        )
-    k = round(math.acos(max(min(x, 1), -1)) * 24 / math.pi)
-    if abs(math.cos(k * math.pi / 24) - x) < 1e-15:
-        return sympy.cos(k * sympy.pi / 24)
-    raise ValueError(
-        f"an operation of this circuit holds {x:.6g}, which has no short exact form; use angles "
-        "that are multiples of pi/12, or work in decimals"
-    )
 
 
 def _times(operator: Array, x: Array) -> Array:

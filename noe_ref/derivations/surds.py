@@ -5,12 +5,17 @@ out. A product of roots of such numbers is known by its sign and its square, whi
 Two products are joined whenever the square of their sum is plain too.
 """
 
+import cmath
 import functools
+import math
 from collections import defaultdict
+from fractions import Fraction
 from typing import Any
 
 import sympy
 from sympy import Add, I, Mul
+
+_ROUNDING = 1e-14
 
 
 def is_sum_of_roots(x: Any) -> bool:
@@ -82,3 +87,29 @@ def _root(square: Any) -> Any:
 @functools.lru_cache(maxsize=4096)
 def _denested(square: Any) -> Any:
     return sympy.expand(sympy.sqrtdenest(sympy.sqrt(square)))
+
+
+@functools.lru_cache(maxsize=256)
+def recognised(z: complex) -> Any:
+    """What an entry of a circuit's operator was before rounding, by its parts or by its phase."""
+    real, imag = _recognised_real(z.real), _recognised_real(z.imag)
+    if real is not None and imag is not None:
+        return real + I * imag
+    k = round(cmath.phase(z) * 24 / math.pi)
+    size = _recognised_real(abs(z))
+    if size is not None and abs(cmath.rect(abs(z), k * math.pi / 24) - z) < _ROUNDING:
+        return reduced(size * (sympy.cos(k * sympy.pi / 24) + I * sympy.sin(k * sympy.pi / 24)))
+    raise ValueError(
+        f"an operation of this circuit holds {z if z.imag else z.real:.6g}, which has no short "
+        "exact form; use angles that are multiples of pi/12 and rates of noise with two decimals "
+        "at most, or work in decimals"
+    )
+
+
+def _recognised_real(x: float) -> Any:
+    """The root of a simple fraction, or the cosine of kπ/24; or None."""
+    square = Fraction(x * x).limit_denominator(10_000)
+    if abs(math.sqrt(square) - abs(x)) < _ROUNDING:
+        return sympy.sqrt(sympy.Rational(square)) * (-1 if x < 0 else 1)
+    k = round(math.acos(max(min(x, 1), -1)) * 24 / math.pi)
+    return sympy.cos(k * sympy.pi / 24) if abs(math.cos(k * math.pi / 24) - x) < _ROUNDING else None

@@ -6,6 +6,8 @@ import sympy
 from autograd import grad
 
 import noe_ref as noe
+from noe_ref.circuits import gates
+from noe_ref.derivations.exact import Exact
 from noe_ref.plots import circuit_labels
 from noe_ref.plots.derivations import branch_tree
 from tests.circuits.programs import Programs
@@ -131,3 +133,20 @@ def test_part_of_a_register_is_not_called_by_its_name():
 def test_the_name_of_a_function_stays_text():
     angle = noe.Expression("bits_to_float", noe.bit("a"))
     assert r"bits\_to\_float" in noe.explain(noe.Circuit(1).declare("a").rx(angle, 0)).latex()
+
+
+def test_exact_steps_of_a_gate_of_three_angles():
+    # U(θ, φ, λ)|0> = cos(θ/2)|0> + exp(iφ) sin(θ/2)|1>, so <X> = sin θ cos φ.
+    circuit = noe.Circuit(1).u(np.pi / 4, np.pi / 4, 0, 0).h(0).measure(0)
+    quarter = sympy.Rational(1, 4)
+    assert noe.explain(circuit, state=sympy.Matrix([1, 0])).outcomes == {
+        "0": 3 * quarter,
+        "1": quarter,
+    }
+
+
+@pytest.mark.parametrize("twelfths", [(1, 5, 7, 11), (3, -2, 1, 0), (101, 47, -35, 1)])
+def test_every_gate_has_an_exact_form_at_multiples_of_a_twelfth(twelfths):
+    for name, n in gates.N_ANGLES.items():
+        matrix = gates.matrix(name, [k * np.pi / 12 for k in twelfths[:n]])
+        assert_close(Exact(set()).converted(matrix).astype(complex), matrix, 1e-14)
