@@ -192,14 +192,16 @@ def _explain_steps(args: argparse.Namespace, exact: bool) -> _Case:
     if any(step.ndim == 1 for step in steps):
         params = _paper_parameters(steps, exact)
         steps = list(PaperModel(len(steps), 2).observables(params))
-    state = None if args.state is None else reader.state(args.state, steps[0].shape[-1])
+    dim = steps[0].shape[-1]
+    basis = args.basis or (parsing.SPIN_ONE if is_spin_one and dim == 3 else None)
+    reader = parsing.Reader(exact, basis or ())
+    state = None if args.state is None else reader.state(args.state, dim)
     _check_dimensions({**dict(zip(texts, steps, strict=True)), f"--state {args.state}": state})
     evolves = [step.ndim == 3 and len(step) == 1 for step in steps]
     letters = default_names(evolves)
     given = for_each(args.names, [not x for x in evolves], "--names")
     names = [given[k] or parsing.own_name(text) or letters[k] for k, text in enumerate(texts)]
     answers, path = (x[0] if x and len(x) == 1 else x for x in (args.answers, args.path))
-    basis = args.basis or (parsing.SPIN_ONE if is_spin_one else None)
     orders = _orders(args, names, letters)
     explanation = explain(
         steps, orders, state, names=names, answers=answers, basis=basis, path=path
@@ -224,7 +226,9 @@ def _check_dimensions(typed: dict[str, Array | None]) -> None:
     for text, other in others:
         if other != dim:
             fix = "give each a letter for every qubit, as in ZI IX --state 0+"
-            if 3 in (dim, other):
+            if 6 in (dim, other):
+                fix = "give each a factor for both spins, as in Jz@I 'diag(1,1,1)@Sx' --state 0"
+            elif 3 in (dim, other):
                 fix = "spin 1 is written as in Jz RJy:pi/3 Jx --state m=0"
             raise ValueError(f"{first} has dimension {dim}, but {text} has {other}; {fix}")
 

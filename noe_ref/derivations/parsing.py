@@ -64,8 +64,10 @@ class Reader:
         """
         text, numbers = text.strip().replace("−", "-"), self._numbers
         most = DIMENSION._replace(most=max(DIMENSION.most, dim))
-        if text in self._basis:
-            return numbers.array(np.eye(len(self._basis))[self._basis.index(text)])
+        is_qubits = dim & (dim - 1) == 0
+        basis = self._basis or ([] if is_qubits else [f"{k}" for k in range(dim)])
+        if text in basis:
+            return numbers.array(np.eye(len(basis))[basis.index(text)])
         if text == "mixed":
             return numbers.array(np.eye(dim)) / dim
         if text.startswith("m=") and (m := text[2:].removeprefix("+")) in _SPIN_STATES:
@@ -79,8 +81,6 @@ class Reader:
             fix = "each sign is a qubit, and a sum of kets is written in quotes, as '|00> + |11>'"
             most.check(2.0 ** min(len(text), 1000), f"the state {quoted(text)}", fix)
             return numbers.qubits(text)
-        is_qubits = dim & (dim - 1) == 0
-        basis = self._basis or ([] if is_qubits else [f"{k}" for k in range(dim)])
         values = Formula(text, numbers, basis, most).values if not text.isalpha() else []
         if len(values) > 1 and not any(map(np.ndim, values)):  # amplitudes
             values = [np.array(values)]

@@ -42,6 +42,16 @@ def test_spin_one(run):
     assert "Measuring Jz then Jx then Jz" in run("Jz Jx --order Jz,Jx,Jz")[1]
 
 
+def test_spin_one_beside_spin_one_half(run):
+    # |0, up> has j = 3/2 and 1/2, where J·S is 1/2 and -1, with the Clebsch-Gordan weights.
+    for state in ("2", "'|2>'", "[0,1,0]@[1,0]"):
+        page = " ".join(run(f"Jx@Sx+Jy@Sy+Jz@Sz --exact --state {state}")[1].split())
+        assert "+1/2 2/3 -1 1/3" in page
+    assert "1 (certain)" in run("Jz@I")[1]
+    assert "a factor for both spins" in run("Jz@I Sx")[2]
+    assert run("Jz@I 'diag(1,1,1)@Sx' --state 0")[0] == 0
+
+
 def test_names(run):
     expected = noe.explain(
         [Z, X], [(1, 0), (0, 1)], names=["A b", "Gore"], answers=[["no", "yes"], ["u", "d"]]
