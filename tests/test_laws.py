@@ -1,5 +1,9 @@
 """The laws hold of the reference, and each rejects a backend that breaks it."""
 
+import re
+from functools import partial
+from types import MethodType
+
 import numpy as np
 import pytest
 from autograd import jacobian
@@ -212,3 +216,27 @@ def test_the_gradient_law_follows_a_sharp_bend():
     laws.gradient_consistency(share, lambda _: slope, 0.01)
     with pytest.raises(AssertionError, match="derivatives"):
         laws.gradient_consistency(share, lambda _: slope + 2e-8, 0.01)
+
+
+def code_of(law, *arguments):
+    with pytest.raises(AssertionError) as caught:
+        law(*arguments)
+    return caught.value.__notes__[0].partition("\n")[2]
+
+
+def test_the_code_of_a_case_says_what_must_be_supplied():
+    def wrong(*_):
+        return [0.3, 0.7]
+
+    assert "#" not in code_of(laws.repeatability, no_collapse, [Z], [0], KET)
+    custom = noe.CircuitModel(1, 1, lambda t: noe.Circuit(1).ry(t[0], 0).measure(0))
+    for backend, model, names in [
+        (lambda *_: wrong(), noe.QubitModel(1), ["backend"]),
+        (partial(wrong), noe.QubitModel(1), ["backend"]),
+        (MethodType(wrong, 0), custom, ["backend", "model"]),
+        (wrong, custom, ["wrong", "model"]),
+    ]:
+        code = code_of(laws.model_definition, backend, model, [[0.0]], [0])
+        assert re.findall(r"# first set (\w+)", code) == names
+        with pytest.raises(AssertionError, match="must equal its definition"):
+            exec(code, dict(zip(names, (backend, model), strict=False)))

@@ -1,6 +1,7 @@
 """What the laws share: asking a backend, judging its answer, and showing the case that failed."""
 
 import copy
+import dataclasses
 import functools
 import inspect
 import math
@@ -15,6 +16,7 @@ from noe_ref.core.measurement import Measurement, as_measurements
 from noe_ref.core.orders import as_order
 from noe_ref.core.states import prepare
 from noe_ref.literals import literal
+from noe_ref.models.base import Model
 
 #: `backend(measurements, order, state)`, which gives a distribution.
 Simulator: TypeAlias = Callable[[Any, Any, Any], ArrayLike]
@@ -38,7 +40,7 @@ def shows_its_case(law: Callable[_Arguments, None]) -> Callable[_Arguments, None
             law(*args, **kwargs)
         except AssertionError as error:
             given = inspect.signature(law).bind(*args, **kwargs).arguments
-            lines = [f"    {name}={_code(name, x)}," for name, x in given.items()]
+            lines = [_argument(name, x) for name, x in given.items()]
             imports = "import numpy as np, noe_ref as noe\nfrom noe_ref import Circuit, laws"
             code = "\n".join([imports, f"laws.{law.__name__}(", *lines, ")"])
             if len(code) <= _LONGEST:
@@ -48,14 +50,18 @@ def shows_its_case(law: Callable[_Arguments, None]) -> Callable[_Arguments, None
     return checked
 
 
-def _code(parameter: str, x: Any) -> str:
-    """A function stands under its own name, or else under that of the parameter."""
-    if parameter == "model":
-        return f"noe.{x!r}"
-    if not callable(x):
-        return literal(x)
+def _argument(parameter: str, x: Any) -> str:
+    """A line of the call. What has no code stands under a name, and the line says so."""
+    if not callable(x) and not isinstance(x, Model):
+        return f"    {parameter}={literal(x)},"
+    if dataclasses.is_dataclass(x) and type(x).__module__.startswith("noe_ref.models."):
+        return f"    {parameter}=noe.{x!r},"
     name = getattr(x, "__name__", "")
-    return name if name.isidentifier() and not inspect.ismethod(x) else parameter
+    if not name.isidentifier() or inspect.ismethod(x):
+        name = parameter
+    elif getattr(x, "__globals__", {}).get(name) is x:
+        return f"    {parameter}={name},"
+    return f"    {parameter}={name},  # first set {name} to yours, which cannot be printed"
 
 
 def answer(
