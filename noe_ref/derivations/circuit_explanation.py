@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from noe_ref.circuits.circuit import Circuit
+from noe_ref.circuits.engine.runs import EndlessLoopError
 from noe_ref.circuits.operations import Assign, Channel, Gate, Measure, While
 from noe_ref.core.autodiff import Array
 from noe_ref.core.limits import Limit
@@ -222,12 +223,30 @@ def explain_circuit(
         called |= zip(circuit.bits, as_names(names, len(circuit.bits), "names"), strict=True)
     labels = as_names(["0", "1"] if answers is None else answers, 2, "answers")
     notation = Notation(arithmetic, dim, as_basis(basis, dim))
-    working = CircuitWorking(circuit, start, arithmetic)
+    try:
+        working = CircuitWorking(circuit, start, arithmetic)
+    except ValueError:
+        _check_loops_end(circuit, start, arithmetic)
+        raise
     if not working.histories and not working.is_cut_short:
         raise ImpossibleOutcomeError(
             "the postselected outcomes have probability zero; postselect on others, or on none"
         )
     return CircuitExplanation(circuit, start, working, notation, called, labels)
+
+
+def _check_loops_end(circuit: Circuit, state: Array, arithmetic: Arithmetic) -> None:
+    """Raise EndlessLoopError if a loop may never end; with symbols, if it ends from no state."""
+    if "while_" not in circuit.features:
+        return
+    start = np.eye(len(state)) / len(state) if arithmetic.symbols else state.astype(complex)
+    try:
+        circuit.outcomes(state=start)
+    except EndlessLoopError as error:
+        if not arithmetic.symbols or error.probability > 1 - 1e-12:
+            raise error from None
+    except ValueError:  # the caller has a refusal of its own
+        return
 
 
 def _is_correction(stage: Stage) -> bool:

@@ -32,7 +32,7 @@ from noe_ref.derivations.working import Branch, branch_of
 
 OPERATIONS = Limit(100, "operations, counting each round of a loop")
 BRANCHES = Limit(64, "branches")
-TOO_LARGE = "that is too large to read, so call circuit.outcomes instead"
+TOO_LARGE = "that is too large to read, so call circuit.outcomes or noe-ref run instead"
 # Once some branches have left a loop, it is shown for up to _ROUNDS rounds while _FEW remain in it.
 _ROUNDS, _FEW = 3, 2
 

@@ -195,7 +195,7 @@ def _expression(entry: Any, name: str) -> Any:
                 "real roots, exp, and sin, cos, tan and their inverses"
             )
     size = entry.count_ops() + sum(10 * int(abs(p.exp) - 1) for p in entry.atoms(sympy.Pow))
-    ENTRY.check(size, f"an entry of {name}", "simplify it, or use NumPy arrays")
+    ENTRY.check(size, f"an entry of {name}", "simplify it, or work in decimals")
     decimals = {x: f"{float(x):.10g}" for x in entry.atoms(sympy.Float)}
     short = {x: sympy.Rational(text) for x, text in decimals.items() if float(text) == float(x)}
     return entry.xreplace(short)
@@ -253,18 +253,22 @@ def _eigenvalues(q: Array, name: str) -> list[Any]:
     """The distinct eigenvalues, descending."""
     polynomial = sympy.Matrix(_simplified(q)).charpoly(sympy.Dummy(), simplify=simplify)
     factors = [factor for factor, _ in polynomial.factor_list()[1]]
-    if all(factor.degree() <= 2 for factor in factors):
-        values = list({simplify(root) for factor in factors for root in sympy.roots(factor)})
-        real = {s: sympy.Dummy(real=True) for s in symbols_in([q]) if s.is_real is None}
-        above = [[simplify(y - x).xreplace(real).is_positive for y in values] for x in values]
-        ranks = [row.count(True) for row in above]
-        if len(set(ranks)) == len(values):
-            return [values[ranks.index(k)] for k in range(len(values))]
-    raise ValueError(
-        f"{name} must have eigenvalues that square roots can express, in an order that holds for "
-        "every value of its symbols; declare a factor such as hbar with positive=True, scale the "
-        "matrix so that its square is I, or use NumPy arrays"
-    )
+    if any(factor.degree() > 2 for factor in factors):
+        raise ValueError(
+            f"{name} must have eigenvalues that square roots can express; work in decimals, with "
+            "a value for each symbol"
+        )
+    values = list({simplify(root) for factor in factors for root in sympy.roots(factor)})
+    real = {s: sympy.Dummy(real=True) for s in symbols_in([q]) if s.is_real is None}
+    above = [[simplify(y - x).xreplace(real).is_positive for y in values] for x in values]
+    ranks = [row.count(True) for row in above]
+    if len(set(ranks)) < len(values):
+        raise ValueError(
+            f"{name} must have eigenvalues in an order that holds for every value of its symbols, "
+            f"but has {', '.join(sorted(map(_write, values)))}; give a symbol a value, or leave "
+            "out a factor of the whole matrix. In Python, a Symbol can also be positive=True"
+        )
+    return [values[ranks.index(k)] for k in range(len(values))]
 
 
 def start(state: Array | None, dim: int) -> Array:

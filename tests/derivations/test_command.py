@@ -52,6 +52,12 @@ def test_spin_one_beside_spin_one_half(run):
     assert run("Jz@I 'diag(1,1,1)@Sx' --state 0")[0] == 0
 
 
+def test_advice_on_a_symbol_of_unknown_sign_can_be_followed(run):
+    assert "but has -w/2, w/2; give a symbol a value, or leave out a factor" in run("w*Sz")[2]
+    assert "give a symbol a value" in run("a*Z+b*X")[2]
+    assert run("Z+b*X")[0] == 0
+
+
 def test_names(run):
     expected = noe.explain(
         [Z, X], [(1, 0), (0, 1)], names=["A b", "Gore"], answers=[["no", "yes"], ["u", "d"]]

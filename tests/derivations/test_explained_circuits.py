@@ -15,6 +15,7 @@ from tests.derivations.test_explain import squeezed
 from tests.support import assert_close
 
 A = noe.bit("a")
+SYMBOLIC = [sympy.cos(sympy.Symbol("t")), sympy.sin(sympy.Symbol("t"))]
 UNTIL_ZERO = noe.Circuit(1).h(0).measure(0, "a").while_(A, lambda c: c.h(0).measure(0, "a"))
 
 
@@ -96,7 +97,10 @@ def test_names_and_postselection():
         (noe.Circuit(4), {"state": np.eye(16) / 16}, "limit is 8"),
         (noe.Circuit(1).for_(10**9, lambda c: c.h(0)), {}, "limit is 100"),
         (noe.Circuit(1).for_(10**9, lambda c: c), {}, "limit is 100"),
-        (noe.Circuit(1).while_(True, lambda c: c.h(0)), {}, "limit is 100"),
+        (noe.Circuit(1).while_(True, lambda c: c.h(0)), {}, "never ends"),
+        (noe.Circuit(1).while_(True, lambda c: c.h(0).measure(0, "a")), {}, "never ends"),
+        (noe.Circuit(1).while_(True, lambda c: c), {"state": SYMBOLIC}, "never ends"),
+        (UNTIL_ZERO.for_(200, lambda c: c.h(0)), {}, "limit is 100"),
         (noe.Circuit(1).for_(7, lambda c: c.h(0).measure(0, "a")), {}, "limit is 64"),
         (noe.Circuit(1).rx([1.0, 2.0], 0), {}, "not a batch"),
         (noe.Circuit(1), {"order": [0]}, "its own order"),
