@@ -58,7 +58,8 @@ def opening(notation: Notation, state: Array) -> Iterator[Block]:
 
 def _set_up(problem: Problem, order: Sequence[int]) -> Iterator[Block]:
     arithmetic, spell = problem.arithmetic, problem.notation.spell
-    yield Heading(say("The state and the measurements"))
+    kind = "measurements" if problem.only_measures(order) else "operators"
+    yield Heading(say(f"The state and the {kind}"))
     yield from opening(problem.notation, problem.state)
     for question in problem.distinct(order):
         sides = [(name, spell(arithmetic.clean(k))) for name, k in question.named_operators()]
@@ -99,7 +100,8 @@ def _action(question: Question) -> Phrase:
 
 def _steps(problem: Problem, working: Working) -> Iterator[Block]:
     """A table for each step. A branch that cannot occur is shown once, and then left."""
-    yield Heading(say("Measuring {}", problem.order_name(working.order)))
+    words = "Measuring {}" if problem.only_measures(working.order) else "The sequence {}"
+    yield Heading(say(words, problem.order_name(working.order)))
     for k, branches in enumerate(working.steps):
         question, so_far = problem.questions[working.order[k]], working.order[: k + 1]
         yield Heading(say(f"Step {k + 1}: {{}}", _action(question)), level=2)

@@ -49,6 +49,10 @@ class Problem:
         """The steps of an order that give an answer."""
         return [q for q in order if self.questions[q].labels]
 
+    def only_measures(self, order: Sequence[int]) -> bool:
+        """Whether every step of an order gives an answer."""
+        return len(self.answered(order)) == len(order)
+
     def sizes(self, order: Sequence[int]) -> list[int]:
         """The number of outcomes of each step of an order that gives an answer."""
         return [len(self.questions[q].labels) for q in self.answered(order)]

@@ -99,7 +99,8 @@ def test_names():
         [Z, [Y], X, Z], names=["Sz", "Sx", "Sz"], answers=[["up", "down"], None, ["up", "down"]]
     )
     text = squeezed(steps)
-    assert "Measuring Sz then U then Sx then Sz" in text
+    assert "The state and the operators" in text
+    assert "The sequence Sz then U then Sx then Sz" in text
     assert "Sz(1) Sx Sz(2) probability" in text
     assert "up -1 down 0.25" in text
     assert text.count("+1 for up, -1 for down") == 1
