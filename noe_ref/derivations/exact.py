@@ -1,11 +1,9 @@
 """Working exactly: SymPy input becomes object arrays, which NumPy's matrix products accept."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +18,7 @@ from noe_ref.core.limits import Limit
 from noe_ref.core.measurement import Measurement
 from noe_ref.derivations.arithmetic import Arithmetic, checked_state
 from noe_ref.derivations.phrases import GREEK, Phrase
+from noe_ref.derivations.surds import recognised, reduced, sign
 from noe_ref.derivations.trigonometry import factored, simplify, whole_angles
 
 ENTRY = Limit(100, "operations and powers")
@@ -51,7 +50,7 @@ class Exact(Arithmetic):
 
     def converted(self, operator: Array) -> Array:
         exact, entries = np.full(operator.shape, sympy.S.Zero), operator != 0
-        exact[entries] = [_recognised(z.real) + I * _recognised(z.imag) for z in operator[entries]]
+        exact[entries] = [recognised(complex(z)) for z in operator[entries]]
         return exact
 
     def hold(self, state: Array) -> Array:
@@ -128,23 +127,6 @@ class _Latex(_AsByHand, LatexPrinter): ...
 _write = _Text().doprint
 
 
-@lru_cache(maxsize=256)
-def _recognised(x: float) -> Any:
-    """What x was before rounding: the root of a simple fraction, or the cosine of kπ/24."""
-    square = Fraction(x * x).limit_denominator(10_000)
-    if abs(math.sqrt(square) - abs(x)) < 1e-15:
-        return sympy.sqrt(sympy.Rational(square.numerator, square.denominator)) * (
-            -1 if x < 0 else 1
-        )
-    k = round(math.acos(max(min(x, 1), -1)) * 24 / math.pi)
-    if abs(math.cos(k * math.pi / 24) - x) < 1e-15:
-        return sympy.cos(k * sympy.pi / 24)
-    raise ValueError(
-        f"an operation of this circuit holds {x:.6g}, which has no short exact form; use angles "
-        "that are multiples of pi/12, or work in decimals"
-    )
-
-
 def _times(operator: Array, x: Array) -> Array:
     """operator @ x. A gate is mostly zeros, and SymPy is slow to multiply by them."""
     image = np.full(x.shape, sympy.S.Zero)
@@ -186,8 +168,8 @@ def _divided_by_root(x: Any, square: Any) -> Any:
     """x / √square. A surd goes under the root, which keeps roots out of the denominator."""
     if not (_is_surd(x) and _is_surd(square)):
         return whole_angles(x) / sympy.sqrt(whole_angles(square))
-    real, imag = (sympy.sign(y) * sympy.sqrt(simplify(y * y / square)) for y in x.as_real_imag())
-    return real + I * imag
+    real, imag = (sign(y) * sympy.sqrt(simplify(y * y / square)) for y in x.as_real_imag())
+    return reduced(real + I * imag)
 
 
 def as_expressions(x: Any, name: str) -> Array:
@@ -213,7 +195,7 @@ def _expression(entry: Any, name: str) -> Any:
                 "real roots, exp, and sin, cos, tan and their inverses"
             )
     size = entry.count_ops() + sum(10 * int(abs(p.exp) - 1) for p in entry.atoms(sympy.Pow))
-    ENTRY.check(size, f"an entry of {name}", "simplify it, or use NumPy arrays")
+    ENTRY.check(size, f"an entry of {name}", "simplify it, or work in decimals")
     decimals = {x: f"{float(x):.10g}" for x in entry.atoms(sympy.Float)}
     short = {x: sympy.Rational(text) for x, text in decimals.items() if float(text) == float(x)}
     return entry.xreplace(short)
@@ -271,18 +253,22 @@ def _eigenvalues(q: Array, name: str) -> list[Any]:
     """The distinct eigenvalues, descending."""
     polynomial = sympy.Matrix(_simplified(q)).charpoly(sympy.Dummy(), simplify=simplify)
     factors = [factor for factor, _ in polynomial.factor_list()[1]]
-    if all(factor.degree() <= 2 for factor in factors):
-        values = list({simplify(root) for factor in factors for root in sympy.roots(factor)})
-        real = {s: sympy.Dummy(real=True) for s in symbols_in([q]) if s.is_real is None}
-        above = [[simplify(y - x).xreplace(real).is_positive for y in values] for x in values]
-        ranks = [row.count(True) for row in above]
-        if len(set(ranks)) == len(values):
-            return [values[ranks.index(k)] for k in range(len(values))]
-    raise ValueError(
-        f"{name} must have eigenvalues that square roots can express, in an order that holds for "
-        "every value of its symbols; declare a factor such as hbar with positive=True, scale the "
-        "matrix so that its square is I, or use NumPy arrays"
-    )
+    if any(factor.degree() > 2 for factor in factors):
+        raise ValueError(
+            f"{name} must have eigenvalues that square roots can express; work in decimals, with "
+            "a value for each symbol"
+        )
+    values = list({simplify(root) for factor in factors for root in sympy.roots(factor)})
+    real = {s: sympy.Dummy(real=True) for s in symbols_in([q]) if s.is_real is None}
+    above = [[simplify(y - x).xreplace(real).is_positive for y in values] for x in values]
+    ranks = [row.count(True) for row in above]
+    if len(set(ranks)) < len(values):
+        raise ValueError(
+            f"{name} must have eigenvalues in an order that holds for every value of its symbols, "
+            f"but has {', '.join(sorted(map(_write, values)))}; give a symbol a value, or leave "
+            "out a factor of the whole matrix. In Python, a Symbol can also be positive=True"
+        )
+    return [values[ranks.index(k)] for k in range(len(values))]
 
 
 def start(state: Array | None, dim: int) -> Array:
