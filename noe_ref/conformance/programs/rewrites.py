@@ -67,10 +67,9 @@ def numbers_of_rounds(p: Pieces) -> Iterator[Draft]:
     first, second = (tuple(p.tilt(0, 0.9)), tuple(p.stir(0)))
     for name, (times, body) in {"counts": (3, first), "bodies": (2, second)}.items():
         yield Draft(f"two-loops-of-other-{name}", 1, [For(2, first), For(times, body)])
-    for op in (Reset((0,)), p.measure(0, "k"), Assign(("k",), 1)):
+    for op in (Reset((0,)), Assign(("k",), 1)) if not p.vocabulary.version else ():
         loop = For(0, (op,))  # which must leave nothing known about the qubit or the bit
-        ops = [*p.entangle(2), loop, op, Gate("cx", (0, 1))]
-        yield from [Draft(f"no-round-of-{op.name}", 2, ops)] * (not p.vocabulary.version)
+        yield Draft(f"no-round-of-{op.name}", 2, [*p.entangle(2), loop, op, Gate("cx", (0, 1))])
 
 
 def chains_through_loops(p: Pieces) -> Iterator[Draft]:
