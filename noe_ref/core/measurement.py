@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from noe_ref.core import checks, limits, spectral
-from noe_ref.core.autodiff import Array, Nested, anp, dagger, traced, value
+from noe_ref.core.autodiff import Array, Nested, anp, dagger, traced, value, without_value
 from noe_ref.core.states import Ensemble
 
 _PLUS_MINUS = np.array([1.0, -1.0])
@@ -63,7 +63,12 @@ class Measurement:
         [7.0, 5.0]
         """
         q, precision = checks.hermitian(observable, "observable")
-        return _observable(q * 1, precision, "observable")
+        measurement = _observable(q * 1, precision, "observable")
+        if traced(q):  # each eigenvalue moves as the mean of Q over its eigenspace does
+            ranks = value(measurement._traces(np.eye(q.shape[-1])))
+            change = without_value(measurement._traces(q)) / np.maximum(ranks, 1)
+            measurement.eigenvalues = measurement.eigenvalues + change
+        return measurement
 
     @classmethod
     def from_projectors(cls, projectors: Nested) -> "Measurement":
@@ -155,6 +160,10 @@ class Measurement:
     def _written_out(self) -> Array:
         return self._array * 1
 
+    def _traces(self, matrix: Array) -> Array:
+        """Tr(P matrix) for each outcome, if the operators are projectors P."""
+        return anp.real(self._written_out()[0] * matrix.T).sum(axis=(-2, -1))
+
     def __repr__(self) -> str:
         return f"<Measurement: {self.n_outcomes} outcomes, dimension {self.dim}>"
 
@@ -226,6 +235,9 @@ class _Eigenspaces(Measurement):
 
     def _written_out(self) -> Array:
         return self._bases @ self._array
+
+    def _traces(self, matrix: Array) -> Array:
+        return anp.real(anp.conj(self._bases) * (matrix @ self._bases)).sum(axis=(-2, -1))
 
 
 def _observable(q: Array, precision: checks.Precision, name: str) -> Measurement:

@@ -156,3 +156,21 @@ def test_a_python_float_can_be_differentiated():
 
     assert_close(grad(yes)(0.7), np.sin(0.7) / 2)
     assert_close(grad(grad(yes))(0.7), np.cos(0.7) / 2)
+
+
+@pytest.mark.parametrize("spectrum", [(3.0, 1.0, 0.0), (3.0, 3.0, -2.0), (1.0, -1.0, -1.0)])
+def test_eigenvalues_move_with_their_observable(spectrum):
+    def eigenvalues(t):
+        return noe.Measurement.from_observable(t**2 * np.diag(spectrum)).eigenvalues
+
+    distinct = np.array(sorted(set(spectrum), reverse=True))
+    assert_close(jacobian(eigenvalues)(1.0), 2 * distinct)
+
+
+def test_an_eigenvalue_has_the_curvature_of_second_order_perturbation():
+    def largest(t):  # √(4 + t²)
+        return noe.Measurement.from_observable(2 * noe.pauli("Z") + t * noe.pauli("X")).eigenvalues[
+            0
+        ]
+
+    assert_close(grad(grad(largest))(0.0), 0.5)
