@@ -63,7 +63,7 @@ def _plain_counts(
     sample = next(iter(content)).strip().lower()
     is_number = sample.startswith("0x")
     spacing = [len(word) for word in sample.removeprefix("0b").split()]
-    bits = chosen if sum(spacing) == len(chosen) < len(all_bits) and not is_number else all_bits
+    bits = chosen if sum(spacing) == len(chosen) and not is_number else all_bits
     groups = [list(group) for _, group in groupby(bits, lambda name: name.partition("[")[0])]
     every = {
         "qiskit": tuple(reversed(bits)),

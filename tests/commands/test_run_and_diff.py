@@ -76,6 +76,7 @@ def test_samples_repeat_and_are_counts_to_test(noe_ref):
         (("0 01", "1 11"), "", 1, "cannot occur, such as c[0]=1, c[1]=1, f=1"),
         (("0 01", "1 11"), "--bits f", 0, "fit"),
         (("0", "1"), "--bits f", 0, "fit"),
+        (("010", "110"), "--bits f,c --bit-order declared", 0, "prints it: f c[0] c[1]"),
     ],
 )
 def test_counts_in_each_spelling_and_order(noe_ref, keys, options, status, words):
