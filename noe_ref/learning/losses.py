@@ -1,5 +1,6 @@
 """Losses between distributions. Each takes two arrays (..., n_outcomes) and gives shape (...)."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeAlias
@@ -10,6 +11,8 @@ from numpy.typing import ArrayLike
 from noe_ref.core import checks
 from noe_ref.core.autodiff import Array, anp, value
 from noe_ref.core.gates import kron
+from noe_ref.data.padding import alike
+from noe_ref.data.tasks import Tasks
 
 Loss: TypeAlias = Callable[[Array, Array], Array]
 
@@ -100,10 +103,16 @@ def mmd(p: ArrayLike, target: ArrayLike, bandwidths: Sequence[float] = (0.5, 1.0
 LOSSES: dict[str, Loss] = {"lms": lms, "nll": nll, "mmd": mmd}
 
 
-def as_loss(loss: str | Loss) -> Loss:
-    """A loss by name, or a function of one distribution and its target, made to take batches."""
+def as_loss(loss: str | Loss, tasks: Tasks | None = None) -> Loss:
+    """A loss by name, or a function of one distribution and its target, made to take batches.
+
+    Such a function does not see the zeros that end the rows of the shorter orders of `tasks`.
+    """
+    if callable(loss) and loss not in LOSSES.values():
+        groups = [] if tasks is None else alike(tasks.orders, tasks.levels)
+        return _unpadded(loss, groups) if groups[1:] else _Batched(loss)
     if callable(loss):
-        return loss if loss in LOSSES.values() else _Batched(loss)
+        return loss
     if not isinstance(loss, str) or loss not in LOSSES:
         raise ValueError(f"loss must be a function or one of {', '.join(LOSSES)}; got {loss!r}")
     return LOSSES[loss]
@@ -127,11 +136,17 @@ def penalties(penalty: Callable[[Array], Array], params: Array, batch: tuple[int
     return anp.array([penalty(one) for one in sets]).reshape(batch)
 
 
+def _unpadded(loss: Loss, groups: Sequence[tuple[Array, tuple[int, ...]]]) -> Loss:
+    parts = [(_Batched(loss), np.s_[..., rows, : math.prod(sizes)]) for rows, sizes in groups]
+    back = np.argsort(np.concatenate([rows for rows, _ in groups]))
+    return lambda p, target: anp.concatenate([f(p[k], target[k]) for f, k in parts], -1)[..., back]
+
+
 class _Batched:
     """A user's loss on arrays (..., n_orders, n_outcomes), giving shape (..., n_orders).
 
     It is tried on the first arrays that it meets. If it gives the same numbers for a whole batch
-    as row by row, it is handed whole batches from then on.
+    as row by row, and a NaN in one row reaches no other, it is handed whole batches from then on.
     """
 
     def __init__(self, loss: Loss) -> None:
@@ -152,6 +167,7 @@ class _Batched:
 
     def _quickest(self, p: Array, target: Array) -> Loss:
         trial = np.random.default_rng(0).dirichlet(np.ones(p.shape[-1]), (2, 2, 3))
+        trial[:, 0, 0] = trial[:, 0, 0] / 1000 + 0.999 * (np.arange(p.shape[-1]) == 0)  # a peak
         whole = _tried(self._loss, p, target)
         if whole is None:
             return self._row_by_row
@@ -159,7 +175,10 @@ class _Batched:
         if each is None:  # it is written for whole tables, and may weight the orders
             return self._loss
         agrees = together is not None and np.allclose(together, each, rtol=1e-9, atol=1e-14)
-        return self._loss if agrees else self._row_by_row
+        trial[:, 0, 0] = np.nan
+        spoiled = _tried(self._loss, *trial)
+        leaks = spoiled is not None and np.isnan(spoiled).ravel()[1:].any()
+        return self._loss if agrees and not leaks else self._row_by_row
 
 
 def _tried(loss: Loss, p: Array, target: Array) -> Array | None:

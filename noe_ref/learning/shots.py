@@ -37,7 +37,7 @@ def shot_gradient(
 ) -> ArrayFunction:
     """The map from parameters to a fresh estimate of the gradient of `total_loss`."""
     _MOST_SHOTS.check(checks.count(shots, "shots"), "training", "use fewer")
-    distance, orders, generator = as_loss(loss), tasks.orders, np.random.default_rng(rng)
+    distance, orders, generator = as_loss(loss, tasks), tasks.orders, np.random.default_rng(rng)
     if distance is nll:
         raise ValueError(
             "shots needs the loss 'lms' or 'mmd', and tasks with no missing answers: 'nll' is "

@@ -1,7 +1,7 @@
 """The paper's recipe: Adam on Eq. 9, the loss summed over the training orders."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -114,6 +114,7 @@ def train(
     batch = checks.batch_shape(params=batch, tasks=tasks.batch_shape)
     if test is not None:
         check_tasks(model, test, "test")
+        _check_names(tasks.questions, test.questions)
         batch = checks.batch_shape(params=batch, test=test.batch_shape)
     limits.PARAMETERS.check(math.prod(batch) * epochs, "the history", "train for fewer epochs")
     if loss is None:
@@ -150,6 +151,13 @@ def train(
     return Run(theta, history[0], None if test is None else history[1])
 
 
+def _check_names(trained: Sequence[str], tested: Sequence[str]) -> None:
+    if any(name in trained and trained.index(name) != k for k, name in enumerate(tested)):
+        raise ValueError(
+            f"test must number its questions as tasks does, {trained}; but it has {tested}"
+        )
+
+
 class _Adam:
     """The steps of Kingma and Ba (2015), from running means of the gradient and of its square."""
 
@@ -169,7 +177,7 @@ def total_loss(
     model: Model, tasks: Tasks, batch: Shape = (), loss: str | Loss = "lms"
 ) -> ArrayFunction:
     """Eq. 9 as a function of parameters with leading axes `batch`: one number for each trial."""
-    distance = as_loss(loss)
+    distance = as_loss(loss, tasks)
     if isinstance(tasks, CountedTasks) and not tasks.is_complete:
         if distance is not nll:
             raise ValueError(f"loss must be 'nll' where some answers are missing, got {loss!r}")

@@ -1,3 +1,4 @@
+import autograd.numpy as anp
 import numpy as np
 import pytest
 from autograd import grad
@@ -101,3 +102,27 @@ def test_a_function_gets_whole_batches_only_if_it_treats_each_row_alone():
         shapes.clear()
         batched(p, q)
         assert shapes == [last_shape] * (12 if len(last_shape) == 1 else 1)
+
+
+@pytest.mark.parametrize(
+    "term", [lambda p: anp.maximum(0, anp.max(p) - 0.9995), lambda p: 1.0 * (anp.max(p) > 0.95)]
+)
+def test_rows_stay_apart_under_a_term_that_is_mostly_zero(term):
+    batched = as_loss(lambda p, q: ((p - q) ** 2).sum(axis=-1) + term(p))
+    flat, target = np.full((2, 4), 0.25), np.full(4, 0.25)
+    batched(flat, target)
+    assert batched(np.array([[1.0, 0, 0, 0], flat[0]]), target)[1] == 0
+
+
+@pytest.mark.parametrize("shots", [None, 100])
+def test_a_function_sees_no_padding(shots):
+    model, widths = noe.PaperModel(2), set()
+    tasks = noe.Tasks([[1], [0, 1], [0]], [[0.3, 0.7, 0, 0], [0.1, 0.2, 0.3, 0.4], [1, 0, 0, 0]])
+
+    def mean_square(p, q):
+        widths.add(p.shape[-1])
+        return anp.mean((p - q) ** 2)
+
+    run = noe.train(model, tasks, np.zeros(model.shape), epochs=1, loss=mean_square, shots=shots)
+    assert_close(run.train_loss[0], (0.98 / 2 + (0.81 + 0.04 + 0.09 + 0.16) / 4 + 0) / 3)
+    assert widths == {2, 4}

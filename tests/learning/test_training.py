@@ -102,3 +102,9 @@ def test_no_epochs_leaves_a_copy_of_the_start():
 def test_bad_input(options, error, message):
     with pytest.raises(error, match=message):
         noe.train(**{"model": MODEL, "tasks": TRAIN, "params": MODEL.init(0), **options})
+
+
+def test_held_out_tasks_must_number_the_questions_alike():
+    tasks, test = (noe.Tasks([[0, 1]], [[0.1, 0.2, 0.3, 0.4]], list(x)) for x in ("AB", "BA"))
+    with pytest.raises(ValueError, match="test must number its questions as tasks does"):
+        noe.train(noe.PaperModel(2), tasks, np.zeros((2, 7)), test=test)
