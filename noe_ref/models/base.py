@@ -61,6 +61,16 @@ class Model(Evaluator):
     predicts_new_orders: ClassVar[bool] = True
     can_flip: ClassVar[bool] = True
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        inherited = cls.prepare_distributions
+        is_bypassed = inherited is not Model.prepare_distributions and "distribution" in vars(cls)
+        if is_bypassed and "prepare_distributions" not in vars(cls):
+            raise TypeError(
+                f"{cls.__name__} overrides distribution, but its likelihoods and fits would not "
+                "call that; subclass noe.Model, and call the other model in your distribution"
+            )
+
     # What the model is.
 
     @property

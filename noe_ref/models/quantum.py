@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from noe_ref.core import limits
-from noe_ref.core.autodiff import Array, anp, dagger, take, traced
+from noe_ref.core.autodiff import Array, anp, dagger, take, traced, value
 from noe_ref.core.commutators import noncommutativity
 from noe_ref.core.measurement import Measurement
 from noe_ref.data.tasks import CountedTasks
@@ -163,7 +163,10 @@ class QuantumModel(Model):
 
     def encode(self, params: Array) -> Array:
         """The maps of each trial's every question, as `chain` describes them."""
-        return chain.ket_maps(self.operators(self._within_limits(params)))
+        k = self.operators(self._within_limits(params))
+        if not type(self).operators.__module__.startswith("noe_ref."):
+            _require_complete(value(k), self)
+        return chain.ket_maps(k)
 
     def _maps(self, encoded: Array) -> Array:
         """For a subclass that encodes its parameters in another way."""
@@ -215,6 +218,15 @@ class QuantumModel(Model):
 
     def draw(self, encoded: Array, orders: Array, shots: int, rng: np.random.Generator) -> Array:
         return chain.draw(self._maps(encoded), self._space, orders, shots, rng)
+
+
+def _require_complete(k: Array, model: QuantumModel) -> None:
+    error = abs((dagger(k) @ k).sum(axis=-3) - np.eye(model.dim)).max()
+    if error > 1e-6:
+        raise ValueError(
+            f"the operators of each question of {model} must have Σ K†K = I, so that the "
+            f"probabilities sum to 1; but that is off by {error:.3g}"
+        )
 
 
 def _by_outcome(maps: Array) -> Array:

@@ -3,7 +3,8 @@
 Building a circuit costs far more than running a small one. So the function is first tried on a few
 sets of parameters, from tiny to huge, to find the quickest way that gives its results:
 
-1. If its numbers are linear in the parameters, as is usual, one matrix product replaces it.
+1. If its numbers are linear in the parameters, as is usual, one matrix product replaces it. A
+   narrow bump or step could lie between those sets, so the function is traced for signs of one.
 2. If it gives the right circuits when each parameter is a vector, one call serves a whole batch.
 3. Otherwise it is called for each set.
 """
@@ -15,6 +16,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from autograd.tracer import Node, trace
 
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.core import checks
@@ -22,6 +24,10 @@ from noe_ref.core.autodiff import Array, anp, traced
 from noe_ref.models.templates import Step, Template, take_apart
 
 _SCALES = np.array([1e-3, 1, np.pi, np.pi, 30, 1e3, 1e3])
+
+#: The elementwise operations that can stand in a linear function, and others that cannot.
+_ARITHMETIC = (np.add, np.subtract, np.negative, np.multiply, np.divide, np.matmul, np.deg2rad)
+_PIECEWISE = ("clip", "max", "min", "amax", "amin", "argmax", "argmin", "round", "around", "sort")
 
 
 class Question(ABC):
@@ -124,9 +130,36 @@ class _CalledQuestion(Question):
         with suppress(Exception):
             offset = self._call(np.zeros(n))
             matrix = (self.numbers(1024 * np.eye(n)) - offset) / 1024
-            if len(valid) == len(small) + len(wide) and agrees(points @ matrix + offset):
+            fits = len(valid) == len(small) + len(wide) and agrees(points @ matrix + offset)
+            if fits and not _may_bend(self._function, small[0]):
                 return LinearQuestion(self.template, matrix, offset, self.typical)
         return self
+
+
+class _Bend(Exception):
+    """A parameter has met something other than arithmetic."""
+
+
+class _Arithmetic(Node):
+    """A step of a trace that allows only arithmetic and the moving of entries."""
+
+    def __init__(self, value: Any, function: Any, *_: Any) -> None:
+        plain = function.fun
+        is_other = isinstance(plain, np.ufunc) and plain not in _ARITHMETIC
+        if is_other or plain.__name__ in _PIECEWISE:
+            raise _Bend
+
+    def initialize_root(self) -> None:
+        pass
+
+
+def _may_bend(function: Callable[[Array], Circuit], params: Array) -> bool:
+    """Whether it compares a parameter, or applies a function such as exp to one."""
+    try:
+        trace(_Arithmetic.new_root(), lambda x: (function(x), x)[1], params)
+    except Exception as error:  # plain Python, such as float(t[0]), cannot be traced
+        return isinstance(error, _Bend)
+    return False
 
 
 def as_question(function: Callable[[Array], Circuit], n_params: int) -> Question:

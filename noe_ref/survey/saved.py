@@ -1,9 +1,12 @@
 """A fit in a file, which loads again to predict orders that nobody was asked."""
 
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
+
+import numpy as np
 
 from noe_ref.core.autodiff import Array
 from noe_ref.data.scales import Scale, as_scales
@@ -94,7 +97,7 @@ def encode(
     if questions is None:
         questions = [f"Q{k}" for k in range(best.model.n_questions)]
     model, params = best.model.storable(best.params)
-    return FORMAT.encode(
+    stored = FORMAT.encode(
         {
             "model": _describe(model),
             "questions": _names(list(questions), best.model),
@@ -104,6 +107,26 @@ def encode(
             "converged": bool(best.converged),
         }
     )
+    _require_the_same(model, json.loads(stored)["model"]["arguments"], params)
+    return stored
+
+
+def _require_the_same(model: Model, arguments: dict[str, Any], params: Array) -> None:
+    """A model of the user's own must predict as before, when it is built from what was stored."""
+    if type(model).__module__.startswith("noe_ref."):
+        return
+    problem = (
+        f"{model} would not load as it is; make it a dataclass of numbers, text, lists, and dicts "
+        "whose keys are text"
+    )
+    n = model.n_questions
+    orders = [(k, (k + 1) % n)[:n] for k in range(n)]
+    try:
+        loaded = type(model)(**arguments).distributions(params, orders)
+    except (TypeError, ValueError, LookupError, AttributeError) as error:
+        raise ValueError(f"{problem} ({error})") from error
+    if not np.allclose(loaded, model.distributions(params, orders), rtol=0, atol=1e-12):
+        raise ValueError(problem)
 
 
 def _plain(scale: Scale) -> dict[str, Any]:

@@ -197,3 +197,17 @@ def test_a_fit_is_saved_as_data_and_predicts_the_same(question, tmp_path):
     noe.save_fit(tmp_path / "fit.json", best, poll)
     saved = noe.load_fit(tmp_path / "fit.json")
     assert_close(saved.predict([1, 0, 1]), model.distribution(best.params, [1, 0, 1]), 1e-13)
+
+
+@pytest.mark.parametrize(
+    "angle",
+    [
+        lambda x: x + anp.exp(-(((x - 1) / 0.02) ** 2)),
+        lambda x: anp.where((x - 1) ** 2 < 1e-3, 2.0, x),
+        lambda x: 2.0 if 0.99 < x < 1.01 else x,
+        lambda x: x + anp.clip(1 - 1e4 * (x - 1) * (x - 1), 0, 1),
+    ],
+)
+def test_a_narrow_bump_is_not_taken_for_a_line(angle):
+    model = CircuitModel(1, 1, lambda t: C(1).ry(angle(t[0]), 0).measure(0))
+    assert_close(model.distribution([[1.0]])[1], np.sin(1) ** 2)

@@ -61,3 +61,43 @@ def test_a_missing_or_wrong_distribution_is_named():
         Silent().distribution([0])
     with pytest.raises(ValueError, match="2 probabilities that sum to 1"):
         Unnormalised().sample([0], [0], 1)
+
+
+def test_operators_that_are_not_complete_are_refused():
+    class Halves(noe.QuantumModel):
+        n_questions, dim, shape = 1, 2, (1, 1)
+
+        def operators(self, params):
+            return params[..., None, None] * np.array([np.eye(2), np.eye(2)])
+
+    assert_close(Halves().distribution([[0.5**0.5]]), [0.5, 0.5])
+    with pytest.raises(ValueError, match=r"Σ K†K = I.*off by 1"):
+        Halves().distribution([[1.0]])
+
+
+def test_a_distribution_that_fits_would_pass_over_is_refused():
+    with pytest.raises(TypeError, match="Lapse overrides distribution"):
+        type("Lapse", (noe.PaperModel,), {"distribution": Coins.distribution})
+
+
+@pytest.mark.parametrize(("key", "loads"), [("1", True), (1, False)])
+def test_a_model_is_saved_only_if_it_loads_as_it_is(key, loads, tmp_path, monkeypatch):
+    @dataclass(frozen=True)
+    class Shifted(Coins):
+        shifts: dict
+
+        def distribution(self, params, order):
+            return super().distribution(params + self.shifts.get(key, 0), order)
+
+    monkeypatch.setitem(noe.MODELS, "shifted", noe.MODELS["markov"]._replace(kind=Shifted))
+    best, path = (
+        noe.fit(Shifted(1, {key: 0.3}), noe.d1([0.2]), 0, restarts=1),
+        tmp_path / "fit.json",
+    )
+    if loads:
+        noe.save_fit(path, best)
+        assert_close(noe.load_fit(path).predict([0]), [0.8, 0.2], atol=1e-6)
+    else:
+        with pytest.raises(ValueError, match="would not load as it is"):
+            noe.save_fit(path, best)
+        assert not path.exists()
