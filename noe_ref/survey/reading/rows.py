@@ -101,7 +101,12 @@ def respondents(table: Table, answers: Sequence[int], design: Sequence[int]) -> 
 
 def _without_headers(table: Table, answers: Sequence[int], design: Sequence[int]) -> Table:
     """Joined files repeat the header, and some exports put the questions' wording below it."""
-    is_header = np.all([matching(table, k, table.sheet.names[k]) for k in answers], axis=0)
+    named = np.array([matching(table, k, table.sheet.names[k]) for k in (*answers, *design)])
+    is_header = np.asarray(named.all(axis=0))
+    if named[:, ~is_header].any(axis=1).all():  # every name is an answer too, as 1 and 2 may be
+        is_header[:] = False
+    if numbers := table.frame.index[is_header].tolist():
+        table.notes.append(f"passed over as repeating the header: {_spell_rows(numbers)}")
     if len(table) > 1 and all(_is_wording(table, k) for k in (*answers, *design)):
         is_header[0] = True
         table.notes.append(f"row {table.frame.index[0]} was taken for the wording of the questions")
@@ -125,9 +130,12 @@ def totals(table: Table) -> Array:
 def without_remarks(table: Table, remarks: Array) -> Table:
     """The table less these rows, with a note that they stand for nobody."""
     if numbers := table.frame.index[remarks].tolist():
-        rows = "rows" if len(numbers) > 1 else "row"
-        table.notes.append(f"passed over as totals or remarks: {rows} {first_few(numbers, str)}")
+        table.notes.append(f"passed over as totals or remarks: {_spell_rows(numbers)}")
     return table.select(~remarks)
+
+
+def _spell_rows(numbers: list[int]) -> str:
+    return f"{'rows' if len(numbers) > 1 else 'row'} {first_few(numbers, str)}"
 
 
 def _is_wording(table: Table, place: int) -> bool:

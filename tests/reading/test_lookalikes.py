@@ -1,0 +1,27 @@
+"""Cells and columns that look like something else: nothing is lost, and nothing misread."""
+
+import pytest
+
+from tests.reading.helpers import lines, tally
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "people"),
+    [
+        ("order,1,2 / X,1,2 / X,1,2 / Y,2,1", {"forms": {"X": "1>2", "Y": "2>1"}}, 3),
+        ("order,1,2 / 1>2,1,2 / order,1,2 / 2>1,1,2", {}, 2),
+        ("1,2,p,q / 1,2,1,2 / 1,2,2,1", {"positions": {"1": "p", "2": "q"}}, 2),
+        ("1,2 / 1,2 / 1,1 / 2,2", {"forms": ["1>2"]}, 3),
+        ("A,B / 1,2 / A,B / 2,2", {"forms": ["A>B"]}, 2),
+    ],
+)
+def test_answers_that_equal_the_names_of_their_columns_are_no_header(
+    read, content, options, people
+):
+    survey = read(lines(content), yes=1, no=2, **options)
+    assert (sum(tally(survey).values()), survey.left_out) == (people, {})
+
+
+def test_a_repeated_header_is_noted(read):
+    survey = read(lines("order,A,B / A>B,1,0 / order,A,B / B>A,1,0"))
+    assert survey.notes == ["passed over as repeating the header: row 3"]
