@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 import noe_ref as noe
@@ -192,6 +193,8 @@ def test_people_who_answered_everything_or_nothing_are_no_dropouts():
         (2, 1, "gone", {"yes": 1, "no": 2}),
         ("left", "right", -9, {"answers": True}),
         ("left", "right", "Break-off", {"answers": True}),
+        ("left", "right", "keskeytti", {"answers": True}),
+        (1, 2, 0, {"answers": True}),
         (10, 60, 99, {"scale": (0, 100)}),
         (10, 60, -99, {"scale": (-100, 100)}),
     ],
@@ -211,7 +214,7 @@ def test_an_unexplained_code_for_a_break_off_is_no_order_effect(no, yes, code, o
     [
         (99, {"yes": 1, "no": 0, "answers": 99}),
         ("dk", {"yes": 1, "no": 0}),
-        (3, {"answers": True}),
+        (3, {"answers": [0, 1, 3]}),
         (99, {"scale": (0, 100), "missing": -1}),
     ],
 )
@@ -220,8 +223,38 @@ def test_an_answer_that_is_explained_may_shift(code, options):
     assert noe.analyse(noe.read_survey(wide, **options), []).order_matters
 
 
+@pytest.mark.parametrize(("code", "name"), [(-1, "Not displayed"), (0, "Unanswered"), (3, "Ei")])
+def test_a_labelled_code_for_a_break_off_is_no_order_effect(tmp_path, code, name):
+    wide = STOPPED[["order"]].join((2 - STOPPED[["A", "B"]].astype(float)).fillna(code))
+    labels = {q: {1: "Yes", 2: "No", code: name} for q in "AB"}
+    pyreadstat.write_sav(wide, str(tmp_path / "a.sav"), variable_value_labels=labels)
+    found = noe.analyse(noe.read_survey(tmp_path / "a.sav"), [])
+    assert (found.order_matters, found.shifting_codes) == (False, {name: 360})
+
+
+@pytest.mark.parametrize(
+    ("order", "said", "count", "is_doubted"),
+    [
+        ("A>B", "zz", 1, True),
+        ("A>B", "zx", 0, True),
+        ("A>B", "zx", 1, False),
+        ("B", " z", 1, False),
+    ],
+)
+def test_an_answer_is_no_break_off_if_somebody_went_on_from_it(order, said, count, is_doubted):
+    rows = [(o, a, b, 5) for o in ("A>B", "B>A") for a in "xy" for b in "xy"]
+    rows += [("A>B", "x", "z", 9), (order, *said, count)]
+    survey = noe.read_survey(pd.DataFrame(rows, columns=["order", *"AB", "count"]), answers=True)
+    assert (("B", "z") in survey.doubts.codes) == is_doubted
+
+
+def test_the_answers_to_a_question_that_is_always_last_are_no_break_offs():
+    frame = pd.DataFrame({"order": "L>T", "L": list("xyx"), "T": list("abc")})
+    assert noe.read_survey(frame, answers=True).doubts.codes == ()
+
+
 def test_the_end_of_a_run_of_categories_is_no_code():
-    frame = pd.DataFrame({"order": "A>B", "A": [7, 8, 9], "B": [1, 8, 9]})
+    frame = pd.DataFrame({"order": "A>B", "A": [7, 8, 9], "B": [9, 1, 8]})
     assert noe.read_survey(frame, answers=True).doubts.codes == (("B", "8"), ("B", "9"))
 
 

@@ -9,11 +9,12 @@ import numpy as np
 from noe_ref.data.padding import members
 from noe_ref.data.responses import Codes
 from noe_ref.data.scales import Scale
+from noe_ref.survey.reading.break_offs import final_cells
 from noe_ref.survey.reading.files import pandas
 from noe_ref.survey.reading.options import ByQuestion, Options
 from noe_ref.survey.reading.rules import Rule, shown
 from noe_ref.survey.reading.sheets import Table
-from noe_ref.survey.reading.spelling import first_few, is_filled, key, keys
+from noe_ref.survey.reading.spelling import first_few, is_evasive, is_filled, key, keys
 
 _UNKNOWN = (
     "could be yes, no or neither; say which answers are yes and no with yes= and no= "
@@ -80,7 +81,7 @@ def coded(
     _check(coding, seen, table.sheet.source)
     cut_by_filter = set(tidy.question[tidy.column.isin(filtered)].unique()) if filtered else ()
     numbers, levels = np.full((2, len(pairs)), -1, narrow)
-    scales, codes = {}, set[tuple[str, str]]()
+    scales, codes, unexplained = {}, set[tuple[str, str]](), dict[tuple[str, str], str]()
     for k, (name, own) in enumerate(seen.items()):
         rule = coding.of(name)
         given = [cell for cell in own if not rule.is_blank(cell)]
@@ -101,6 +102,12 @@ def coded(
         scales[name] = replace(scale, merged=dropped or rule.merges(given))
         doubtful = (c for c in given if rule.doubts(c, given) and not rule.side(c))
         codes |= {(name, scale.labels[level[cell]]) for cell in doubtful}
+        if len(scale.labels) > 2:
+            plain = (cell for cell in unnamed if not is_evasive(cell))
+            unexplained |= {(name, scale.labels[level[cell]]): cell for cell in plain}
+    if unexplained:
+        final = final_cells(tidy, levels[pair] >= 0, table)
+        codes |= {code for code, cell in unexplained.items() if cell in final}
     return tidy.assign(question=numbers[pair], answer=levels[pair]), scales, tuple(sorted(codes))
 
 

@@ -36,7 +36,7 @@ _ANCHOR = re.compile(r"(?s)^(-?\d+)[\s.:=(–-]+[^\W\d].*")  # as in "7 = Very m
 _MISSING_CODE = re.compile(r"-[2-9]|-\d\d+|[89]|77+|88+|9+[789]")
 _BREAK_OFF = re.compile(
     r"^-1$|\b(br(eak|oke)|drop(ped)?).?o(ff|ut)|\b(abandon|quit|terminat|incomplet|time.?out)"
-    r"|\bnot (reached|shown|answered)|\bno (answer|response)|\bmissing"
+    r"|\bnot (reached|shown|displayed|answered)|\bno (answer|response)|\b(missing|unanswered)"
 )
 
 
