@@ -25,3 +25,16 @@ def test_answers_that_equal_the_names_of_their_columns_are_no_header(
 def test_a_repeated_header_is_noted(read):
     survey = read(lines("order,A,B / A>B,1,0 / order,A,B / B>A,1,0"))
     assert survey.notes == ["passed over as repeating the header: row 3"]
+
+
+@pytest.mark.parametrize("pair", [("1 day", "1 week"), ("3 days", "2 weeks"), ("1 cup", "1 litre")])
+def test_amounts_in_different_units_must_be_listed(read, pair):
+    content = lines("order,A / A,{} / A,{} / A,{}".format(*pair, pair[1]))
+    with pytest.raises(ValueError, match=r"A has the answers .* list every answer"):
+        read(content, scale=(1, 5))
+    assert tally(read(content, scale=pair)) == {("A", "0"): 1, ("A", "1"): 2}
+
+
+def test_amounts_in_one_unit_and_worded_ends_are_numbers(read):
+    content = "order,A,B / A>B,1 day,1 Never / A>B,2 days,1 NEVER / A>B,3 or more,3 Often"
+    assert tally(read(lines(content), scale=(1, 3))) == {("AB", x): 1 for x in ("00", "10", "22")}

@@ -95,6 +95,7 @@ def coded(
         if 0 < len(unnamed) < len(given) and not rule.any_answer:
             kept = first_few(sorted(set(map(shown, unnamed))))
             table.notes.append(f"{name} also has the answer {kept}; --missing would set it aside")
+        rule.check_amounts(given, f"{table.sheet.source}: {name}")
         scale, level = rule.levels(given)
         numbers[list(own.values())] = k
         levels[[own[cell] for cell in given]] = [level[cell] for cell in given]

@@ -32,6 +32,8 @@ from noe_ref.survey.reading.spelling import (
 CATEGORIES = Limit(100, "different answers that are on no scale")
 _LONGEST_RATING = 21  # points; a longer scale is a slider
 _ANCHOR = re.compile(r"(?s)^(-?\d+)[\s.:=(–-]+[^\W\d].*")  # as in "7 = Very much"
+_AMOUNT = re.compile(r"-?\d+[ -]([^\W\d].*)")  # with no sign that the number is a code
+_TIME = re.compile(r"(sec(?:ond)?|min(?:ute)?|hour|day|week|month|year)s?\b")
 #: Numbers and words that often stand for no answer.
 _MISSING_CODE = re.compile(r"-[2-9]|-\d\d+|[89]|77+|88+|9+[789]")
 _BREAK_OFF = re.compile(
@@ -154,6 +156,25 @@ class Rule:
                 )
         if len(self.sides) == 1 and len(rest) <= 1 and not any(map(_MISSING_CODE.fullmatch, rest)):
             self.sides["no" if "yes" in self.sides else "yes"] = rest
+
+    def check_amounts(self, cells: Collection[str], where: str) -> None:
+        """Refuse to read one question's "1 day" and "1 week", or "2 weeks", by their numbers."""
+        seen: dict[object, tuple[str, str]] = {}
+        for cell in sorted(cells) if self.span else ():
+            if LABEL in cell or isnan(self.value(cell)) or not (x := _AMOUNT.fullmatch(key(cell))):
+                continue
+            unit = _TIME.match(x[1])
+            for slot, words in [
+                (self.value(cell), x[1]),
+                *([("unit", unit[1][:3])] if unit else []),
+            ]:
+                other, its_words = seen.setdefault(slot, (cell, words))
+                if words != its_words:
+                    raise ValueError(
+                        f"{where} has the answers {quoted(other)} and {quoted(cell)}, whose "
+                        "numbers are not points of one scale; list every answer, from lowest to "
+                        "highest, in scale= (--scale)"
+                    )
 
     def levels(self, cells: Collection[str]) -> tuple[Scale, dict[str, int]]:
         """The scale of a question that got these answers, and the level of each."""
