@@ -38,3 +38,29 @@ def test_amounts_in_different_units_must_be_listed(read, pair):
 def test_amounts_in_one_unit_and_worded_ends_are_numbers(read):
     content = "order,A,B / A>B,1 day,1 Never / A>B,2 days,1 NEVER / A>B,3 or more,3 Often"
     assert tally(read(lines(content), scale=(1, 3))) == {("AB", x): 1 for x in ("00", "10", "22")}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("B after A", "A after B"),
+        ("A before B", "A AFTER B"),
+        ("B_after_A", "B_then_A"),
+        ("A first, then B", "B first, then A"),
+        ("Intro A B", "B Intro A"),
+    ],
+)
+def test_an_order_in_words_runs_as_it_says(read, cells):
+    survey = read(lines('order,A,B / "{}",1,0 / "{}",1,1'.format(*cells)))
+    assert tally(survey) == {("AB", "10"): 1, ("BA", "11"): 1}
+
+
+@pytest.mark.parametrize(
+    "phrase", ["{} nach {}", "{} < {}", "{}_follows_{}", "{} asked after {}", "{} second {} first"]
+)
+def test_an_order_that_may_run_backwards_must_be_explained(read, phrase):
+    forms = {phrase.format(*"BA"): "A>B", phrase.format(*"AB"): "B>A"}
+    content = lines("order,A,B / {},1,0 / {},1,1".format(*forms))
+    with pytest.raises(ValueError, match="which question came first is unclear"):
+        read(content)
+    assert tally(read(content, forms=forms)) == {("AB", "10"): 1, ("BA", "11"): 1}

@@ -16,7 +16,15 @@ from noe_ref.core.autodiff import Array
 from noe_ref.survey.reading import designs, gaps, rows
 from noe_ref.survey.reading.designs import Design, Questions, columns_of
 from noe_ref.survey.reading.files import pandas
-from noe_ref.survey.reading.order_cells import is_index, items_of, separator_of, split_all
+from noe_ref.survey.reading.order_cells import (
+    Written,
+    is_index,
+    items_of,
+    separator_of,
+    split_all,
+    unclear_words,
+    with_arrows,
+)
 from noe_ref.survey.reading.sheets import LayoutError, Table
 from noe_ref.survey.reading.spelling import LABEL, as_list, bare, first_few, is_filled, key, text
 
@@ -30,7 +38,7 @@ def by_order_column(table: Table, questions: Questions | None, place: int, as_as
     cells = [cell.rpartition(LABEL)[2] for cell in column.cat.categories.tolist()]
     possible = questions or designs.every_column(sheet, but=[place, table.count])
     meanings = designs.by_name(sheet, possible)
-    orders = split_all(cells, separator_of(cells, meanings))
+    orders = _written(table, cells, meanings)
     words, design = set(map(bare, orders.words)), None
     if words.isdisjoint(meanings) and orders.longest > 1 and any(map(is_index, words)):
         meanings = designs.by_number(sheet, possible, questions is not None, orders)
@@ -50,6 +58,20 @@ def by_order_column(table: Table, questions: Questions | None, place: int, as_as
         "value means with forms= (--form)"
     )
     return _tidy(*_readable(table, design, place, problem))
+
+
+def _written(table: Table, cells: list[str], meanings: designs.Meanings) -> Written:
+    """The orders in these cells, unless a word in them leaves open which way they run."""
+    cells = with_arrows(cells, meanings)
+    separator = separator_of(cells, meanings)
+    orders = split_all(cells, separator)
+    if unclear := unclear_words(orders, separator, {*meanings, *table.sheet.places}):
+        raise ValueError(
+            f"{table.sheet.source}: the orders hold {first_few(unclear)}, so which question came "
+            "first is unclear; write them as 'A>B', or say what each means with forms= "
+            "(--form VALUE=A,B ...)"
+        )
+    return orders
 
 
 def _note_other_items(table: Table, design: Design, items: list[str]) -> None:

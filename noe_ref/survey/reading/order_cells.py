@@ -13,6 +13,9 @@ from noe_ref.survey.reading.files import CELLS, HEAD
 from noe_ref.survey.reading.spelling import as_list, bare
 
 _SEPARATORS = ("->", "=>", "→", ">", "|", ";", ",", " then ", "/", "-", "_", " ", "")
+_IN_WORDS = re.compile(r"(?i)[ _-](?:(after)|before|then)[ _-]")
+_BACKWARD = {"after", "follows", "following", "preceded", "reverse", "reversed", "<", "<-", "←"}
+_FORWARD = {"", "then", "before", "and", "first", "followed", "to", "&", "+"}
 
 
 class Written(NamedTuple):
@@ -60,6 +63,39 @@ def separator_of(cells: Sequence[str], names: Container[str] | None) -> str:
         return sum(word in names for word in words), sum(map(is_index, words))
 
     return max((s for s in _SEPARATORS if s == ">" or any(s in c for c in cells)), key=score)
+
+
+def with_arrows(cells: list[str], names: Container[str]) -> list[str]:
+    """The cells, with "B after A" and "A before B" as "A>B", if some are written with "after"."""
+
+    def rewritten(cell: str) -> str:
+        parts = _IN_WORDS.split(cell)
+        items, is_after = parts[::2], set(map(bool, parts[1::2]))
+        if len(is_after) != 1 or not all(bare(item) in names for item in items):
+            return cell
+        return ">".join(items[::-1] if True in is_after else items)
+
+    has_after = any("after" in cell.lower() for cell in cells[:HEAD])
+    return list(map(rewritten, cells)) if has_after else cells
+
+
+def unclear_words(orders: Written, separator: str, names: Container[str]) -> list[str]:
+    """Words that may say which way the orders run, and so cannot be passed over as other items.
+
+    In a phrase, that is any word between a name and something else, unless it opens an order too.
+    """
+    if separator not in (" ", "_", "-"):
+        return []
+    words, ends = list(map(bare, orders.words)), orders.lengths.cumsum()
+    is_name = np.array([word in names for word in words])[orders.items]
+    has_two = (np.add.reduceat(is_name, ends - orders.lengths) > 1).repeat(orders.lengths)
+    found = _BACKWARD.intersection(words[k] for k in np.unique(orders.items[has_two]))
+    if separator == " ":
+        between = np.roll(is_name, 1) & has_two
+        between[ends - 1] = False
+        inner = np.setdiff1d(orders.items[between], orders.items[ends - orders.lengths])
+        found |= {words[k] for k in inner if words[k].strip(",.;:") not in _FORWARD}
+    return sorted(word for word in found if word not in names)
 
 
 def is_index(word: str) -> bool:
