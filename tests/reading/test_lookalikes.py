@@ -64,3 +64,20 @@ def test_an_order_that_may_run_backwards_must_be_explained(read, phrase):
     with pytest.raises(ValueError, match="which question came first is unclear"):
         read(content)
     assert tally(read(content, forms=forms)) == {("AB", "10"): 1, ("BA", "11"): 1}
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["ResponseId,order,A,count / R1,A,1,3 / R2,A,0,7", "order,A,count" + " / A,1,2" * 5],
+)
+def test_a_column_named_count_beside_single_people_must_be_named_or_waived(read, content):
+    with pytest.raises(ValueError, match=r"--count none.*--count count"):
+        read(lines(content))
+    assert read(lines(content), count=None).totals.sum() == content.count("/")
+    assert read(lines(content), count="count").totals.sum() == 10
+
+
+def test_a_table_of_counts_may_be_split_by_another_column(read):
+    survey = read(lines("state,order,A,count" + "".join(f" / {k},A,1,2" for k in range(9))))
+    assert tally(survey) == {("A", "1"): 18}
+    assert survey.notes == ["each row stands for as many people as 'count' says"]

@@ -17,7 +17,7 @@ from noe_ref.survey.reading.options import ByQuestion, Names, Options, Values
 from noe_ref.survey.reading.order_cells import items_of
 from noe_ref.survey.reading.sheets import LayoutError, Sheet, open_sheet
 from noe_ref.survey.reading.spelling import as_list, key
-from noe_ref.survey.reading.stages import Layout, tasks_of
+from noe_ref.survey.reading.stages import USUAL_COUNT, Layout, tasks_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -34,7 +34,7 @@ def read_survey(
     no: ByQuestion = None,
     *,
     forms: Sequence[Names] | Mapping[Any, Names] | None = None,
-    count: str | None = "count",
+    count: str | None = USUAL_COUNT,
     layout: Literal["asked", "question"] | None = None,
     **options: Unpack[Options],
 ) -> CountedTasks:
@@ -67,6 +67,7 @@ def read_survey(
         if each form fills columns of its own, or there is only one.
     count
         The column of how many people a row stands for. With none, each row is one person.
+        If the rows look like single people, a column "count" must be named, or else waived.
     layout
         "asked" if the answer columns hold the first answer given, the second and so on.
     weights, unweighted

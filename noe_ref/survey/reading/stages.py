@@ -18,13 +18,25 @@ from noe_ref.survey.reading.files import pandas
 from noe_ref.survey.reading.options import Options
 from noe_ref.survey.reading.people import People
 from noe_ref.survey.reading.sheets import Sheet, Table
-from noe_ref.survey.reading.spelling import first_few, key, keys, quoted
+from noe_ref.survey.reading.spelling import first_few, key, keys, number, quoted
 from noe_ref.survey.reading.stoppers import doubts_of
 
 _WEIGHT = re.compile(
     r"(weights?|wgh?t|wt)\d*$|\b(weights?|wgh?t|wt|wtss\w*|peso|gewicht|poids|pond[eé]ra\w*)\b"
 )
 _COUNT = re.compile(r"counts|count of .*|n|freq|frequency|respondents|people|anzahl")
+_ID = re.compile(
+    r"(.*[ _.-])?id|(respon(se|dent)|participant|subject|person|case|user|worker).?(id)?"
+)
+_MOST_REPEATS = 4  # of a row, on average, in a table of counts: several may have been joined
+_MOST_COMPARED = 30  # columns
+
+
+class _Unsaid(str):
+    """A default that can be told from the same word given by the user."""
+
+
+USUAL_COUNT: str = _Unsaid("count")
 
 
 class Layout(NamedTuple):
@@ -93,6 +105,8 @@ def _people(
     tidy = layout.tidy(table)
     used.update(tidy.column.unique())
     spare = [name for k, name in enumerate(sheet.names) if k not in used]
+    if count is not None and layout.counts is USUAL_COUNT:
+        _check_usual_counts(table, count, used)
     if weights is None:
         _refuse_unnamed_weights(sheet, spare, options.get("unweighted", False))
     tidy, scales, codes = coded(tidy, coding, table, filtered)
@@ -113,8 +127,8 @@ def _with_removed(tidy: Any, names: list[str], layout: Layout, tables: Iterable[
         with suppress(ValueError):  # these rows need not be answers to this survey at all
             theirs = layout.tidy(replace(table, checked=False, notes=[]))
             theirs = theirs[~theirs.respondent.isin(tidy.respondent)]
-            number = [numbers.get(key(q), -1) for q in theirs.question.cat.categories]
-            question = np.array([*number, -1])[theirs.question.cat.codes]
+            known = [numbers.get(key(q), -1) for q in theirs.question.cat.categories]
+            question = np.array([*known, -1])[theirs.question.cat.codes]
             theirs = theirs.assign(question=question, answer=-1, removed=k)
             tidy = pandas().concat([tidy, theirs], ignore_index=True) if len(theirs) else tidy
     return tidy
@@ -128,6 +142,26 @@ def _refuse_unnamed_weights(sheet: Sheet, spare: list[str], waived: bool) -> Non
                 f"weights= (--weights {shlex.quote(name)}), or else unweighted=True (--unweighted)"
             )
         sheet.notes.append(f"the weights in {quoted(name)} were not used")
+
+
+def _check_usual_counts(table: Table, count: int, used: set[int]) -> None:
+    """In a file with a row for each person, a column named "count" may count something else."""
+    names = table.sheet.names
+    spare = [k for k, name in enumerate(names) if name and k not in used]
+    ids = [k for k in spare if _ID.fullmatch(key(names[k]))]
+    table = table.select(table.map(count, number, float) >= 0)
+    frame = table.including([*ids, *spare[:_MOST_COMPARED], *(k for k in used if k >= 0)]).frame
+    signs = [f"an id of its own in {quoted(names[k])}" for k in ids if frame[k].is_unique]
+    if len(frame) > _MOST_REPEATS * len(frame.drop(columns=count).drop_duplicates()):
+        signs.append("many others like it")
+    if signs and (table.map(count, number, float) != 1).any():
+        raise ValueError(
+            f"{table.sheet.source} has a column {quoted(names[count])}, but each row has "
+            f"{signs[0]}; pass count=None (--count none) if a row is one person, or "
+            "count='count' (--count count) if that column says how many people it stands for"
+        )
+    if spare:
+        table.notes.append(f"each row stands for as many people as {quoted(names[count])} says")
 
 
 def _refuse_unnamed_counts(sheet: Sheet, spare: list[str], tasks: CountedTasks) -> None:
