@@ -81,3 +81,12 @@ def test_a_table_of_counts_may_be_split_by_another_column(read):
     survey = read(lines("state,order,A,count" + "".join(f" / {k},A,1,2" for k in range(9))))
     assert tally(survey) == {("A", "1"): 18}
     assert survey.notes == ["each row stands for as many people as 'count' says"]
+
+
+def test_a_missing_code_that_is_on_one_scale_must_name_its_questions(read):
+    content, scale = lines("order,A,B / A>B,9,9 / A>B,1,0"), {"A": (1, 5), "B": (0, 10)}
+    with pytest.raises(ValueError, match=r"is an answer to 'B'.*--missing A=9"):
+        read(content, scale=scale, missing=9)
+    assert tally(read(content, scale=scale, missing={"A": 9})) == {("AB", ".9"): 1, ("AB", "00"): 1}
+    on_both = read(content, scale=(0, 10), missing=9)
+    assert on_both.notes == ["the answer '9' to 'A', 'B' counts as missing"]

@@ -1,5 +1,6 @@
 """From the cells of a survey's answers to levels, by each question's rule."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -14,7 +15,15 @@ from noe_ref.survey.reading.files import pandas
 from noe_ref.survey.reading.options import ByQuestion, Options
 from noe_ref.survey.reading.rules import Rule, shown
 from noe_ref.survey.reading.sheets import Table
-from noe_ref.survey.reading.spelling import first_few, is_evasive, is_filled, key, keys
+from noe_ref.survey.reading.spelling import (
+    first_few,
+    is_evasive,
+    is_filled,
+    key,
+    keys,
+    quoted,
+    spellings,
+)
 
 _UNKNOWN = (
     "could be yes, no or neither; say which answers are yes and no with yes= and no= "
@@ -79,6 +88,7 @@ def coded(
         if len(own)
     }
     _check(coding, seen, table.sheet.source)
+    _check_missing(coding, seen, table)
     cut_by_filter = set(tidy.question[tidy.column.isin(filtered)].unique()) if filtered else ()
     numbers, levels = np.full((2, len(pairs)), -1, narrow)
     scales, codes, unexplained = {}, set[tuple[str, str]](), dict[tuple[str, str], str]()
@@ -124,3 +134,26 @@ def _check(coding: Coding, seen: dict[str, dict[str, int]], source: str) -> None
         cells.setdefault(coding.of(name), set()).update(own)
     for rule, own_cells in cells.items():
         rule.settle_sides(own_cells, source)
+
+
+def _check_missing(coding: Coding, seen: dict[str, dict[str, int]], table: Table) -> None:
+    """A missing code for all questions may be meant only for those on which it is no answer."""
+    rules = {name: coding.of(name) for name, own in seen.items() if any(map(is_filled, own))}
+    for code in sorted(coding.shared.missing):
+        losing = [
+            name
+            for name, rule in rules.items()
+            if any(rule.names(cell) and spellings(cell)[0] == code for cell in seen[name])
+        ]
+        others = [name for name, rule in rules.items() if not rule.names(code)]
+        if losing and (others := [name for name in others if name not in losing]):
+            raise ValueError(
+                f"{table.sheet.source}: {quoted(code)} is given as missing for all questions, but "
+                f"is an answer to {first_few(losing)}; name each question for which it means no "
+                f"answer, as in missing={{{others[0]!r}: {code!r}}} "
+                f"(--missing {shlex.quote(f'{others[0]}={code}')})"
+            )
+        if losing:
+            table.notes.append(
+                f"the answer {quoted(code)} to {first_few(losing)} counts as missing"
+            )
