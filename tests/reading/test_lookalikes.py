@@ -4,6 +4,8 @@ import pytest
 
 from tests.reading.helpers import lines, tally
 
+SPLIT = {"questions": {"A": ["A1", "A2"], "B": ["B1", "B2"]}, "forms": ["A1,B1", "B2,A2"]}
+
 
 @pytest.mark.parametrize(
     ("content", "options", "people"),
@@ -90,3 +92,16 @@ def test_a_missing_code_that_is_on_one_scale_must_name_its_questions(read):
     assert tally(read(content, scale=scale, missing={"A": 9})) == {("AB", ".9"): 1, ("AB", "00"): 1}
     on_both = read(content, scale=(0, 10), missing=9)
     assert on_both.notes == ["the answer '9' to 'A', 'B' counts as missing"]
+
+
+@pytest.mark.parametrize("options", [{"answers": True}, {"yes": "+"}])
+def test_a_minus_beside_a_plus_is_an_answer(read, options):
+    survey = read(lines("A1,B1,B2,A2 / +,-,, / ,,-,- / +,+,,"), **SPLIT, **options)
+    minus, plus = "10" if "answers" in options else "01"
+    assert tally(survey) == {("AB", plus + minus): 1, ("BA", minus * 2): 1, ("AB", plus * 2): 1}
+
+
+@pytest.mark.parametrize(("other", "missing"), [("x", None), ("+", "-"), ("--", "--")])
+def test_a_dash_is_otherwise_a_blank(read, other, missing):
+    survey = read(lines(f"order,A / A,{other} / A,- / A,y"), answers=True, missing=missing)
+    assert survey.left_out == {"no answers": 1 + (missing == other)}

@@ -133,7 +133,7 @@ def _check(coding: Coding, seen: dict[str, dict[str, int]], source: str) -> None
     for name, own in seen.items():
         cells.setdefault(coding.of(name), set()).update(own)
     for rule, own_cells in cells.items():
-        rule.settle_sides(own_cells, source)
+        rule.settle(own_cells, source)
 
 
 def _check_missing(coding: Coding, seen: dict[str, dict[str, int]], table: Table) -> None:

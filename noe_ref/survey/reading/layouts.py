@@ -26,7 +26,16 @@ from noe_ref.survey.reading.order_cells import (
     with_arrows,
 )
 from noe_ref.survey.reading.sheets import LayoutError, Table
-from noe_ref.survey.reading.spelling import LABEL, as_list, bare, first_few, is_filled, key, text
+from noe_ref.survey.reading.spelling import (
+    LABEL,
+    as_list,
+    bare,
+    first_few,
+    is_dash,
+    is_filled,
+    key,
+    text,
+)
 
 
 def by_order_column(table: Table, questions: Questions | None, place: int, as_asked: bool) -> Any:
@@ -140,7 +149,8 @@ def _form_filled(table: Table, design: Design) -> Array:
     form = np.full(len(table), -1 if len(forms) > 1 else 0)
     for test, (k, columns) in itertools.product((table.is_answer, is_filled), enumerate(own)):
         form[table.holds(columns, test) & (form < 0)] = k
-    return form
+    dashes = np.array([table.holds(columns, is_dash) for columns in own])  # they may be answers
+    return np.where((form < 0) & (dashes.sum(axis=0) == 1), dashes.argmax(axis=0), form)
 
 
 def by_positions(table: Table, questions: Questions, positions: Any) -> Any:

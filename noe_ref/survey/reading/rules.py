@@ -18,6 +18,7 @@ from noe_ref.survey.reading.spelling import (
     among,
     as_list,
     first_few,
+    is_dash,
     is_evasive,
     is_filled,
     key,
@@ -34,6 +35,7 @@ _LONGEST_RATING = 21  # points; a longer scale is a slider
 _ANCHOR = re.compile(r"(?s)^(-?\d+)[\s.:=(–-]+[^\W\d].*")  # as in "7 = Very much"
 _AMOUNT = re.compile(r"-?\d+[ -]([^\W\d].*)")  # with no sign that the number is a code
 _TIME = re.compile(r"(sec(?:ond)?|min(?:ute)?|hour|day|week|month|year)s?\b")
+_SIGNS = re.compile(r"[-+/ ]*\+[-+/ ]*|- ?-")
 #: Numbers and words that often stand for no answer.
 _MISSING_CODE = re.compile(r"-[2-9]|-\d\d+|[89]|77+|88+|9+[789]")
 _BREAK_OFF = re.compile(
@@ -53,6 +55,8 @@ class Rule:
         A scale's points by key, each with its name and value; or else its two ends.
     listed, any_answer
         The names of the unranked answers by key; and whether any other is allowed too.
+    has_signs
+        Whether there are answers such as "+" or "--", beside which "-" is one too.
     """
 
     def __init__(
@@ -74,7 +78,7 @@ class Rule:
         self.missing, self.any_answer = keys(missing), answers is True
         self.listed = {} if answers is True else {key(x): text(x) for x in as_list(answers)}
         self.is_default = not self.sides and scale is None and answers is None
-        self.value = cache(self._value)
+        self.value, self.has_signs = cache(self._value), False
 
     def _cut(self, given: list[Any]) -> float:
         ends = self.span or [value for _, value in self.points.values()]
@@ -112,7 +116,7 @@ class Rule:
         """Whether the cell means no answer."""
         if self.missing and among(cell, self.missing):
             return True
-        if self.names(cell) or is_filled(cell):
+        if self.names(cell) or is_filled(cell) or (self.has_signs and is_dash(cell)):
             return False
         return key(label(cell)) != "none" or not self.allows(cell)  # "None" may be a category
 
@@ -137,7 +141,13 @@ class Rule:
         looks_so = _BREAK_OFF.search(key(label(cell))) or _MISSING_CODE.fullmatch(code)
         return len(self.sides) == 2 or bool(looks_so and not ends_a_run)
 
-    def settle_sides(self, cells: Collection[str], source: str) -> None:
+    def settle(self, cells: Collection[str], source: str) -> None:
+        """Decide what the options leave to the cells of the questions that have this rule."""
+        signs = (cell for cell in cells if _SIGNS.fullmatch(label(cell)))
+        self.has_signs = not all(map(self.is_blank, signs))
+        self._settle_sides(cells, source)
+
+    def _settle_sides(self, cells: Collection[str], source: str) -> None:
         """Check yes and no against the cells. With one given, the other is the one value left."""
         unknown = (c for c in cells if not (self.is_blank(c) or self.names(c) or self.allows(c)))
         rest = {spellings(cell)[0] for cell in unknown}

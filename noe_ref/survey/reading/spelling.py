@@ -58,6 +58,11 @@ def is_filled(cell: str) -> bool:
     return _MISSING.isdisjoint(spellings(cell))
 
 
+def is_dash(cell: str) -> bool:
+    """Whether a cell is "-", which may be a blank or a minus sign."""
+    return label(cell) == "-"
+
+
 def is_evasive(cell: str) -> bool:
     """Whether a cell says "don't know", "refused" or the like."""
     return any(pattern.match(key(label(cell))) for pattern in (DONT_KNOW, _REFUSED))
