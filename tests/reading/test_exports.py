@@ -77,6 +77,19 @@ def test_labels_and_missing_codes(tmp_path, suffix):
         noe.read_survey(path, **design)
 
 
+@pytest.mark.parametrize("scale", [(1, 3), (1, 2, 3)])
+def test_a_scale_is_cut_at_a_value_label(tmp_path, scale):
+    path, names = tmp_path / "poll.sav", {1: "Disagree", 2: "Agree", 3: "Strongly agree"}
+    frame = pd.DataFrame({"order": "A>B", "A": [1, 2, 3], "B": [1, 2, 3]})
+    meanings = {"A": names, "B": {1: "Strongly disagree", 2: "Disagree", 3: "Agree"}}
+    pyreadstat.write_sav(frame, str(path), variable_value_labels=meanings)
+    survey = noe.read_survey(path, scale=scale, cut={"A": "agree", "B": "Agree"})
+    assert tally(survey) == {("AB", "00"): 1, ("AB", "10"): 1, ("AB", "11"): 1}
+    assert noe.read_survey(path, "A", scale=scale, cut="Agree").counts.tolist() == [[1, 2]]
+    with pytest.raises(ValueError, match="several points have the label 'Agree'"):
+        noe.read_survey(path, scale=scale, cut="Agree")
+
+
 def trials(as_shown):
     for order in [2, 0, 1], [1, 2, 0], [0, 1, 2]:
         answers = {"ZYX"[k]: "Yes" if k == 0 else "No" for k in (order if as_shown else range(3))}

@@ -74,15 +74,24 @@ class Rule:
         if self.sides and scale is not None:
             raise ValueError("give yes= and no=, or scale=; to divide a scale in two, add cut=")
         self.points, self.span = _points(scale)
-        self.cut = None if cut is None or scale is None else self._cut(as_list(cut))
+        self._given_cut = None if cut is None or scale is None else as_list(cut)
+        self.cut: float | None = None
         self.missing, self.any_answer = keys(missing), answers is True
         self.listed = {} if answers is True else {key(x): text(x) for x in as_list(answers)}
         self.is_default = not self.sides and scale is None and answers is None
         self.value, self.has_signs = cache(self._value), False
 
-    def _cut(self, given: list[Any]) -> float:
+    def _cut(self, given: list[Any], cells: Collection[str], source: str) -> float:
         ends = self.span or [value for _, value in self.points.values()]
         values = [self.points.get(key(x), (x, number(x)))[1] for x in given]
+        if len(values) == 1 and isnan(values[0]):  # it may be a label that only the file has
+            found = {self.value(cell) for cell in cells if key(label(cell)) == key(given[0])}
+            if len(values := [x for x in found if not isnan(x)]) != 1:
+                raise ValueError(
+                    f"{source}: {'several points have' if values else 'no rating has'} the label "
+                    f"{quoted(given[0])}; give cut= (--cut) as the number of the lowest that "
+                    f"counts as yes: above {min(ends):g} and at most {max(ends):g}"
+                )
         if len(values) != 1 or not min(ends) < values[0] <= max(ends):
             raise ValueError(
                 f"cut must be one number or label, the lowest that counts as yes: above "
@@ -145,6 +154,8 @@ class Rule:
         """Decide what the options leave to the cells of the questions that have this rule."""
         signs = (cell for cell in cells if _SIGNS.fullmatch(label(cell)))
         self.has_signs = not all(map(self.is_blank, signs))
+        if self._given_cut is not None:
+            self.cut = self._cut(self._given_cut, cells, source)
         self._settle_sides(cells, source)
 
     def _settle_sides(self, cells: Collection[str], source: str) -> None:
