@@ -1,8 +1,11 @@
 """Sliders have too many levels for a table or a model, so they are cut into a few ranges."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from noe_ref.core.autodiff import Array
+from noe_ref.data.padding import members
 from noe_ref.data.responses import Responses, distinct_cells, whole
 from noe_ref.data.scales import Scale
 from noe_ref.data.tasks import CountedTasks
@@ -30,6 +33,16 @@ def binned(tasks: CountedTasks) -> CountedTasks:
     >>> binned(noe.Tasks.from_answers([0], np.c_[:6], scales=[slider])).scales[0].labels
     ('0 to 10', '35 to 50', '80 to 100')
     """
+    if (coarse := binned_cells(tasks)) is tasks:
+        return tasks
+    order, answers, cell = distinct_cells(*coarse.responses[:2])
+    cells = Responses(order, answers, whole(np.bincount(cell, tasks.responses.counts)))
+    weight_sums = np.bincount(cell, tasks.weights), np.bincount(cell, tasks.squared_weights)
+    return _with_cells(tasks, cells, coarse.scales, *weight_sums)
+
+
+def binned_cells(tasks: CountedTasks) -> CountedTasks:
+    """`binned`, but cell for cell: those that become alike are not joined."""
     if all(scale.kind != "slider" for scale in tasks.scales):
         return tasks
     order, answers, counts = tasks.responses
@@ -39,34 +52,42 @@ def binned(tasks: CountedTasks) -> CountedTasks:
             cells, places = np.nonzero((asked == question) & (answers >= 0))
             given = answers[cells, places]
             people = np.bincount(given, counts[cells], scale.n_levels)
-            scales[question], new_level = _ranges(scale, people)
-            answers[cells, places] = new_level[given]
-    order, answers, cell = distinct_cells(order, answers)
-    weight_sums = np.bincount(cell, tasks.weights), np.bincount(cell, tasks.squared_weights)
+            new_level = range_levels(np.array(scale.values, float), people, _RANGES)
+            scales[question], answers[cells, places] = _ranges(scale, new_level), new_level[given]
+    responses = Responses(order, answers, counts)
+    return _with_cells(tasks, responses, scales, tasks.weights, tasks.squared_weights)
+
+
+def range_levels(values: Array, people: Array, n_ranges: int) -> Array:
+    """For each value, its range among some that about as many people chose. NaNs stay apart."""
+    off_scale = np.flatnonzero(np.isnan(values))
+    ranked, level = np.argsort(values)[: len(values) - len(off_scale)], np.empty(len(values), int)
+    middle = (people[ranked].cumsum() - people[ranked] / 2) / max(people[ranked].sum(), 1)
+    level[ranked] = np.minimum(middle * n_ranges, n_ranges - 1)
+    level[off_scale] = n_ranges + np.arange(len(off_scale))
+    return np.unique(level, return_inverse=True)[1]
+
+
+def _ranges(scale: Scale, new_level: Array) -> Scale:
+    """The scale of ranges."""
+    values = np.array(scale.values, float)
+    ends = [group[np.argsort(values[group])[[0, -1]]] for group in members(new_level)]
+    labels = [" to ".join(dict.fromkeys(scale.labels[end] for end in pair)) for pair in ends]
+    centres = Scale.rating([values[pair].mean() for pair in ends], labels).values
+    return Scale("rating", tuple(labels), centres, merged=True)
+
+
+def _with_cells(
+    tasks: CountedTasks, cells: Responses, scales: Sequence[Scale], weights: Array, squares: Array
+) -> CountedTasks:
     return CountedTasks(
         tasks.orders,
-        Responses(order, answers, whole(np.bincount(cell, counts))),
+        cells,
         tasks.questions,
         scales,
-        weight_sums if tasks.is_weighted else None,
+        (weights, squares) if tasks.is_weighted else None,
         tasks.cut_short,
         tasks.left_out_by_order,
         tasks.notes,
         tasks.coding,
     )
-
-
-def _ranges(scale: Scale, people: Array) -> tuple[Scale, Array]:
-    """The scale of ranges, and the new level of each old one."""
-    values = np.array(scale.values, float)
-    off_scale = np.flatnonzero(np.isnan(values))
-    ranked = np.argsort(values)[: len(values) - len(off_scale)]
-    middle = (people[ranked].cumsum() - people[ranked] / 2) / max(people[ranked].sum(), 1)
-    third = np.minimum(middle * _RANGES, _RANGES - 1).astype(int)
-    groups = [ranked[third == k] for k in np.unique(third)] + list(off_scale[:, None])
-    new_level, labels = np.empty(len(values), int), []
-    for k, group in enumerate(groups):
-        new_level[group] = k
-        labels.append(" to ".join(dict.fromkeys(scale.labels[end] for end in group[[0, -1]])))
-    centres = Scale.rating([values[group[[0, -1]]].mean() for group in groups], labels).values
-    return Scale("rating", tuple(labels), centres, merged=True), new_level

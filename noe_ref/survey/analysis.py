@@ -17,7 +17,7 @@ from noe_ref.survey.findings import Findings
 from noe_ref.survey.measures import Estimate
 from noe_ref.survey.qq import all_swaps, reciprocity_test
 from noe_ref.survey.report import as_text
-from noe_ref.survey.weighting import weightings
+from noe_ref.survey.weighting import for_tables, weightings
 
 FORMAT = Format("survey", 1)
 _MOST_SWAPS = 1000  # in the JSON
@@ -168,8 +168,8 @@ def analyse(
     """
     for_tests, for_models = np.random.default_rng(rng).spawn(2)
     coarse = binned(people := significance.counted(tasks))
-    comparison, ways = compare(coarse, models, rng=for_models, **options), weightings(coarse)
-    raw_ways = ways if coarse is people else weightings(people)
+    comparison = compare(coarse, models, rng=for_models, **options)
+    ways = for_tables(raw_ways := weightings(people))
     few_ratings = len(effects.rated(people)) <= effects.CORRELATED.most
     return Analysis(
         tasks=people,

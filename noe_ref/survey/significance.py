@@ -12,7 +12,6 @@ import numpy as np
 from noe_ref.core import limits
 from noe_ref.core.autodiff import Array, Rng
 from noe_ref.core.orders import distinct_integers
-from noe_ref.data.binning import binned
 from noe_ref.data.padding import distinct_padded, earlier_askings, members
 from noe_ref.data.tasks import CountedTasks, Tasks
 from noe_ref.survey.contexts import first_askings
@@ -28,6 +27,7 @@ from noe_ref.survey.weighting import (
     Weighting,
     cautious,
     expects_answer,
+    for_tables,
     survey_mass,
     usual_length,
     weightings,
@@ -82,7 +82,7 @@ def order_effect_test(tasks: Tasks, *, resamples: int | None = None, rng: Rng = 
     >>> round(test.statistic, 2), test.df, round(test.pvalue, 3)
     (10.16, 3, 0.017)
     """
-    return whole_table(weightings(binned(counted(tasks))), resamples, rng)
+    return whole_table(for_tables(weightings(counted(tasks))), resamples, rng)
 
 
 def question_tests(tasks: Tasks, *, resamples: int | None = None, rng: Rng = 0) -> list[GTest]:
@@ -105,7 +105,7 @@ def question_tests(tasks: Tasks, *, resamples: int | None = None, rng: Rng = 0) 
     >>> [round(test.pvalue, 3) for test in question_tests(noe.load("clinton-gore"))]
     [0.111, 0.002]
     """
-    return each_question(weightings(binned(counted(tasks))), resamples, rng)
+    return each_question(for_tables(weightings(counted(tasks))), resamples, rng)
 
 
 def carry_over_test(tasks: Tasks) -> CarryOverTest | None:
@@ -132,7 +132,7 @@ def carry_over_test(tasks: Tasks) -> CarryOverTest | None:
     >>> carry_over_test(sticky.draw(100, rng=0)).pvalue < 1e-6
     True
     """
-    return neighbours(weightings(binned(counted(tasks))))
+    return neighbours(for_tables(weightings(counted(tasks))))
 
 
 def counted(tasks: object) -> CountedTasks:

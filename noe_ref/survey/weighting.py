@@ -6,13 +6,15 @@ or skips a question, passes to the people who had answered as they did and went 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
 import numpy as np
 
 from noe_ref.core.autodiff import Array
 from noe_ref.core.orders import distinct_integers
+from noe_ref.data.binning import binned_cells, range_levels
+from noe_ref.data.padding import members
 from noe_ref.data.tasks import CountedTasks
 from noe_ref.survey.estimates import Mass, is_significant
 
@@ -108,6 +110,12 @@ def weightings(tasks: CountedTasks) -> list[Weighting]:
     return [unadjusted, adjusted]
 
 
+def for_tables(ways: list[Weighting]) -> list[Weighting]:
+    """The same weights, with sliders cut into ranges. Who stops may depend on the raw answer."""
+    coarse = binned_cells(ways[0].tasks)
+    return [replace(way, tasks=coarse) for way in ways]
+
+
 def _trend(tasks: CountedTasks, blank: Array) -> float:
     """|z| for whether a question is left blank more often, or less, the later it stands."""
     order, _, counts = tasks.responses
@@ -153,8 +161,7 @@ _Grouping = tuple[Array, Array]
 def _groupings(tasks: CountedTasks) -> Iterator[tuple[list[_Grouping], list[_Grouping]]]:
     """For each place, ways to group people by their past, from coarse to fine: first with the
     question at that place, and then without it."""
-    order, answers, _ = tasks.responses
-    answers, thirds = answers.astype(np.intp), _thirds(tasks)
+    order, answers, thirds = tasks.responses.order, _narrow_ranges(tasks), _thirds(tasks)
     # Each of these numbers the cells, and equal numbers are alike. All begin with no past.
     everyone = np.zeros(len(order), np.intp)
     previous = path = everyone  # the last question; all the questions so far
@@ -172,6 +179,23 @@ def _groupings(tasks: CountedTasks) -> Iterator[tuple[list[_Grouping], list[_Gro
         )
         previous, last, third = current, np.maximum(answers[:, k] + 1, 0), thirds[:, k]
         total, path, history = total + third, path_on, _joined(history_on, last)
+
+
+def _narrow_ranges(tasks: CountedTasks) -> Array:
+    """The answers, with a rating as its range. Too few people may share one value to tell how
+    often they stop, so the n who gave a rating at one place make ranges of about √n."""
+    order, answers, counts = tasks.responses
+    asked, answers = tasks.orders[order], answers.astype(np.intp)
+    for question, scale in enumerate(tasks.scales):
+        if scale.kind in ("rating", "slider"):
+            cells, places = np.nonzero((asked == question) & (answers >= 0))
+            values = np.array(scale.values, float)
+            for place, own in enumerate(cells[x] for x in members(places)):
+                levels, given = np.unique(answers[own, place], return_inverse=True)
+                people, n = np.bincount(given, counts[own]), counts[own].sum()
+                n_ranges = max(int(min(n**0.5, n / (2 * _GROUP))), 3)
+                answers[own, place] = range_levels(values[levels], people, n_ranges)[given]
+    return answers
 
 
 def _thirds(tasks: CountedTasks) -> Array:

@@ -63,6 +63,23 @@ def test_missing_answers_invent_no_effect(tasks):
     assert "QQ equality fails" not in str(found)
 
 
+def test_stopping_that_varies_within_a_range_of_a_slider_invents_no_effect():
+    """The two answers are equal, or one apart. Half of those who say 1 stop, and no others."""
+    rows = [
+        (order, [x, said], n)
+        for order, x, y in itertools.product(([0, 1], [1, 0]), range(6), range(6))
+        for said, n in ([(y, 500), (None, 500)] if x == 1 else [(y, 1000)])
+        if abs(x - y) <= 1
+    ]
+    orders, answers, counts = zip(*rows, strict=True)
+    scales = [noe.Scale.slider(range(6))] * 2
+    tasks = noe.Tasks.from_answers(orders, answers, counts=counts, scales=scales)
+    found = noe.analyse(tasks, [])
+    tests = [found.order_effect, noe.order_effect_test(tasks)]
+    tests += [*found.by_question, *noe.question_tests(tasks)]
+    assert_close([test.statistic for test in tests], np.zeros(6), 1e-6)
+
+
 def test_a_finding_must_hold_with_and_without_the_weights_for_blanks():
     """About a fifth skip each place, but at the second hardly anyone does after a yes."""
     tasks = survey(2, lambda said, _: {(): 0.2, (0,): 0.52, (None,): 0.2}.get(said, 0), stops=False)

@@ -23,7 +23,7 @@ def test_pairs_are_numbered_in_their_order():
 
 
 def test_people_are_grouped_by_each_feature_of_their_past():
-    rng, scales = np.random.default_rng(0), [noe.Scale.rating(range(6))] * 4
+    rng, scales = np.random.default_rng(0), [noe.Scale.categories("abcdef")] * 4
     orders, answers = rng.integers(4, size=(300, 4)), rng.integers(-1, 6, size=(300, 4))
     tasks = noe.Tasks.from_answers(orders, np.where(answers < 0, None, answers), scales=scales)
     asked, said = tasks.orders[tasks.responses.order], np.maximum(tasks.responses.answers, -1)
@@ -100,3 +100,12 @@ def test_those_who_have_gone_do_not_make_a_group_large():
     answers = [[0, None, None], [0, 0, None], [1, 1, 1]]
     tasks = noe.Tasks.from_answers([0, 1, 2], answers, counts=[50, 5, 30])
     assert weighting.weightings(tasks)[-1].complete(3).people.sum() == 30
+
+
+def test_people_with_rare_ratings_pass_their_weight_to_those_near_them():
+    """900 people with a value each make 30 ranges. Half of the lowest 60 stop."""
+    answers = [[k, None if k < 60 and k % 2 else 0] for k in range(900)]
+    tasks = noe.Tasks.from_answers([0, 1], answers, scales=[noe.Scale.slider(range(900))] * 2)
+    weight = weighting.weightings(tasks)[-1].complete(2).weight
+    by_value = np.bincount(tasks.responses.answers[:, 0], weight)
+    assert_close(by_value / by_value[-1], [2, 0] * 30 + [1] * 840, 1e-12)
