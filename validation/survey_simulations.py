@@ -1,6 +1,6 @@
 """Simulated surveys: do the tests hold their level, and the intervals their coverage?
 
-    python -m validation.survey_simulations [level] [coverage] [qq] [files] [--runs N]
+    python -m validation.survey_simulations [level] [coverage] [qq] [files] [ratings] [--runs N]
 
 Every survey has fresh parameters, and each respondent a random order. The level is 5%.
 """
@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import expit, ndtr
 
 import noe_ref as noe
 
@@ -188,8 +188,31 @@ def files(rng, runs):
         yield str(design), f"{design.shift:g}", *cells
 
 
+def ratings(rng, runs):
+    """Two ratings or sliders with no order effect, and then with a shift of the later answers."""
+    yield "People in each order", "Order matters", "Coverage", "Order matters, true effect"
+    for sizes in (30, 270), (100, 900), (150, 150), (1000, 1000), (3000, 3000):
+        is_slider, n = min(sizes) >= 1000, sum(sizes)
+        scale = noe.Scale.slider(range(101)) if is_slider else noe.Scale.rating(range(5))
+        orders, rows = np.repeat([[0, 1], [1, 0]], sizes, axis=0), []
+        for _ in range(runs):
+            felt = 0.8**0.5 * rng.normal(size=(n, 1)) + 0.2**0.5 * rng.normal(size=(n, 2))
+            draws, found = rng.random(n), []
+            for x in felt, felt - [0, 0.1 if is_slider else 0.5]:
+                answers = np.digitize(ndtr(x), [0.02, 0.04, 0.08, 0.2])
+                if is_slider:
+                    answers = np.rint(50 + 20 * x).clip(0, 100).astype(int)
+                    answers[draws < expit(2 - answers[:, 0] / 10), 1] = noe.UNANSWERED
+                tasks = noe.Tasks.from_answers(orders, answers, scales=[scale] * 2)
+                found.append(noe.analyse(tasks, [], rng=rng))
+            covers = np.mean([x.interval[0] <= 0 <= x.interval[1] for x in found[0].effects])
+            rows.append([found[0].order_matters, covers, found[1].order_matters])
+        kind = "slider, low answers stop" if is_slider else "1 to 5, skewed"
+        yield f"{sizes[0]:,} + {sizes[1]:,}: {kind}", *map(share, np.transpose(rows))
+
+
 def main():
-    studies = {study.__name__: study for study in (level, coverage, qq, files)}
+    studies = {study.__name__: study for study in (level, coverage, qq, files, ratings)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", help=f"any of: {', '.join(studies)}")
     parser.add_argument("--seed", type=int, default=0)

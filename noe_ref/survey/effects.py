@@ -73,8 +73,8 @@ def effect_sizes(tasks: Tasks) -> list[Effect]:
     """For each question, its answers when it came later less its answers when it came first.
 
     A yes/no question gives the share of yes, categories the share of each, and a rating or slider
-    the mean. Shares get Newcombe's interval, and means Welch's. A question that follows different
-    lead-ins is compared between them. Only a person's first answer to a question counts.
+    the mean. Shares get Newcombe's interval, and means Welch's, widened for skew. A question that
+    follows different lead-ins is compared between them. Only a person's first answer counts.
 
     Parameters
     ----------
@@ -213,20 +213,21 @@ def _correlated(
     way: Weighting, names: tuple[str, str], places: Array, values: Array
 ) -> list[Effect]:
     """The change in one pair's correlation, if it can be measured."""
-    answered, found, n = ~np.isnan(values).any(axis=0), [], []
+    answered, parts = ~np.isnan(values).any(axis=0), []
     for early, late in (places, places[::-1]):
         cells = np.flatnonzero(answered & (early < late))
         mass = way.mass(cells, early[cells], late[cells])
-        kept = mass.weight > 0
-        x, y = values[:, cells[kept]]
-        found.append(estimates.correlation(x, y, mass.at(kept)))
-        n.append(mass.people.sum())
+        parts.append(np.vstack([values[:, cells], *mass])[:, mass.weight > 0])
+    found = [estimates.correlation(x, y, Mass(*mass)) for x, y, *mass in (*parts, np.hstack(parts))]
     if None in found:
         return []
-    r, variances, normal = np.transpose(np.array(found))
+    *each, (_, joint, joint_normal) = np.array(found)
+    (r, variances, normal), n = np.transpose(each), [part[2].sum() for part in parts]
     # Under about 200 people tell the variance poorly: it is then at least that of normal answers.
-    floor = np.where(normal > 1 / 200, normal, 0)
-    change = estimates.correlation_difference(r, np.maximum(variances, floor))
+    variances = np.maximum(variances, np.where(normal > 1 / 200, normal, 0))
+    # Skewed answers need far more people, so both groups together set a floor too.
+    variances = max(variances, normal * joint / joint_normal, key=np.sum)
+    change = estimates.correlation_difference(r, variances)
     groups = f"{names[0]} first", f"{names[1]} first"
     effect = _effect(" and ".join(names), "correlation", groups, np.array(n), change)
     fisher = estimates.correlation_difference(r, normal)

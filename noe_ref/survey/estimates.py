@@ -15,6 +15,7 @@ _FEW = 10  # an expected count below this calls for the exact p-value
 # The effective size below which a group's own spread may be far too low. With weights it rests on
 # the few heaviest people, and so needs more.
 _SMALL_GROUP, _SMALL_WEIGHTED_GROUP = 30, 150
+_MOST_SKEW = 2  # of a difference in means; the correction for it fails beyond this
 
 
 class Mass(NamedTuple):
@@ -137,6 +138,34 @@ def share_difference(hits: Mass, everyone: Mass) -> Difference:
 
 
 def mean_difference(values: Array, groups: Mass) -> Difference | None:
+    """`welch`, or Student's test corrected for skew, whichever is the more cautious.
+
+    A group that lacks the rare answers of a skewed question looks both different and precise.
+    Student's test takes the spread and the skew from both groups, and so is not misled.
+    """
+    from scipy.special import stdtr, stdtrit
+
+    if (own := welch(values, groups)) is None:
+        return None
+    everyone, gaps = groups.total(axis=1), values - own.values[:, None]
+    sizes, df = everyone.size, everyone.df.sum()
+    people = groups.square * (sizes**2 / everyone.weight**2)[:, None]  # a row sums to its size
+    error = np.sqrt(
+        (people * gaps**2).sum() / (sizes - sizes / everyone.people).sum() * sum(1 / sizes)
+    )
+    skew = (people * gaps**3).sum() / sizes.sum() * np.diff(sizes**-2.0)[0] / error**3
+    if abs(g := np.clip(skew, -_MOST_SKEW, _MOST_SKEW) / 6) < 1e-6:
+        g = 1e-6
+    # Wilson and Hilferty's cube root makes a skewed statistic symmetric.
+    change = own.values[1] - own.values[0]
+    t = (np.cbrt(1 + 3 * g * change / error) - 1) / g + g
+    ends = ((1 + g * (stdtrit(df, [1 - LEVEL / 2, LEVEL / 2]) - g)) ** 3 - 1) / (3 * g)
+    low, high = change - error * ends
+    pvalue = max(own.pvalue, 2 * stdtr(df, -abs(t)))
+    return own._replace(low=min(own.low, low), high=max(own.high, high), pvalue=pvalue)
+
+
+def welch(values: Array, groups: Mass) -> Difference | None:
     """Welch's t test, for masses of shape (2, n_values). None if a group has under two people."""
     from scipy.special import stdtr, stdtrit
 

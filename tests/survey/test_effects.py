@@ -118,6 +118,16 @@ def test_the_change_in_correlation():
     assert_close(np.diff(change.interval)[0] / (2 * 1.96 * errors[1]), 1, 0.005)
 
 
+def test_a_change_in_the_correlation_of_skewed_ratings_holds_its_level():
+    rng, b_first, alarms = np.random.default_rng(0), 1 * (np.arange(300) >= 30), 0
+    for _ in range(300):
+        felt = 0.6**0.5 * rng.normal(size=300) + 0.4**0.5 * rng.normal(size=(2, 300))
+        a, b = np.digitize(felt, stats.norm.ppf([0.02, 0.04, 0.08, 0.2]))
+        changes = noe.correlation_changes(two_questions(b_first, a, b, noe.Scale.rating(range(5))))
+        alarms += any(change.pvalue <= 0.05 for change in changes)
+    assert alarms <= stats.binom.isf(0.001, 300, 0.05)
+
+
 def test_weights_agree_with_r():
     """The values are from svyttest and svychisq, in version 4.1.1 of R's survey package.
 

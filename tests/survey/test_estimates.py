@@ -59,7 +59,7 @@ def test_welchs_test_with_weights(n, spread, is_small):
     x, zeros = x / 3, np.zeros((3, 500 + n))
     groups = np.stack([zeros, zeros], axis=1)
     groups[:, 0, :n], groups[:, 1, n:] = mass(v), mass(w)
-    found = estimates.mean_difference(np.append(x, y), Mass(*groups))
+    found = estimates.welch(np.append(x, y), Mass(*groups))
     means = np.average(x, weights=v), np.average(y, weights=w)
     variances = np.array([linearised(x, v) * n / (n - 1), linearised(y, w) * 500 / 499])
     if is_small:
@@ -80,6 +80,26 @@ def test_welchs_test_with_weights(n, spread, is_small):
 def test_a_mean_needs_two_people_a_group_and_some_spread(counts, is_measured):
     found = estimates.mean_difference(np.array([1.0, 2]), Mass.of(np.array(counts)))
     assert (found is not None) == is_measured
+
+
+def test_a_small_group_with_little_spread_gets_students_test():
+    values, counts = np.arange(5.0), np.array([[0, 0, 10, 20, 10], [60] * 5])
+    found = estimates.mean_difference(values, Mass.of(counts))
+    student = stats.ttest_ind(*(values.repeat(x) for x in counts[::-1]))
+    assert_close([found.low, found.high], student.confidence_interval(), 1e-5)
+    assert_close(found.pvalue / student.pvalue, 1, 1e-3)
+
+
+@pytest.mark.parametrize("n", [30, 50, 100])
+def test_skewed_ratings_in_unequal_groups_hold_the_level_over_all_shuffles(n):
+    """A tenth of the people are in the first group."""
+    values, everyone = np.array([1.0, 4, 5]), np.array([5, 15, 80]) * n // 10
+    first = np.array([(a, b, n - a - b) for a in range(16) for b in range(min(n - a, 35))])
+    first = first[(chance := stats.multivariate_hypergeom(everyone, n).pmf(first)) > 1e-7]
+    found = [estimates.mean_difference(values, Mass.of(np.array([x, everyone - x]))) for x in first]
+    for level in 0.05, 0.01, 0.001:
+        assert chance[chance > 1e-7] @ [x.pvalue <= level for x in found] <= level
+    assert all((x.low <= 0 <= x.high) == (x.pvalue > 0.05) for x in found)
 
 
 def test_the_variance_of_a_weighted_correlation_is_that_of_each_persons_pull():
