@@ -1,6 +1,7 @@
 """Sliders have too many levels for a table or a model, so they are cut into a few ranges."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from noe_ref.data.scales import Scale
 from noe_ref.data.tasks import CountedTasks
 
 _RANGES = 3
+#: For some questions, by number: the new scale, and the new level of each old one.
+Merges: TypeAlias = dict[int, tuple[Scale, Array]]
 
 
 def binned(tasks: CountedTasks) -> CountedTasks:
@@ -33,29 +36,29 @@ def binned(tasks: CountedTasks) -> CountedTasks:
     >>> binned(noe.Tasks.from_answers([0], np.c_[:6], scales=[slider])).scales[0].labels
     ('0 to 10', '35 to 50', '80 to 100')
     """
-    if (coarse := binned_cells(tasks)) is tasks:
-        return tasks
-    order, answers, cell = distinct_cells(*coarse.responses[:2])
-    cells = Responses(order, answers, whole(np.bincount(cell, tasks.responses.counts)))
-    weight_sums = np.bincount(cell, tasks.weights), np.bincount(cell, tasks.squared_weights)
-    return _with_cells(tasks, cells, coarse.scales, *weight_sums)
+    return tasks if (coarse := binned_cells(tasks)) is tasks else _joined(coarse)
 
 
 def binned_cells(tasks: CountedTasks) -> CountedTasks:
     """`binned`, but cell for cell: those that become alike are not joined."""
-    if all(scale.kind != "slider" for scale in tasks.scales):
-        return tasks
-    order, answers, counts = tasks.responses
-    asked, answers, scales = tasks.orders[order], answers.copy(), list(tasks.scales)
-    for question, scale in enumerate(scales):
+    merges: Merges = {}
+    for question, scale in enumerate(tasks.scales):
         if scale.kind == "slider":
-            cells, places = np.nonzero((asked == question) & (answers >= 0))
-            given = answers[cells, places]
-            people = np.bincount(given, counts[cells], scale.n_levels)
+            order, answers, counts = tasks.responses
+            cells, places = np.nonzero((tasks.orders == question)[order] & (answers >= 0))
+            people = np.bincount(answers[cells, places], counts[cells], scale.n_levels)
             new_level = range_levels(np.array(scale.values, float), people, _RANGES)
-            scales[question], answers[cells, places] = _ranges(scale, new_level), new_level[given]
-    responses = Responses(order, answers, counts)
-    return _with_cells(tasks, responses, scales, tasks.weights, tasks.squared_weights)
+            merges[question] = _ranges(scale, new_level), new_level
+    return _merged_cells(tasks, merges) if merges else tasks
+
+
+def merged(tasks: CountedTasks, merges: Merges) -> CountedTasks:
+    """The same people with some answers counted as one, and the `unmerged` ones on record."""
+    if not merges:
+        return tasks
+    coarse = _joined(cells := _merged_cells(tasks, merges))
+    coarse.unmerged = tasks, cells
+    return coarse
 
 
 def range_levels(values: Array, people: Array, n_ranges: int) -> Array:
@@ -75,6 +78,24 @@ def _ranges(scale: Scale, new_level: Array) -> Scale:
     labels = [" to ".join(dict.fromkeys(scale.labels[end] for end in pair)) for pair in ends]
     centres = Scale.rating([values[pair].mean() for pair in ends], labels).values
     return Scale("rating", tuple(labels), centres, merged=True)
+
+
+def _merged_cells(tasks: CountedTasks, merges: Merges) -> CountedTasks:
+    order, answers, counts = tasks.responses
+    answers, scales = answers.copy(), list(tasks.scales)
+    for question, (scale, new_level) in merges.items():
+        given = (tasks.orders == question)[order] & (answers >= 0)
+        scales[question], answers[given] = scale, new_level[answers[given]]
+    cells = Responses(order, answers, counts)
+    return _with_cells(tasks, cells, scales, tasks.weights, tasks.squared_weights)
+
+
+def _joined(tasks: CountedTasks) -> CountedTasks:
+    """With one cell for those that are alike."""
+    order, answers, cell = distinct_cells(*tasks.responses[:2])
+    cells = Responses(order, answers, whole(np.bincount(cell, tasks.responses.counts)))
+    weight_sums = np.bincount(cell, tasks.weights), np.bincount(cell, tasks.squared_weights)
+    return _with_cells(tasks, cells, tasks.scales, *weight_sums)
 
 
 def _with_cells(

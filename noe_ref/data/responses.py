@@ -1,5 +1,7 @@
 """People's answers as a list of cells: the distinct pairs of an order and its answers."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -60,6 +62,13 @@ class Doubts(NamedTuple):
     dropouts: int = 0
     codes: Codes = ()
     sway: float | None = None
+
+
+def totals_by_reason(left_out: Iterable[LeftOut]) -> dict[str, int]:
+    total = Counter[str]()
+    for reason, _, people in left_out:
+        total[reason] += people
+    return dict(total)
 
 
 def distinct_orders(orders: Array, cut_short: Array) -> tuple[Array, Array, Array]:

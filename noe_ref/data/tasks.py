@@ -3,7 +3,6 @@
 `Tasks` holds exact tables. `CountedTasks` holds people's answers, and builds a table on demand.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 
@@ -21,6 +20,7 @@ from noe_ref.data.responses import (
     log_shares,
     stepwise_log_shares,
     sums,
+    totals_by_reason,
     whole,
 )
 from noe_ref.data.scales import Scale
@@ -238,6 +238,9 @@ class CountedTasks(Tasks):
     ([[0.5, 0.5]], [16.0, 10.0], {'no answers': 1})
     """
 
+    #: If the reader merged answers: the tasks before that, and after it cell for cell.
+    unmerged: "tuple[CountedTasks, CountedTasks] | None" = None
+
     def __init__(
         self,
         orders: Array,
@@ -279,10 +282,7 @@ class CountedTasks(Tasks):
     @property
     def left_out(self) -> dict[str, int]:
         """The number of people left out for each reason."""
-        total = Counter[str]()
-        for reason, _, people in self.left_out_by_order:
-            total[reason] += people
-        return dict(total)
+        return totals_by_reason(self.left_out_by_order)
 
     @property
     def batch_shape(self) -> tuple[int, ...]:

@@ -104,6 +104,9 @@ def weightings(tasks: CountedTasks) -> list[Weighting]:
     unadjusted = Weighting(tasks, ~ended[order], ~blank)
     if not (blank.any() or ended.any()):
         return [unadjusted]
+    if tasks.unmerged:  # who stops may depend on the very answer, and not only on its side of a cut
+        raw, merged = tasks.unmerged
+        return [replace(way, tasks=merged) for way in weightings(raw)]
     adjusted = _adjusted(tasks, blank)
     if tasks.totals[tasks.cut_short].sum() >= _CUT_SHORT or _trend(tasks, blank) > _PLAIN_TREND:
         return [adjusted]

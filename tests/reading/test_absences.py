@@ -253,6 +253,20 @@ def test_the_answers_to_a_question_that_is_always_last_are_no_break_offs():
     assert noe.read_survey(frame, answers=True).doubts.codes == ()
 
 
+@pytest.mark.parametrize("options", [{"scale": (1, 4), "cut": 3}, {"yes": [3, 4], "no": [1, 2]}])
+def test_stopping_that_varies_among_merged_answers_is_no_order_effect(options):
+    """The two answers are equal, or one apart. Half of those who say 1 stop, and no others."""
+    rows = [
+        {"order": f"{first}>{second}", first: x, second: said, "count": n}
+        for (first, second), x, y in itertools.product(("AB", "BA"), range(1, 5), range(1, 5))
+        for said, n in ([(y, 500), (None, 500)] if x == 1 else [(y, 1000)])
+        if abs(x - y) <= 1
+    ]
+    survey = noe.read_survey(pd.DataFrame(rows), **options)
+    found = [*differences(survey), noe.order_effect_test(survey).statistic]
+    np.testing.assert_allclose(found, 0, rtol=0, atol=1e-6)
+
+
 def test_the_end_of_a_run_of_categories_is_no_code():
     frame = pd.DataFrame({"order": "A>B", "A": [7, 8, 9], "B": [9, 1, 8]})
     assert noe.read_survey(frame, answers=True).doubts.codes == (("B", "8"), ("B", "9"))

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from noe_ref.core.autodiff import Array
+from noe_ref.data.binning import Merges
 from noe_ref.data.padding import members
 from noe_ref.data.responses import Codes
 from noe_ref.data.scales import Scale
@@ -72,9 +74,10 @@ def _overridden(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 
 def coded(
     tidy: Any, coding: Coding, table: Table, filtered: set[int]
-) -> tuple[Any, dict[str, Scale], Codes]:
+) -> tuple[Any, dict[str, Scale], Codes, Merges]:
     """The tidy form in numbers, with -1 for no question or answer; the scales; the doubtful codes.
 
+    Answers that count as one are still apart, and the last result says how to merge them.
     `filtered` are the columns by whose values rows were dropped.
     """
     categories, cells = tidy.question.cat.categories, [*tidy.answer.cat.categories, ""]
@@ -92,6 +95,7 @@ def coded(
     cut_by_filter = set(tidy.question[tidy.column.isin(filtered)].unique()) if filtered else ()
     numbers, levels = np.full((2, len(pairs)), -1, narrow)
     scales, codes, unexplained = {}, set[tuple[str, str]](), dict[tuple[str, str], str]()
+    merges: Merges = {}
     for k, (name, own) in enumerate(seen.items()):
         rule = coding.of(name)
         given = [cell for cell in own if not rule.is_blank(cell)]
@@ -108,7 +112,6 @@ def coded(
         rule.check_amounts(given, f"{table.sheet.source}: {name}")
         scale, level = rule.levels(given)
         numbers[list(own.values())] = k
-        levels[[own[cell] for cell in given]] = [level[cell] for cell in given]
         dropped = name in cut_by_filter or any(is_filled(c) for c in own if c not in level)
         scales[name] = replace(scale, merged=dropped or rule.merges(given))
         doubtful = (c for c in given if rule.doubts(c, given) and not rule.side(c))
@@ -116,10 +119,32 @@ def coded(
         if len(scale.labels) > 2:
             plain = (cell for cell in unnamed if not is_evasive(cell))
             unexplained |= {(name, scale.labels[level[cell]]): cell for cell in plain}
+        if given and rule.merges(given):
+            raw_scale, raw_level, new_level = _unmerged(rule, level)
+            merges[k], scales[name], level = (scales[name], new_level), raw_scale, raw_level
+        levels[[own[cell] for cell in given]] = [level[cell] for cell in given]
     if unexplained:
         final = final_cells(tidy, levels[pair] >= 0, table)
         codes |= {code for code, cell in unexplained.items() if cell in final}
-    return tidy.assign(question=numbers[pair], answer=levels[pair]), scales, tuple(sorted(codes))
+    return (
+        tidy.assign(question=numbers[pair], answer=levels[pair]),
+        scales,
+        tuple(sorted(codes)),
+        merges,
+    )
+
+
+def _unmerged(rule: Rule, level: dict[str, int]) -> tuple[Scale, dict[str, int], Array]:
+    """A scale that keeps the answers apart, each one's level on it, and its levels' merged ones."""
+    meaning = {
+        cell: (k, np.fmin(rule.value(cell), np.inf), spellings(cell)[0])
+        for cell, k in level.items()
+    }
+    place = {x: k for k, x in enumerate(sorted(set(meaning.values())))}
+    scale = Scale.rating(
+        [x if x < np.inf else np.nan for _, x, _ in place], map(str, place.values())
+    )
+    return scale, {cell: place[x] for cell, x in meaning.items()}, np.array([x[0] for x in place])
 
 
 def _check(coding: Coding, seen: dict[str, dict[str, int]], source: str) -> None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from noe_ref.data.binning import Merges, merged
 from noe_ref.data.padding import step_sizes
 from noe_ref.data.responses import Codes
 from noe_ref.data.tasks import CountedTasks, Tasks
@@ -51,7 +52,7 @@ class Layout(NamedTuple):
 
 def tasks_of(sheet: Sheet, layout: Layout, coding: Coding, options: Options) -> CountedTasks:
     """The respondents of a sheet."""
-    people, codes, spare = _people(sheet, layout, coding, options)
+    people, codes, merges, spare = _people(sheet, layout, coding, options)
     is_short = people.have_short_order(gaps.RARE if layout.ends_at_stop else 0)
     cut_short = is_short & (not layout.lists_orders and options.get("keep_orders") is None)
     if (wanted := options.get("keep_orders")) is not None:
@@ -78,6 +79,7 @@ def tasks_of(sheet: Sheet, layout: Layout, coding: Coding, options: Options) -> 
         left_out=people.left_out,
         notes=sheet.notes,
     )
+    tasks = merged(tasks, merges)
     tasks.doubts = doubts_of(people, is_short)._replace(codes=codes)
     if layout.counts and people.table.count is None:
         _refuse_unnamed_counts(sheet, spare, tasks)
@@ -86,8 +88,8 @@ def tasks_of(sheet: Sheet, layout: Layout, coding: Coding, options: Options) -> 
 
 def _people(
     sheet: Sheet, layout: Layout, coding: Coding, options: Options
-) -> tuple[People, Codes, list[str]]:
-    """Everyone that the filters and the layout find; any doubtful codes; and the unused columns."""
+) -> tuple[People, Codes, Merges, list[str]]:
+    """Everyone that the filters and the layout find; what `coded` adds; and the unused columns."""
     has_counts = layout.counts != "count" or "count" in sheet.places
     count = sheet.place(layout.counts, "count") if layout.counts and has_counts else None
     weights = sheet.place(options["weights"], "weights") if options.get("weights") else None
@@ -109,7 +111,7 @@ def _people(
         _check_usual_counts(table, count, used)
     if weights is None:
         _refuse_unnamed_weights(sheet, spare, options.get("unweighted", False))
-    tidy, scales, codes = coded(tidy, coding, table, filtered)
+    tidy, scales, codes, merges = coded(tidy, coding, table, filtered)
 
     tidy = _with_removed(tidy, list(scales), layout, map(everyone.select, removed.values()))
     people = People(tidy, everyone, scales)
@@ -117,7 +119,7 @@ def _people(
     for k, reason in enumerate(removed, 1):
         people.leave_out(reason, people.removed == k)
     people.left_out += trials
-    return people, codes, spare
+    return people, codes, merges, spare
 
 
 def _with_removed(tidy: Any, names: list[str], layout: Layout, tables: Iterable[Table]) -> Any:
