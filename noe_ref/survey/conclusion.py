@@ -220,6 +220,13 @@ def _on_criteria(found: Findings) -> str:
                 f"With {n:,} respondents for {k:,} parameters, AIC and BIC are unreliable."
             )
     low = [x for x, s in scores.items() if s.pvalue is not None and is_significant(s.pvalue)]
+    is_coarse = found.binned is not found.tasks or found.tasks.unmerged
+    if low and is_coarse and not are_negligible(sum(found.nonresponse.partial), found.tasks):
+        sentences.append(
+            f"The small p of {listed(low)} is not enough to go by: the models see answers merged "
+            "into ranges, and who stopped may depend on the answer within one."
+        )
+        low = []
     if rejected := [name for name in low if _is_plainly_rejected(scores[name])]:
         sentences.append(f"The data reject {listed(rejected)} as a full account.")
     if unsure := [name for name in low if name not in rejected]:

@@ -64,12 +64,11 @@ def test_missing_answers_invent_no_effect(tasks):
 
 
 def test_stopping_that_varies_within_a_range_of_a_slider_invents_no_effect():
-    """The two answers are equal, or one apart. Half of those who say 1 stop, and no others."""
+    """The two answers are mostly close. Half of those who say 1 stop, and no others."""
     rows = [
-        (order, [x, said], n)
+        (order, [x, said], n if abs(x - y) <= 1 else n // 10)
         for order, x, y in itertools.product(([0, 1], [1, 0]), range(6), range(6))
         for said, n in ([(y, 500), (None, 500)] if x == 1 else [(y, 1000)])
-        if abs(x - y) <= 1
     ]
     orders, answers, counts = zip(*rows, strict=True)
     scales = [noe.Scale.slider(range(6))] * 2
@@ -78,6 +77,9 @@ def test_stopping_that_varies_within_a_range_of_a_slider_invents_no_effect():
     tests = [found.order_effect, noe.order_effect_test(tasks)]
     tests += [*found.by_question, *noe.question_tests(tasks)]
     assert_close([test.statistic for test in tests], np.zeros(6), 1e-6)
+    said = " ".join(noe.analyse(tasks, ["order-free"], folds=0, resamples=0).conclusion())
+    assert "The small p of order-free is not enough to go by" in said
+    assert "reject" not in said
 
 
 def test_a_finding_must_hold_with_and_without_the_weights_for_blanks():
