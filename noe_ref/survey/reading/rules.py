@@ -18,6 +18,7 @@ from noe_ref.survey.reading.spelling import (
     among,
     as_list,
     first_few,
+    is_dash,
     is_evasive,
     is_filled,
     key,
@@ -32,11 +33,14 @@ from noe_ref.survey.reading.spelling import (
 CATEGORIES = Limit(100, "different answers that are on no scale")
 _LONGEST_RATING = 21  # points; a longer scale is a slider
 _ANCHOR = re.compile(r"(?s)^(-?\d+)[\s.:=(–-]+[^\W\d].*")  # as in "7 = Very much"
+_AMOUNT = re.compile(r"-?\d+[ -]([^\W\d].*)")  # with no sign that the number is a code
+_TIME = re.compile(r"(sec(?:ond)?|min(?:ute)?|hour|day|week|month|year)s?\b")
+_SIGNS = re.compile(r"[-+/ ]*\+[-+/ ]*|- ?-")
 #: Numbers and words that often stand for no answer.
 _MISSING_CODE = re.compile(r"-[2-9]|-\d\d+|[89]|77+|88+|9+[789]")
 _BREAK_OFF = re.compile(
     r"^-1$|\b(br(eak|oke)|drop(ped)?).?o(ff|ut)|\b(abandon|quit|terminat|incomplet|time.?out)"
-    r"|\bnot (reached|shown|answered)|\bno (answer|response)|\bmissing"
+    r"|\bnot (reached|shown|displayed|answered)|\bno (answer|response)|\b(missing|unanswered)"
 )
 
 
@@ -51,6 +55,8 @@ class Rule:
         A scale's points by key, each with its name and value; or else its two ends.
     listed, any_answer
         The names of the unranked answers by key; and whether any other is allowed too.
+    has_signs
+        Whether there are answers such as "+" or "--", beside which "-" is one too.
     """
 
     def __init__(
@@ -68,15 +74,24 @@ class Rule:
         if self.sides and scale is not None:
             raise ValueError("give yes= and no=, or scale=; to divide a scale in two, add cut=")
         self.points, self.span = _points(scale)
-        self.cut = None if cut is None or scale is None else self._cut(as_list(cut))
+        self._given_cut = None if cut is None or scale is None else as_list(cut)
+        self.cut: float | None = None
         self.missing, self.any_answer = keys(missing), answers is True
         self.listed = {} if answers is True else {key(x): text(x) for x in as_list(answers)}
         self.is_default = not self.sides and scale is None and answers is None
-        self.value = cache(self._value)
+        self.value, self.has_signs = cache(self._value), False
 
-    def _cut(self, given: list[Any]) -> float:
+    def _cut(self, given: list[Any], cells: Collection[str], source: str) -> float:
         ends = self.span or [value for _, value in self.points.values()]
         values = [self.points.get(key(x), (x, number(x)))[1] for x in given]
+        if len(values) == 1 and isnan(values[0]):  # it may be a label that only the file has
+            found = {self.value(cell) for cell in cells if key(label(cell)) == key(given[0])}
+            if len(values := [x for x in found if not isnan(x)]) != 1:
+                raise ValueError(
+                    f"{source}: {'several points have' if values else 'no rating has'} the label "
+                    f"{quoted(given[0])}; give cut= (--cut) as the number of the lowest that "
+                    f"counts as yes: above {min(ends):g} and at most {max(ends):g}"
+                )
         if len(values) != 1 or not min(ends) < values[0] <= max(ends):
             raise ValueError(
                 f"cut must be one number or label, the lowest that counts as yes: above "
@@ -110,7 +125,7 @@ class Rule:
         """Whether the cell means no answer."""
         if self.missing and among(cell, self.missing):
             return True
-        if self.names(cell) or is_filled(cell):
+        if self.names(cell) or is_filled(cell) or (self.has_signs and is_dash(cell)):
             return False
         return key(label(cell)) != "none" or not self.allows(cell)  # "None" may be a category
 
@@ -135,7 +150,15 @@ class Rule:
         looks_so = _BREAK_OFF.search(key(label(cell))) or _MISSING_CODE.fullmatch(code)
         return len(self.sides) == 2 or bool(looks_so and not ends_a_run)
 
-    def settle_sides(self, cells: Collection[str], source: str) -> None:
+    def settle(self, cells: Collection[str], source: str) -> None:
+        """Decide what the options leave to the cells of the questions that have this rule."""
+        signs = (cell for cell in cells if _SIGNS.fullmatch(label(cell)))
+        self.has_signs = not all(map(self.is_blank, signs))
+        if self._given_cut is not None:
+            self.cut = self._cut(self._given_cut, cells, source)
+        self._settle_sides(cells, source)
+
+    def _settle_sides(self, cells: Collection[str], source: str) -> None:
         """Check yes and no against the cells. With one given, the other is the one value left."""
         unknown = (c for c in cells if not (self.is_blank(c) or self.names(c) or self.allows(c)))
         rest = {spellings(cell)[0] for cell in unknown}
@@ -154,6 +177,25 @@ class Rule:
                 )
         if len(self.sides) == 1 and len(rest) <= 1 and not any(map(_MISSING_CODE.fullmatch, rest)):
             self.sides["no" if "yes" in self.sides else "yes"] = rest
+
+    def check_amounts(self, cells: Collection[str], where: str) -> None:
+        """Refuse to read one question's "1 day" and "1 week", or "2 weeks", by their numbers."""
+        seen: dict[object, tuple[str, str]] = {}
+        for cell in sorted(cells) if self.span else ():
+            if LABEL in cell or isnan(self.value(cell)) or not (x := _AMOUNT.fullmatch(key(cell))):
+                continue
+            unit = _TIME.match(x[1])
+            for slot, words in [
+                (self.value(cell), x[1]),
+                *([("unit", unit[1][:3])] if unit else []),
+            ]:
+                other, its_words = seen.setdefault(slot, (cell, words))
+                if words != its_words:
+                    raise ValueError(
+                        f"{where} has the answers {quoted(other)} and {quoted(cell)}, whose "
+                        "numbers are not points of one scale; list every answer, from lowest to "
+                        "highest, in scale= (--scale)"
+                    )
 
     def levels(self, cells: Collection[str]) -> tuple[Scale, dict[str, int]]:
         """The scale of a question that got these answers, and the level of each."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from noe_ref.data.binning import Merges, merged
 from noe_ref.data.padding import step_sizes
 from noe_ref.data.responses import Codes
 from noe_ref.data.tasks import CountedTasks, Tasks
@@ -18,13 +19,25 @@ from noe_ref.survey.reading.files import pandas
 from noe_ref.survey.reading.options import Options
 from noe_ref.survey.reading.people import People
 from noe_ref.survey.reading.sheets import Sheet, Table
-from noe_ref.survey.reading.spelling import first_few, key, keys, quoted
+from noe_ref.survey.reading.spelling import first_few, key, keys, number, quoted
 from noe_ref.survey.reading.stoppers import doubts_of
 
 _WEIGHT = re.compile(
     r"(weights?|wgh?t|wt)\d*$|\b(weights?|wgh?t|wt|wtss\w*|peso|gewicht|poids|pond[eé]ra\w*)\b"
 )
 _COUNT = re.compile(r"counts|count of .*|n|freq|frequency|respondents|people|anzahl")
+_ID = re.compile(
+    r"(.*[ _.-])?id|(respon(se|dent)|participant|subject|person|case|user|worker).?(id)?"
+)
+_MOST_REPEATS = 4  # of a row, on average, in a table of counts: several may have been joined
+_MOST_COMPARED = 30  # columns
+
+
+class _Unsaid(str):
+    """A default that can be told from the same word given by the user."""
+
+
+USUAL_COUNT: str = _Unsaid("count")
 
 
 class Layout(NamedTuple):
@@ -39,7 +52,7 @@ class Layout(NamedTuple):
 
 def tasks_of(sheet: Sheet, layout: Layout, coding: Coding, options: Options) -> CountedTasks:
     """The respondents of a sheet."""
-    people, codes, spare = _people(sheet, layout, coding, options)
+    people, codes, merges, spare = _people(sheet, layout, coding, options)
     is_short = people.have_short_order(gaps.RARE if layout.ends_at_stop else 0)
     cut_short = is_short & (not layout.lists_orders and options.get("keep_orders") is None)
     if (wanted := options.get("keep_orders")) is not None:
@@ -66,6 +79,7 @@ def tasks_of(sheet: Sheet, layout: Layout, coding: Coding, options: Options) -> 
         left_out=people.left_out,
         notes=sheet.notes,
     )
+    tasks = merged(tasks, merges)
     tasks.doubts = doubts_of(people, is_short)._replace(codes=codes)
     if layout.counts and people.table.count is None:
         _refuse_unnamed_counts(sheet, spare, tasks)
@@ -74,8 +88,8 @@ def tasks_of(sheet: Sheet, layout: Layout, coding: Coding, options: Options) -> 
 
 def _people(
     sheet: Sheet, layout: Layout, coding: Coding, options: Options
-) -> tuple[People, Codes, list[str]]:
-    """Everyone that the filters and the layout find; any doubtful codes; and the unused columns."""
+) -> tuple[People, Codes, Merges, list[str]]:
+    """Everyone that the filters and the layout find; what `coded` adds; and the unused columns."""
     has_counts = layout.counts != "count" or "count" in sheet.places
     count = sheet.place(layout.counts, "count") if layout.counts and has_counts else None
     weights = sheet.place(options["weights"], "weights") if options.get("weights") else None
@@ -93,9 +107,11 @@ def _people(
     tidy = layout.tidy(table)
     used.update(tidy.column.unique())
     spare = [name for k, name in enumerate(sheet.names) if k not in used]
+    if count is not None and layout.counts is USUAL_COUNT:
+        _check_usual_counts(table, count, used)
     if weights is None:
         _refuse_unnamed_weights(sheet, spare, options.get("unweighted", False))
-    tidy, scales, codes = coded(tidy, coding, table, filtered)
+    tidy, scales, codes, merges = coded(tidy, coding, table, filtered)
 
     tidy = _with_removed(tidy, list(scales), layout, map(everyone.select, removed.values()))
     people = People(tidy, everyone, scales)
@@ -103,7 +119,7 @@ def _people(
     for k, reason in enumerate(removed, 1):
         people.leave_out(reason, people.removed == k)
     people.left_out += trials
-    return people, codes, spare
+    return people, codes, merges, spare
 
 
 def _with_removed(tidy: Any, names: list[str], layout: Layout, tables: Iterable[Table]) -> Any:
@@ -113,8 +129,8 @@ def _with_removed(tidy: Any, names: list[str], layout: Layout, tables: Iterable[
         with suppress(ValueError):  # these rows need not be answers to this survey at all
             theirs = layout.tidy(replace(table, checked=False, notes=[]))
             theirs = theirs[~theirs.respondent.isin(tidy.respondent)]
-            number = [numbers.get(key(q), -1) for q in theirs.question.cat.categories]
-            question = np.array([*number, -1])[theirs.question.cat.codes]
+            known = [numbers.get(key(q), -1) for q in theirs.question.cat.categories]
+            question = np.array([*known, -1])[theirs.question.cat.codes]
             theirs = theirs.assign(question=question, answer=-1, removed=k)
             tidy = pandas().concat([tidy, theirs], ignore_index=True) if len(theirs) else tidy
     return tidy
@@ -128,6 +144,26 @@ def _refuse_unnamed_weights(sheet: Sheet, spare: list[str], waived: bool) -> Non
                 f"weights= (--weights {shlex.quote(name)}), or else unweighted=True (--unweighted)"
             )
         sheet.notes.append(f"the weights in {quoted(name)} were not used")
+
+
+def _check_usual_counts(table: Table, count: int, used: set[int]) -> None:
+    """In a file with a row for each person, a column named "count" may count something else."""
+    names = table.sheet.names
+    spare = [k for k, name in enumerate(names) if name and k not in used]
+    ids = [k for k in spare if _ID.fullmatch(key(names[k]))]
+    table = table.select(table.map(count, number, float) >= 0)
+    frame = table.including([*ids, *spare[:_MOST_COMPARED], *(k for k in used if k >= 0)]).frame
+    signs = [f"an id of its own in {quoted(names[k])}" for k in ids if frame[k].is_unique]
+    if len(frame) > _MOST_REPEATS * len(frame.drop(columns=count).drop_duplicates()):
+        signs.append("many others like it")
+    if signs and (table.map(count, number, float) != 1).any():
+        raise ValueError(
+            f"{table.sheet.source} has a column {quoted(names[count])}, but each row has "
+            f"{signs[0]}; pass count=None (--count none) if a row is one person, or "
+            "count='count' (--count count) if that column says how many people it stands for"
+        )
+    if spare:
+        table.notes.append(f"each row stands for as many people as {quoted(names[count])} says")
 
 
 def _refuse_unnamed_counts(sheet: Sheet, spare: list[str], tasks: CountedTasks) -> None:
