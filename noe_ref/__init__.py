@@ -96,7 +96,7 @@ _LAZY = {
     "survey.verdict": ["Contrast", "Verdict"],
 }
 
-__version__ = "0.7.0"
+__version__ = "0.8.0"
 
 __all__ = [
     "MODELS",
