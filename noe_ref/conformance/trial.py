@@ -87,6 +87,7 @@ class Trial:
             except Failure as failure:
                 rare = [*case.features & self.backend.optional]
                 rare += ["so many bits"] * bool(case.unjudged)
+                rare += ["arithmetic"] * (self.backend.takes == "circuits" and case.has_arithmetic)
                 if rare and failure.kind == "raised":
                     raise NotImplementedError(f"refused {min(rare)}") from None
                 failure.aspect = judged

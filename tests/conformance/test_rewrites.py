@@ -2,15 +2,17 @@
 
 import pytest
 
-from noe_ref import Circuit
-from noe_ref.circuits.operations import For, If, walk
+from noe_ref import Circuit, bit
+from noe_ref.circuits.expressions import Expression
+from noe_ref.circuits.operations import Assign, For, If, walk
 from noe_ref.conformance import Backend, Compiler, check_backend
 from noe_ref.conformance.cases.base import Check
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.cases.constructed import cases_of
 from noe_ref.conformance.checker import Checker, Options
 from noe_ref.conformance.probing import probed
-from noe_ref.conformance.programs import classical, contexts, rewrites, sequences
+from noe_ref.conformance.programs import classical, contexts, dataflow, rewrites, sequences
+from noe_ref.conformance.programs.packing import packed
 from noe_ref.conformance.programs.pieces import Pieces
 from tests.conformance.blind.witnesses import GATE_SETS
 from tests.conformance.subjects import EVERYTHING, simulating, windows
@@ -26,6 +28,11 @@ def cases(subject, family):
 def catches(subject, family):
     trial, listed = cases(subject, family)
     return any(map(trial.fails, listed))
+
+
+def finding_on(subject, circuit):
+    run = Checker(subject, 0, Options(examples=0, constructed=False))
+    return run.result(Check("misleading", lambda: {"only": CircuitCase(circuit)}, None)).finding
 
 
 def ifs_merged(a, b):
@@ -64,6 +71,39 @@ def three_rounds_at_most(op):
     return fits and [op.replace(times=min(op.times, 3))]
 
 
+def then_value_wins(op):
+    ends = [block[0] for block in op.blocks if len(block) == 1 and isinstance(block[0], Assign)]
+    return len(ends) == 2 and ends[0].bits == ends[1].bits and [ends[0]]
+
+
+def loops_fused(a, b):
+    return isinstance(a, For) and isinstance(b, For) and [For(a.times, a.body + b.body)]
+
+
+def read_in_else_as_zero(op):
+    fits = isinstance(op, If) and any(x.condition is not None for x in op.otherwise)
+    return fits and [op.replace(otherwise=())]
+
+
+def negated_bound_kept(op):
+    """not (c <= k) becomes c >= k."""
+    inner = op.condition.operands[0] if getattr(op.condition, "kind", "") == "==" else None
+    fits = getattr(inner, "kind", "") == "<="
+    return fits and [op.replace(condition=Expression(">=", *inner.operands))]
+
+
+def brackets_dropped(op):
+    """x - (y - z) becomes x - y - z."""
+    if getattr(op.value, "kind", "") == "-" and getattr(op.value.operands[1], "kind", "") == "-":
+        x, (y, z) = op.value.operands[0], op.value.operands[1].operands
+        return [op.replace(value=x - y - z)]
+    return None
+
+
+def chains(family):
+    return lambda p: packed(p, family(p))
+
+
 @pytest.mark.parametrize(
     ("rewrite", "family"),
     [
@@ -73,17 +113,43 @@ def three_rounds_at_most(op):
         (windows(1, counts_added), rewrites.numbers_of_rounds),
         (windows(1, remainder_halved), rewrites.numbers_of_rounds),
         (windows(1, three_rounds_at_most), rewrites.chains_through_loops),
+        (windows(1, then_value_wins), dataflow.about_bits),
+        (windows(2, loops_fused), dataflow.about_bits),
+        (windows(1, read_in_else_as_zero), dataflow.lone_uses),
+        (windows(1, negated_bound_kept), chains(dataflow.in_logic)),
+        (windows(1, brackets_dropped), chains(dataflow.in_arithmetic)),
     ],
 )
-def test_an_unsafe_rewriting_of_blocks_is_caught(rewrite, family):
+def test_an_unsafe_rewriting_is_caught(rewrite, family):
     assert catches(Compiler(rewrite), family)
 
 
-@pytest.mark.parametrize("family", rewrites.FAMILIES)
+@pytest.mark.parametrize("family", [*rewrites.FAMILIES, *dataflow.FAMILIES])
 def test_each_program_is_sent_and_a_right_compiler_passes(family):
     trial, listed = cases(Compiler(Circuit.decomposed), family)
     assert len(listed) == len(list(family(Pieces(probed(trial).vocabulary, 0))))
     assert all(map(trial.passes, listed))
+
+
+def test_an_exception_at_arithmetic_is_a_refusal():
+    def logic_only(circuit):
+        if "+" in repr(circuit) or "*" in repr(circuit):
+            raise KeyError("an unknown operator")
+        return circuit
+
+    trial, listed = cases(Compiler(logic_only), chains(dataflow.in_arithmetic))
+    assert not any(map(trial.fails, listed))
+    assert not all(map(trial.passes, listed))
+
+
+def test_a_condition_that_a_compiler_keeps_is_not_said_to_be_ignored():
+    def loosened(op):
+        return getattr(op.condition, "kind", "") == ">" and [op.replace(condition=bit(0) >= 0)]
+
+    circuit = Circuit(1).measure(0).x(0, when=bit(0) > 0).measure(0)
+    finding = finding_on(Compiler(windows(1, loosened)), circuit)
+    assert finding.diagnosis is None
+    assert finding.explanation.endswith("as if one x had no condition")
 
 
 @pytest.mark.parametrize("name", ["bit_flip", "amplitude_damp", "channel"])
@@ -126,6 +192,4 @@ def test_a_wrong_test_of_an_if_is_named(rule, name):
 def test_an_empty_block_is_not_blamed_if_a_full_one_fails_too():
     lost = windows(2, lambda a, b: isinstance(a, If) and b.name == "h" and [a])
     circuit = Circuit(1).measure(0).if_((0, 1), Circuit(1)).h(0).measure(0)
-    run = Checker(Compiler(lost), 0, Options(examples=0, constructed=False))
-    finding = run.result(Check("misleading", lambda: {"only": CircuitCase(circuit)}, None)).finding
-    assert finding.diagnosis is None
+    assert finding_on(Compiler(lost), circuit).diagnosis is None

@@ -116,6 +116,11 @@ class BaseCase(ABC):
         """Whether an operation has a condition of its own."""
         return False
 
+    @property
+    def has_arithmetic(self) -> bool:
+        """Whether it computes with bits, beyond comparing them and joining conditions."""
+        return False
+
     def parts(self) -> Iterable["BaseCase"]:
         """Cases that stand in for this one if it is refused."""
         return ()

@@ -10,7 +10,9 @@ import numpy as np
 from noe_ref import definition
 from noe_ref.circuits import features
 from noe_ref.circuits.circuit import Circuit
+from noe_ref.circuits.expressions import Expression
 from noe_ref.circuits.operations import Channel, For, Gate, Measure, Operation, Reset, walk
+from noe_ref.circuits.operators import COMPARISONS
 from noe_ref.circuits.printing import python_code
 from noe_ref.circuits.qasm import InexpressibleError
 from noe_ref.conformance.backend import VERSIONS
@@ -167,6 +169,11 @@ class CircuitCase(BaseCase):
     def has_conditions(self) -> bool:
         return "when" in features.features_of(self.operations)
 
+    @property
+    def has_arithmetic(self) -> bool:
+        written = walk(self.operations)
+        return any(_computes(x) for op in written for x in op.expressions())
+
     @cached_property
     def readings(self) -> list[Measure]:
         """The measurements as written."""
@@ -247,6 +254,12 @@ def _length(operations: Iterable[Operation]) -> int:
         getattr(op, "times", 1) * sum(map(_length, op.blocks)) if op.blocks else 1
         for op in operations
     )
+
+
+def _computes(x: Any) -> bool:
+    if not isinstance(x, Expression) or x.kind == "bits":
+        return False
+    return x.kind not in (*COMPARISONS, "&", "|", "^") or any(map(_computes, x.operands))
 
 
 def _number(x: Any) -> str:

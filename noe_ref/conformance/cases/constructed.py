@@ -21,6 +21,7 @@ from noe_ref.conformance.programs import (
     computations,
     contexts,
     counting,
+    dataflow,
     declarations,
     formulas,
     identities,
@@ -53,13 +54,14 @@ _TRIES = 50
 _LIKE, _PLAIN = 20, frozenset({"x", "h", "ry", "cx", "measure"})
 
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
-LINKS = (*singles.FAMILIES, *neighbours.FAMILIES, *runs.FAMILIES, *identities.FAMILIES)
+LINKS = [x for module in (singles, neighbours, runs, identities) for x in module.FAMILIES]
+LINKS += dataflow.LINK_FAMILIES
 _PHRASES = {2: [phrases, angles]}
 _PHRASES[3] = [*_PHRASES[2], selections, modifiers, computations, scopes, counting]
 #: Phrases that are many already, and so do not come again in a block.
 _TABLES = {2: [calls, formulas], 3: [calls, formulas, arithmetic]}
 _DRAWN = (jumbles.jumbled, weaving.woven)
-_LISTED = (sequences, textbook, classical, rewrites, contexts, matrices)
+_LISTED = (sequences, textbook, classical, rewrites, dataflow, contexts, matrices)
 _PROGRAMS = (*(x for module in _LISTED for x in module.FAMILIES), *_DRAWN)
 
 

@@ -7,7 +7,7 @@ others are tested by an experiment: the change that should cure such a fault has
 from collections.abc import Callable, Sequence
 
 from noe_ref.conformance.backend import Compiler
-from noe_ref.conformance.cases.base import BaseCase
+from noe_ref.conformance.cases.base import BaseCase, Prediction
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.diagnosis import backends, programs
 from noe_ref.conformance.diagnosis.evidence import Diagnosis, Evidence
@@ -78,14 +78,16 @@ def _lookalike(e: Evidence) -> Diagnosis | None:
         if not e.fits(fault, e.case) or any(e.misfits(fault, e.witnesses)):
             continue
         exceptions = list(e.misfits(fault, e.like(e.case)))
-        if not exceptions or _may_be_narrower(e, exceptions):
+        if not exceptions or _may_be_narrower(e, fault, exceptions):
             keyed = e.trial.gives_mappings and name == "bits reversed"
             hedge = "in some cases the output fits this fault: " * bool(exceptions)
+            hedge = hedge or "in this case the output fits this fault: " * (not e.recurs(fault))
             return name, hedge + (_QISKIT if keyed else explanation)
     return None
 
 
-def _may_be_narrower(e: Evidence, exceptions: Sequence[BaseCase]) -> bool:
+def _may_be_narrower(e: Evidence, fault: Prediction, exceptions: Sequence[BaseCase]) -> bool:
     """Whether a fault still explains most that goes wrong, and no lost gate explains it all."""
     wrong = list(filter(e.trial.fails, e.related()))
-    return 2 * sum(case in exceptions for case in wrong) < len(wrong) and not e.loses_a_gate()
+    explains_most = 2 * sum(case in exceptions for case in wrong) < len(wrong)
+    return explains_most and e.recurs(fault) and not e.loses_a_gate()

@@ -58,6 +58,11 @@ class Evidence(NamedTuple):
         """The cases whose answers the fault does not give."""
         return (case for case in cases if self.fits(fault, case) is False)
 
+    def recurs(self, fault: Prediction) -> bool:
+        """Whether the fault also gives the wrong answer to another case."""
+        others = (case for case in self.related() if case.code != self.case.code)
+        return any(self.trial.fails(case) and self.fits(fault, case) for case in others)
+
     def loses_a_gate(self) -> bool:
         """Whether leaving out one kind of gate would give each related answer."""
         names = self.case.features.intersection(GATES)

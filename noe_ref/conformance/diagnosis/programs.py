@@ -1,6 +1,7 @@
 """Faults in one part of one program. What is said of them holds for the shrunk case alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.operations import Gate, If, Measure, Operation, walk
@@ -10,6 +11,7 @@ from noe_ref.conformance.cases.base import BaseCase
 from noe_ref.conformance.cases.circuit_case import CircuitCase, solvable
 from noe_ref.conformance.cases.simpler import Replacements, each, one_changed
 from noe_ref.conformance.cases.text_case import TextCase
+from noe_ref.conformance.compilers import CompilerTrial
 from noe_ref.conformance.diagnosis.evidence import Diagnosis, Evidence
 from noe_ref.conformance.programs.spelling import Spelled, unspelled
 from noe_ref.conformance.trial import Trial
@@ -69,7 +71,7 @@ def hint(trial: Trial, case: BaseCase, failure: Failure) -> str:
 
 def _exponent(e: Evidence) -> Diagnosis | None:
     def plain(op: Operation) -> list[Operation]:
-        angles = tuple(0.001 if "e" in repr(x) else x for x in op.angles)
+        angles = tuple(0.001 if isinstance(x, float) and "e" in repr(x) else x for x in op.angles)
         return [op.replace(angles=angles) if angles else op]
 
     if e.failure.kind != "raised" or not isinstance(e.case, CircuitCase):
@@ -99,14 +101,28 @@ def _one_edit(e: Evidence) -> Diagnosis | None:
         return None
     here = "in this case the output is that of the program without"
     # After two measurements, a condition on the wrong one of them would look the same.
-    for op in _fitting(e.trial, e.case, _unconditioned) if _reads_once(e.case) else ():
+    may_ignore = _reads_once(e.case) and not _keeps(e, lambda op: bool(op.expressions()))
+    for op in _fitting(e.trial, e.case, _unconditioned) if may_ignore else ():
         return "condition ignored", f"{here} the condition on {op.name}"
     for op in _fitting(e.trial, e.case, _left_out):
         # Leaving out the gate before it may look the same, and would show without it.
         others = (x for x in e.like(e.case) if op.name not in x.features)
-        if op.name in _LOST and not any(map(e.trial.fails, others)):
+        is_lost = op.name in _LOST and not _keeps(e, partial(_is_named, op.name))
+        if is_lost and not any(map(e.trial.fails, others)):
             return _LOST[op.name], f"{here} its {op.name}"
     return None
+
+
+def _is_named(name: str, op: Operation) -> bool:
+    return op.name == name
+
+
+def _keeps(e: Evidence, counts: Callable[[Operation], bool]) -> bool:
+    """Whether it is a compiler whose output has as many such operations as the case."""
+    if not (isinstance(e.trial, CompilerTrial) and isinstance(e.case, CircuitCase)):
+        return False
+    before, after = e.case.operations, e.trial.compiled(e.case).circuit.operations
+    return sum(map(counts, walk(after))) >= sum(map(counts, walk(before)))
 
 
 def _reads_once(case: CircuitCase) -> bool:
@@ -140,7 +156,7 @@ def _afterwards(e: Evidence) -> Diagnosis | None:
     )
     if end == len(operations) or not e.trial.passes(e.case.edited(operations[:end])):
         return None
-    cause = "; look for a state that is kept from one shot to the next" * bool(e.trial.shots)
+    cause = "; look for a late measurement, or a state kept from shot to shot" * bool(e.trial.shots)
     return "changed by what follows", f"what follows the last measurement alters the answers{cause}"
 
 
