@@ -90,12 +90,9 @@ def _turns(p: Pieces, qubit: int) -> Block:
 
 
 def _has_formulas(p: Pieces) -> bool:
-    """Text has phrases for them."""
-    return {
-        "registers",
-        "expressions",
-        "when:x",
-    } <= p.vocabulary.usable and not p.vocabulary.version
+    """Whether to send formulas as circuits. Text has phrases for them."""
+    v = p.vocabulary
+    return {"registers", "expressions", "when:x"} <= v.usable and not v.version
 
 
 def in_logic(p: Pieces) -> Iterator[Link]:
