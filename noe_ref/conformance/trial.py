@@ -85,10 +85,7 @@ class Trial:
             try:
                 self._once(judged, case, getattr(self, f"_judge_{judged}"))
             except Failure as failure:
-                rare = [*case.features & self.backend.optional]
-                rare += ["so many bits"] * bool(case.unjudged)
-                rare += ["arithmetic"] * (self.backend.takes == "circuits" and case.has_arithmetic)
-                if rare and failure.kind == "raised":
+                if failure.kind == "raised" and (rare := self._rarities(case)):
                     raise NotImplementedError(f"refused {min(rare)}") from None
                 failure.aspect = judged
                 return failure
@@ -171,6 +168,12 @@ class Trial:
             return None
         bound = f"{max(chance, 1e-300):.1g}"
         return f"the chance that {got.sum()} shots of a right backend are this far off is {bound}"
+
+    def _rarities(self, case: BaseCase) -> list[str]:
+        """What the case has that many tools lack, so that an exception is a refusal."""
+        rare = [*case.features & self.backend.optional]
+        rare += ["so many bits"] * bool(case.unjudged)
+        return rare + ["arithmetic"] * (self.backend.takes == "circuits" and case.has_arithmetic)
 
     def _may_keep_none(self, case: BaseCase) -> bool:
         return self.shots is not None and (1 - case.success) ** self.shots >= self.level / 4

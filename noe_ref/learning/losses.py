@@ -108,11 +108,8 @@ def as_loss(loss: str | Loss, tasks: Tasks | None = None) -> Loss:
 
     Such a function does not see the zeros that end the rows of the shorter orders of `tasks`.
     """
-    if callable(loss) and loss not in LOSSES.values():
-        groups = [] if tasks is None else alike(tasks.orders, tasks.levels)
-        return _unpadded(loss, groups) if groups[1:] else _Batched(loss)
     if callable(loss):
-        return loss
+        return loss if loss in LOSSES.values() else _unpadded(loss, tasks)
     if not isinstance(loss, str) or loss not in LOSSES:
         raise ValueError(f"loss must be a function or one of {', '.join(LOSSES)}; got {loss!r}")
     return LOSSES[loss]
@@ -136,7 +133,9 @@ def penalties(penalty: Callable[[Array], Array], params: Array, batch: tuple[int
     return anp.array([penalty(one) for one in sets]).reshape(batch)
 
 
-def _unpadded(loss: Loss, groups: Sequence[tuple[Array, tuple[int, ...]]]) -> Loss:
+def _unpadded(loss: Loss, tasks: Tasks | None) -> Loss:
+    if tasks is None or len(groups := alike(tasks.orders, tasks.levels)) == 1:
+        return _Batched(loss)
     parts = [(_Batched(loss), np.s_[..., rows, : math.prod(sizes)]) for rows, sizes in groups]
     back = np.argsort(np.concatenate([rows for rows, _ in groups]))
     return lambda p, target: anp.concatenate([f(p[k], target[k]) for f, k in parts], -1)[..., back]

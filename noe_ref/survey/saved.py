@@ -107,11 +107,11 @@ def encode(
             "converged": bool(best.converged),
         }
     )
-    _require_the_same(model, json.loads(stored)["model"]["arguments"], params)
+    _require_the_same(model, stored, params)
     return stored
 
 
-def _require_the_same(model: Model, arguments: dict[str, Any], params: Array) -> None:
+def _require_the_same(model: Model, stored: bytes, params: Array) -> None:
     """A model of the user's own must predict as before, when it is built from what was stored."""
     if type(model).__module__.startswith("noe_ref."):
         return
@@ -119,7 +119,7 @@ def _require_the_same(model: Model, arguments: dict[str, Any], params: Array) ->
         f"{model} would not load as it is; make it a dataclass of numbers, text, lists, and dicts "
         "whose keys are text"
     )
-    n = model.n_questions
+    n, arguments = model.n_questions, json.loads(stored)["model"]["arguments"]
     orders = [(k, (k + 1) % n)[:n] for k in range(n)]
     try:
         loaded = type(model)(**arguments).distributions(params, orders)

@@ -1,7 +1,7 @@
 """Faults in one part of one program. What is said of them holds for the shrunk case alone."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.operations import Gate, If, Measure, Operation, walk
@@ -99,30 +99,30 @@ def _form(e: Evidence) -> Diagnosis | None:
 def _one_edit(e: Evidence) -> Diagnosis | None:
     if e.failure.kind != "values" or not isinstance(e.case, CircuitCase):
         return None
-    here = "in this case the output is that of the program without"
+    here, kept = "in this case the output is that of the program without", _kept(e.trial, e.case)
     # After two measurements, a condition on the wrong one of them would look the same.
-    may_ignore = _reads_once(e.case) and not _keeps(e, lambda op: bool(op.expressions()))
+    may_ignore = _reads_once(e.case) and "when" not in kept
     for op in _fitting(e.trial, e.case, _unconditioned) if may_ignore else ():
         return "condition ignored", f"{here} the condition on {op.name}"
     for op in _fitting(e.trial, e.case, _left_out):
         # Leaving out the gate before it may look the same, and would show without it.
         others = (x for x in e.like(e.case) if op.name not in x.features)
-        is_lost = op.name in _LOST and not _keeps(e, partial(_is_named, op.name))
-        if is_lost and not any(map(e.trial.fails, others)):
+        if op.name in _LOST and op.name not in kept and not any(map(e.trial.fails, others)):
             return _LOST[op.name], f"{here} its {op.name}"
     return None
 
 
-def _is_named(name: str, op: Operation) -> bool:
-    return op.name == name
-
-
-def _keeps(e: Evidence, counts: Callable[[Operation], bool]) -> bool:
-    """Whether it is a compiler whose output has as many such operations as the case."""
-    if not (isinstance(e.trial, CompilerTrial) and isinstance(e.case, CircuitCase)):
-        return False
-    before, after = e.case.operations, e.trial.compiled(e.case).circuit.operations
-    return sum(map(counts, walk(after))) >= sum(map(counts, walk(before)))
+def _kept(trial: Trial, case: CircuitCase) -> set[str]:
+    """The operations of which a compiler's output has no fewer. "when" is any that reads bits."""
+    if not isinstance(trial, CompilerTrial):
+        return set()
+    before, after = (
+        Counter(
+            x for op in walk(c.operations) for x in (op.name, *["when"] * bool(op.expressions()))
+        )
+        for c in (case.circuit, trial.compiled(case).circuit)
+    )
+    return {name for name in before if after[name] >= before[name]}
 
 
 def _reads_once(case: CircuitCase) -> bool:
