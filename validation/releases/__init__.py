@@ -1,0 +1,29 @@
+"""Faults that the release notes of other tools admit to, in the real releases that had them.
+
+The modules `in_*` and `worker` run inside those releases' environments, which lack noe_ref. So they
+import only the standard library at the top.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Fault(NamedTuple):
+    """`function` runs the faulty part of the tool on OpenQASM text.
+
+    It gives text if `compiles`, and else {bits: count or probability}. `faulty` and `fixed` are
+    requirements, apart by spaces. `witness` is a program that only the first gets wrong.
+    """
+
+    name: str
+    what: str
+    source: str
+    faulty: str
+    fixed: str
+    function: Callable
+    witness: str
+    compiles: bool = True
+
+    @property
+    def takes(self):
+        return "qasm2" if "OPENQASM 2" in self.witness else "qasm3"
