@@ -43,7 +43,8 @@ class Fit(Generic[M]):
         exact distributions.
     converged
         Whether `params` is a local optimum: the descent came to rest, and no slope exceeds 0.001.
-        It does not say that there is no better optimum elsewhere.
+        For a loss of your own, that is 0.001 of a typical slope at a random start. It does not say
+        that there is no better optimum elsewhere.
     optima, optima_losses
         Where the best descents ended, best first, and their losses with any penalty.
     times_found
@@ -134,7 +135,8 @@ def fit(
             "a question asked twice running; try InstrumentModel, or another start"
         )
 
-    margin = 0.5 / people if people else 1e-9 + 0.01 * min(abs(least), at_first - least)
+    small = 1e-9 * landscape.unit + 0.01 * min(abs(least), at_first - least)
+    margin = 0.5 / people if people else small
     is_near_perfect = people and landscape.is_usual and least * people < _SMALL_DEVIANCE
     if not is_near_perfect and least < at_first < np.inf:
         optima = Annealing(landscape, optima, at_first - least, margin, generator).run(rounds)
@@ -144,7 +146,7 @@ def fit(
     descent.keep_best(1, landscape.loss(1))
     at_rest = descent.run(_LAST_STEPS, tolerance)
     descent.run(1, 0)  # the step that promised little still gives the parameters more digits
-    converged = at_rest and bool(abs(descent.slopes).max() < _FLAT)
+    converged = at_rest and bool(abs(descent.slopes).max() < _FLAT * landscape.unit)
     best, times_found = descent.params, optima.times_found(margin)
     optima.params[:1], optima.losses[:1] = best, descent.losses
     least = float(landscape.misfit(1)(best)[0])

@@ -15,6 +15,7 @@ from noe_ref.models.chunking import ArrayFunction
 
 #: The steps that all the starts take, before the best quarter go on alone.
 _FIRST_STEPS = 60
+_SAMPLES = 3  # random points, which give the scale of a user's loss
 
 
 class Optima(NamedTuple):
@@ -50,6 +51,8 @@ class Landscape:
         If the loss is G² per respondent, the number of respondents. Otherwise 0.
     is_usual
         Whether it is the default loss, with no penalty.
+    unit
+        The scale of the loss: 1, or for a user's function a typical slope at a random start.
     tolerance
         A fall in the loss that is too small to matter.
     """
@@ -63,8 +66,13 @@ class Landscape:
             int(tasks.totals.sum()) if isinstance(tasks, CountedTasks) and loss is None else 0
         )
         self.is_usual = loss is None and penalty is None
-        self.tolerance = 1e-7 / self.people if self.people else 1e-14
         self._misfits: dict[int, ArrayFunction] = {}
+        self.unit = self._typical_slope() if callable(loss) else 1.0
+        self.tolerance = 1e-7 / self.people if self.people else 1e-14 * self.unit
+
+    def _typical_slope(self) -> float:
+        slopes = self.descent(self.model.init(0, trials=_SAMPLES)).slopes
+        return float(np.median(abs(slopes).max(axis=1, initial=0))) or 1.0
 
     def misfit(self, n: int) -> ArrayFunction:
         """The loss without the penalty, for n sets of parameters."""
