@@ -160,8 +160,13 @@ def pytest_checks(
         if not any(checker.result(c).status in ("passed", "failed") for c in checker.checks):
             pytest.fail("every check was skipped or expected to fail", pytrace=False)
 
+    def nothing_is_left_out() -> None:
+        if gaps := checker.report([checker.result(check) for check in checker.checks]).gaps:
+            pytest.skip(f"there are gaps in {', '.join(gaps)}; the report of a whole run says why")
+
     each = [pytest.param(partial(test, check), id=check.name) for check in checker.checks]
-    return [*each, pytest.param(something_is_checked, id="something-is-checked")]
+    whole = {"something-is-checked": something_is_checked, "no-gaps": nothing_is_left_out}
+    return [*each, *(pytest.param(function, id=name) for name, function in whole.items())]
 
 
 def _checker(

@@ -179,6 +179,12 @@ class Report:
         """The first finding's case as runnable Python, or None."""
         return next((finding.code for finding in self.findings), None)
 
+    @property
+    def gaps(self) -> list[str]:
+        """The checks that saw less than is declared, or else "its operations" if some were left."""
+        left = self.coverage is not None and bool(self.coverage.refused or self.coverage.unsent)
+        return [r.check for r in self.results if r.partial] or ["its operations"] * left
+
     def __bool__(self) -> bool:
         return self.passed
 
@@ -208,10 +214,7 @@ class Report:
             return "FAILED, as nothing was checked and found right"
         if not self.passed:
             return "FAILED, as its essential cases were not checked"
-        partial = [result.check for result in self.results if result.partial]
-        if not partial and not (self.coverage and (self.coverage.refused or self.coverage.unsent)):
-            return "passed"
-        return f"passed, with gaps in {', '.join(partial) or 'its operations'}"
+        return f"passed, with gaps in {', '.join(self.gaps)}" if self.gaps else "passed"
 
     def json(self) -> str:
         """The report as versioned JSON. NaN is null, and a complex number is [real, imag]."""

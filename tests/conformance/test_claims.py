@@ -18,11 +18,12 @@ from noe_ref.conformance import (
     check_backend,
     check_compiler,
     probing,
+    pytest_checks,
 )
 from noe_ref.conformance.checker import Checker, Interrupted, Options
 from tests.conformance.backends import reverse
 from tests.conformance.subjects import backend as backend_of
-from tests.conformance.subjects import rejecting, simulating, windows
+from tests.conformance.subjects import bare, rejecting, simulating, whole, windows
 
 QUICK = {"takes": "circuits", "rng": 0, "examples": 2, "constructed": False}
 GATES = {"x", "ry", "rx", "cx", "measure"}
@@ -237,3 +238,39 @@ def test_a_counterexample_reads_keys_with_spaces():
 def test_a_gate_that_is_too_wide_to_be_sent_is_a_gap():
     report = check_backend(Circuit.outcomes, operations=GATES | {"ccx"}, max_qubits=2, **QUICK)
     assert report.coverage.unsent == ("ccx",)
+
+
+def cancelling_across_resets(operations, _):
+    """It takes a reset to commute with a control, as RZ does."""
+
+    def lets_by(op, cx):
+        passing = dict.fromkeys(("reset", "rz", "measure"), cx.qubits[:1]) | {"x": cx.qubits[1:]}
+        return set(op.qubits).isdisjoint(cx.qubits) or passing.get(op.name) == op.qubits
+
+    kept = []
+    for op in operations:
+        earlier = reversed(range(len(kept))) if bare(op, "cx") else ()
+        k = next((k for k in earlier if not lets_by(kept[k], op)), None)
+        kept = kept[:k] + kept[k + 1 :] if k is not None and kept[k] == op else [*kept, op]
+    return kept
+
+
+def test_a_fault_with_more_exceptions_than_examples_is_not_named():
+    operations = {"rz", "sx", "x", "cx", "measure", "reset", "registers", "when", "if_"}
+    report = check_compiler(whole(cancelling_across_resets), rng=0, operations=operations)
+    assert {finding.diagnosis for finding in report.findings} == {None}
+
+
+def test_pytest_shows_gaps():
+    def no_gaps(backend):
+        options = QUICK | {"operations": GATES | {"reset"}}
+        return next(x for x in pytest_checks(backend, **options) if x.id == "no-gaps").values[0]()
+
+    def without_reset(circuit):
+        if any(op.name == "reset" for op in circuit.operations):
+            raise NotImplementedError
+        return circuit.outcomes()
+
+    assert no_gaps(Circuit.outcomes) is None
+    with pytest.raises(pytest.skip.Exception, match="gaps in reset"):
+        no_gaps(without_reset)
