@@ -15,7 +15,14 @@ from scipy.stats import beta
 
 import noe_ref as noe
 
-DESIGNS = [(2, 900), (3, 2000), (5, 600), (10, 1000), (20, 500)]  # questions, respondents
+DESIGNS = [
+    (2, 900),
+    (3, 2000),
+    (4, 3000),
+    (5, 600),
+    (10, 1000),
+    (20, 500),
+]  # questions, respondents
 
 
 def shuffled(questions, n, rng):
@@ -80,6 +87,20 @@ def a_drifting_mood(questions, n, rng):
     return noe.Tasks.from_answers(orders, np.transpose(answers))
 
 
+def a_contrast(questions, n, rng):
+    """One attitude, and each answer pushes the next the other way."""
+    orders, attitude, level = (
+        shuffled(questions, n, rng),
+        rng.normal(size=n),
+        rng.normal(size=questions),
+    )
+    answers = []
+    for asked in orders.T:
+        push = 1 - 2 * answers[-1] if answers else 0
+        answers.append(rng.random(n) < expit(attitude + 0.6 * level[asked] + push))
+    return noe.Tasks.from_answers(orders, np.transpose(answers))
+
+
 def weighted_ratings(questions, n, rng):
     """One attitude on four-point scales, with survey weights, and people who stop early."""
     orders, attitude = shuffled(questions, n, rng), rng.normal(size=(n, 1))
@@ -102,6 +123,7 @@ CLASSICAL = {
     "A, B, A with one slip in 20": reported(three_attitudes, there_and_back, slips=0.05),
     "One attitude, and a habit of repeating": reported(one_attitude, repeats=0.25),
     "A drifting mood": a_drifting_mood,
+    "One attitude, and a contrast with the last answer": a_contrast,
     "Weighted ratings with dropout": weighted_ratings,
 }
 

@@ -11,8 +11,9 @@ from noe_ref.data.binning import binned
 from noe_ref.data.tasks import Tasks
 from noe_ref.storage import Format
 from noe_ref.survey import effects, significance, tallies
-from noe_ref.survey.comparison import Models, Score, compare
+from noe_ref.survey.comparison import Score, compare
 from noe_ref.survey.conclusion import conclude
+from noe_ref.survey.entrants import Models
 from noe_ref.survey.findings import Findings
 from noe_ref.survey.measures import Estimate
 from noe_ref.survey.qq import all_swaps, reciprocity_test

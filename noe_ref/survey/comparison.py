@@ -1,10 +1,9 @@
 """Quantum models beside their classical rivals: by G², AIC and BIC, and on data held out."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,19 +13,15 @@ from noe_ref.data.binning import binned
 from noe_ref.data.tasks import CountedTasks
 from noe_ref.extras import progress_bar
 from noe_ref.learning.fitting import Fit
-from noe_ref.learning.training import check_tasks
 from noe_ref.models.base import Model
-from noe_ref.models.classical.common import TableModel
-from noe_ref.models.registry import MODELS, definition_of, name_of, named_model
-from noe_ref.survey import full_table, measures, refitting
+from noe_ref.models.registry import definition_of
+from noe_ref.survey import entrants, full_table, measures, refitting
+from noe_ref.survey.entrants import Models
 from noe_ref.survey.folds import fit_and_validate, sample, splits
 from noe_ref.survey.measures import Estimate
 from noe_ref.survey.predictions import predictions
 from noe_ref.survey.significance import counted
 from noe_ref.survey.verdict import Contrast, Verdict, contrast, judge
-
-#: Models and names of registered models; or a name of your own for each model.
-Models: TypeAlias = Iterable[str | Model] | Mapping[str, Model]
 
 _SAME_FIT = 0.01  # in G²
 
@@ -172,7 +167,7 @@ def compare(
     restarts = None if restarts is None else checks.count(restarts, "restarts")
     generator = np.random.default_rng(rng)
     tasks = sample(binned(counted(tasks)), max_respondents, generator)
-    chosen, skipped = _choose(tasks, models)
+    chosen, skipped = entrants.choose(tasks, models)
     for model in chosen.values():  # before any time is spent on it
         if model.is_quantum:
             limits.PARAMETERS.check(math.prod(model.shape), f"{model}", "use a smaller model")
@@ -181,91 +176,42 @@ def compare(
     held, seed = full_table.weights_of(tests, tasks), generator.integers(2**63)
     scores: dict[str, Score] = {}
     losses: dict[str, Array] = {}
-    with progress_bar(len(chosen), "fitting", progress) as advance:
-        for name, model in chosen.items():
-            own = np.random.default_rng(seed)  # a score does not depend on the other models
-            try:
-                if reason := _cannot_give(model, tasks):
-                    raise ValueError(reason)
-                best, loss = fit_and_validate(model, tasks, tests, hold_out, restarts, own)
-                held_out = None if loss is None else float(np.average(loss, weights=held))
-                scores[name] = _score(best, tasks, held_out, resamples, own)
-            except ValueError as error:  # too large, or unable to give the answers that were seen
-                skipped[name] = str(error)
-            else:
-                if loss is not None:
-                    losses[name] = loss
-            advance(1)
-    contrasts = [
-        contrast((q, c), losses[c] - losses[q], tasks, tests, hold_out)
-        for q in losses
-        for c in losses
-        if chosen[q].is_quantum and not chosen[c].is_quantum
-    ]
-    absent = _absent(tasks, [chosen[name] for name in losses], hold_out) if contrasts else []
-    verdict = judge(contrasts, {name: score.fit for name, score in scores.items()}, absent)
+
+    def enter(name: str, model: Model) -> None:
+        own = np.random.default_rng(seed)  # a score does not depend on the other models
+        try:
+            if reason := entrants.cannot_give(model, tasks):
+                raise ValueError(reason)
+            best, loss = fit_and_validate(model, tasks, tests, hold_out, restarts, own)
+            held_out = None if loss is None else float(np.average(loss, weights=held))
+            scores[name] = _score(best, tasks, held_out, resamples, own)
+        except ValueError as error:  # too large, or unable to give the answers that were seen
+            skipped[name] = str(error)
+        else:
+            if loss is not None:
+                losses[name] = loss
+
+    def judged_with(more: Mapping[str, Model]) -> tuple[list[Contrast], Verdict]:
+        with progress_bar(len(more), "fitting", progress) as advance:
+            for name, model in more.items():
+                enter(name, model)
+                advance(1)
+        fits = {name: score.fit for name, score in scores.items()}
+        contrasts = [
+            contrast((q, c), losses[c] - losses[q], tasks, tests, hold_out)
+            for q in losses
+            for c in losses
+            if fits[q].model.is_quantum and not fits[c].model.is_quantum
+        ]
+        scored = [fits[name].model for name in losses]
+        absent = entrants.absent(tasks, scored, hold_out) if contrasts else []
+        return contrasts, judge(contrasts, fits, absent)
+
+    contrasts, verdict = judged_with(chosen)
+    if verdict.winners and models is None:
+        contrasts, verdict = judged_with(entrants.challengers(tasks, chosen.values()))
     same_as, deff = _same_fits(scores) if models is None else {}, full_table.design_effect(tasks)
     return Comparison(tasks, scores, skipped, method, contrasts, verdict, same_as, deff)
-
-
-def _choose(tasks: CountedTasks, models: Models | None) -> tuple[dict[str, Model], dict[str, str]]:
-    """The models by name, and why any of the usual ones is left out."""
-    if isinstance(models, Mapping):
-        for each in models.values():
-            check_tasks(each, tasks, "tasks")
-        return dict(models), {}
-    if models is not None:
-        return _named([models] if isinstance(models, str | Model) else models, tasks), {}
-    usual = {name: _usual(name, tasks) for name, x in MODELS.items() if x.by_default(tasks)}
-    chosen = {name_of(model): model for model in usual.values() if isinstance(model, Model)}
-    return chosen, {name: why for name, why in usual.items() if isinstance(why, str)}
-
-
-def _named(models: Iterable[str | Model], tasks: CountedTasks) -> dict[str, Model]:
-    """Different models that would share a name are numbered."""
-    named: dict[str, Model] = {}
-    for each in models:
-        model = each if isinstance(each, Model) else named_model(each, tasks)
-        if model not in named.values():
-            is_known = any(entry.kind is type(model) for entry in MODELS.values())
-            name = name_of(model) if is_known else type(model).__name__
-            twins = sum(other.partition("#")[0] == name for other in named)
-            named[f"{name}#{twins + 1}" if twins else name] = model
-    return named
-
-
-def _usual(name: str, tasks: CountedTasks) -> Model | str:
-    """A default model, or why it does not suit these tasks."""
-    try:
-        model = named_model(name, tasks)
-        return model.reason_to_skip(tasks) or _cannot_give(model, tasks) or model
-    except ValueError as error:  # past its size limit, or not for questions like these
-        return str(error).partition("; ")[0]  # the rest is advice to whoever builds one
-
-
-def _cannot_give(model: Model, tasks: CountedTasks) -> str:
-    """Why the model cannot give these answers at all, as fixed opinions cannot slip; or else ""."""
-    model.check_tasks(tasks)
-    order, answers, _ = tasks.responses
-    if np.isneginf(model.log_probability(model.init(0), tasks.orders[order], answers)).any():
-        return "it gives probability 0 to a change of mind that some people made"
-    return ""
-
-
-def _absent(tasks: CountedTasks, scored: list[Model], hold_out: str) -> list[str]:
-    """The default classical models that were not scored, and might have won.
-
-    Only a joint table is excused, where it is too large or cannot give the answers. The models
-    with hidden states then stand in for it.
-    """
-    kinds = {type(model) for model in scored}
-    return [
-        name
-        for name, (kind, _, _, by_default) in MODELS.items()
-        if by_default(tasks) and not kind.is_quantum and kind not in kinds
-        if kind.predicts_new_orders or hold_out != "orders"
-        if not (issubclass(kind, TableModel) and isinstance(_usual(name, tasks), str))
-    ]
 
 
 def _same_fits(scores: Mapping[str, Score]) -> dict[str, str]:

@@ -86,5 +86,6 @@ def _estimated(
     def together(params: Array) -> Array:
         return np.stack([f(params) for f in rates.values()], axis=-1)
 
-    table = np.transpose(measures.bootstrap(best, tasks, together, resamples, rng, starts=equals))
+    starts = np.concatenate([equals, refitting.runners_up(best, tasks)])
+    table = np.transpose(measures.bootstrap(best, tasks, together, resamples, rng, starts=starts))
     return {name: Estimate(*row) for name, row in zip(rates, table.tolist(), strict=True)}

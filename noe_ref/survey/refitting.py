@@ -19,6 +19,7 @@ from noe_ref.survey.full_table import effective_size, is_dense
 
 #: Fits whose G² is within this of the best are equally good. AIC charges 2 for a parameter.
 EQUALLY_GOOD = 0.2
+_RULED_OUT = 3.84  # in G²: the 95% point of χ² on one degree of freedom
 _SETTLED = 1e-3  # a fall in G² that no interval would show
 _FORCES = (30.0, -30, 3, -3, 100, -100, 10, -10)  # in G², for the whole range of the scaled ζ
 
@@ -63,7 +64,17 @@ def _misfit(model: Model, tasks: CountedTasks, weights: Array) -> ArrayFunction:
 
 def tied(best: Fit, tasks: CountedTasks) -> Array:
     """The restarts that ended as well as the best one, which comes first."""
-    return best.optima[(best.optima_losses - best.loss) * effective_size(tasks) <= EQUALLY_GOOD]
+    return best.optima[_shortfalls(best, tasks) <= EQUALLY_GOOD]
+
+
+def runners_up(best: Fit, tasks: CountedTasks) -> Array:
+    """The restarts that ended worse, but not so much worse that the survey rules them out."""
+    shortfalls = _shortfalls(best, tasks)
+    return best.optima[(shortfalls > EQUALLY_GOOD) & (shortfalls < _RULED_OUT)]
+
+
+def _shortfalls(best: Fit, tasks: CountedTasks) -> Array:
+    return (best.optima_losses - best.loss) * effective_size(tasks)
 
 
 def equally_good(best: Fit, tasks: CountedTasks, rng: Rng) -> Array:

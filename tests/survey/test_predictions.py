@@ -1,12 +1,15 @@
 """No prediction is printed that the survey leaves open."""
 
 import json
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pytest
 
 import noe_ref as noe
 from noe_ref.survey.measures import undetermined
+from noe_ref.survey.predictions import predictions
 from tests.survey.test_measures import POLL
 
 
@@ -57,3 +60,17 @@ def test_one_question_predicts_no_flip():
     assert noe.compare(tasks, ["markov"], folds=0).scores["markov"].flip_rate is None
     with pytest.raises(ValueError, match="needs two questions"):
         noe.flip_rate(noe.MarkovModel(1), noe.MarkovModel(1).init(0))
+
+
+@pytest.mark.parametrize(("shortfall", "is_covered"), [(2, True), (6, False)])
+def test_an_interval_covers_another_optimum_unless_it_is_ruled_out(shortfall, is_covered):
+    """Two classes that say yes or no throughout look just like people who repeat themselves."""
+    model = noe.LatentRepetitionModel(2, 2)
+    tasks = noe.Tasks.from_counts([[0, 1], [1, 0]], [[3000, 1000, 1000, 3000]] * 2, "asked")
+    by_habit = [1, 1, *[1] * 8, np.pi / 2]  # r = 1/2
+    most = np.sqrt(0.5 + np.sqrt(1 / 8) * np.array([1, -1, -1, 1] * 2))
+    best = noe.fit(model, tasks, start=[1, 1, *most, 0])  # r = 0
+    losses = best.loss + np.array([0, shortfall]) / tasks.totals.sum()
+    both = replace(best, optima=np.array([best.params, by_habit]), optima_losses=losses)
+    rate = predictions(both, tasks, 40, np.random.default_rng(0)).repetition_rate
+    assert (rate.high > 0.4) == is_covered

@@ -111,3 +111,30 @@ def test_no_win_is_claimed_while_a_rival_might_have_won(trouble, obstacle, rival
 
 def test_an_instrument_that_does_not_lead_needs_no_larger_rival():
     assert judged("00++", dim=3).winners == ("p",)
+
+
+def contrasting(seed):
+    """Classical people with one attitude, in whom each answer pushes the next the other way."""
+    rng = np.random.default_rng(seed)
+    level, attitude = rng.normal(0, 0.6, 4), rng.normal(0, 1, 3000)
+    orders, answers = np.array([rng.permutation(4) for _ in attitude]), []
+    for asked in orders.T:
+        push = 1 - 2 * answers[-1] if answers else 0
+        answers.append(rng.random(3000) < 1 / (1 + np.exp(-level[asked] - attitude - push)))
+    return noe.Tasks.from_answers(orders, np.transpose(answers))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_number_of_states_grows_while_aic_falls(seed):
+    tasks = contrasting(seed)
+    two, three = noe.compare(
+        tasks, ["hidden-markov:2", "hidden-markov:3"], folds=0, resamples=0
+    ).scores.values()
+    assert three.aic < two.aic - 20
+    assert noe.HiddenMarkovModel.for_tasks(tasks).states >= 3
+
+
+def test_a_win_must_stand_against_larger_hidden_markov_models():
+    result = noe.compare(contrasting(1), resamples=0)
+    assert "hidden-markov:4" in result.scores
+    assert not result.verdict.winners

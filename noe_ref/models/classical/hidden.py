@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -21,26 +21,16 @@ from noe_ref.models.classical.common import (
     shares_and_back,
     with_repeats,
 )
+from noe_ref.models.classical.em import Chances, ascend, best_of_each_kind, random_chances
 from noe_ref.models.classical.passes import every_outcome, forward_and_back
 from noe_ref.models.defaults import question_rows, trial_rows
 from noe_ref.models.gaps import compatible, forward
 
-_TINY = 1e-100
 _MOST_CLIMBED = 2**16  # answers, past which EM works on a sample
 _MOST_CHOSEN = 1024  # parameters of a model whose size the data choose
-_FEWEST_STARTS = 6
-#: Each round of EM keeps so many of the best starts, and gives them up to so many steps.
-_ROUNDS = ((None, 20), (2, 80))
-_SETTLED = 0.005  # a step's gain in log-likelihood
+_FEWEST_STARTS = 9
+_FIRST_STEPS, _MORE_STEPS = 30, 70  # of EM: for all the starts, and for the three that go on
 _log_sums = by_hand(forward_and_back)
-
-
-class Chances(NamedTuple):
-    """The probabilities of some models with S states. M is S if the state moves, or else 1."""
-
-    prior: Array  # (trials, S)
-    table: Array  # (trials, N, K, S, M): P(answer, next state | question, state)
-    r: Array  # (trials,): of repeating the last answer
 
 
 @by_hand
@@ -213,7 +203,8 @@ class HiddenStateModel(Model):
             model: Any = super().for_tasks(tasks, size)
             if model.effective.sum() > _MOST_CHOSEN:
                 break
-            free = model.effective.sum() - size * model.n_questions
+            # Each row of chances sums to 1, and states that move can be mixed without effect.
+            free = model.effective.sum() - size * (model.n_questions + (size - 1) * cls.moves)
             aic = free - model.climb(tasks, tasks.weights * worth, 0, _FEWEST_STARTS)[0]
             if aic >= least:
                 break
@@ -221,19 +212,18 @@ class HiddenStateModel(Model):
         return best
 
     def starts(self, tasks: Tasks, rng: Rng, n: int) -> Array:
-        """The best that EM reaches from `n` / 4 random starts, and at least six."""
+        """Three points that EM reaches from `n` / 4 random starts, and at least nine."""
         weights = tasks.cells()[2]
         people = tasks.totals.sum() if isinstance(tasks, CountedTasks) else 1e4
         weights = weights * people / weights.sum()
         prior, table, r = self.climb(tasks, weights, rng, max(n // 4, _FEWEST_STARTS))[1]
         # A probability of 0 has no slope, so that a descent could never leave it.
-        amplitudes = np.sqrt(np.append(prior, table) + 1e-5)
-        if self.repeats:
-            amplitudes = np.append(amplitudes, 2 * np.arcsin(np.sqrt(r + 1e-5).clip(0, 1)))
-        return amplitudes[None]
+        amplitudes = np.sqrt(np.hstack([prior, table.reshape(len(r), -1)]) + 1e-5)
+        angles = 2 * np.arcsin(np.sqrt(r + 1e-5).clip(0, 1))
+        return np.column_stack([amplitudes, angles]) if self.repeats else amplitudes
 
     def climb(self, tasks: Tasks, weights: Array, rng: Rng, n: int) -> tuple[float, Chances]:
-        """The greatest log-likelihood that EM finds from `n` starts, and where.
+        """The greatest log-likelihood that EM finds from `n` starts, and its best ends in turn.
 
         EM takes a question with no answer as not asked. That is exact unless a later answer
         depends on it, and `fit` goes on from here with the exact likelihood.
@@ -243,45 +233,19 @@ class HiddenStateModel(Model):
             people = max(_MOST_CLIMBED // answers.shape[1], 100)
             weights = generator.multinomial(people, weights / weights.sum())
             order, answers, weights = (x[weights > 0] for x in (order, answers, weights))
-        chances, scores = self._random_chances(generator, n), np.zeros(n)
-        for kept, most in _ROUNDS:
-            best = np.argsort(-scores, kind="stable")[:kept]
-            chances, scores = Chances(*(x[best] for x in chances)), np.full(len(best), -np.inf)
-            steps, place = self._steps(tasks.orders[order], answers, best.shape)
-            people = np.bincount(place.ravel(), np.tile(weights, len(best)))
-            for _ in range(most):
+
+        def ascended(chances: Chances, most: int) -> tuple[Array, Chances]:
+            trials = len(chances.r)
+            steps, place = self._steps(tasks.orders[order], answers, (trials,))
+            people = np.bincount(place.ravel(), np.tile(weights, trials))
+
+            def scored(chances: Chances) -> tuple[Array, Array]:
                 log_p, pull_back = forward_and_back(self._factors(chances), steps)
-                before, scores = scores, (log_p * people).reshape(len(best), -1).sum(axis=1)
-                chances = self._maximised(chances, pull_back(people))
-                if (scores - before < _SETTLED).all():
-                    break
-        return float(scores.max()), Chances(*(x[scores.argmax(), None] for x in chances))
+                return (log_p * people).reshape(trials, -1).sum(axis=1), pull_back(people)
 
-    def _random_chances(self, rng: np.random.Generator, n: int) -> Chances:
-        table = rng.gamma(2, size=(n, *self._table_shape))
-        if self.moves:  # every other start is near a model whose state lasts
-            table[::2] *= np.eye(self.n_states) + 0.02
-        prior = np.full((n, self.n_states), 1 / self.n_states)
-        return Chances(prior, self._normalised(table), np.full(n, 0.15 * self.repeats))
+            return ascend(scored, chances, self._exists, most)
 
-    def _normalised(self, table: Array) -> Array:
-        table = (table + _TINY) * self._exists
-        return np.asarray(table / table.sum(axis=(2, 4), keepdims=True))
-
-    def _maximised(self, chances: Chances, slopes: Array) -> Chances:
-        """One step of EM, from the slopes of the log-likelihood by `_factors`.
-
-        A probability times its slope is the number of answers that are expected to come through it.
-        The new probabilities are the shares of those numbers.
-        """
-        (prior, table, r), trials = chances, len(chances.r)
-        slopes = slopes.transpose(2, 0, 1).reshape(trials, -1, *table.shape[3:])
-        people = prior * (slopes[:, 0].diagonal(0, 1, 2) if self.moves else slopes[:, 0, :, 0])
-        cases = slopes[:, 2:].reshape(trials, -1, *table.shape[1:])
-        uses = table * cases[:, 0]
-        if self.repeats:
-            sincere = (1 - r).reshape(-1, 1, 1, 1, 1) * table * (cases[:, 1] + cases[:, 2])
-            repeated = r * cases[:, 2].reshape(trials, -1).sum(axis=1)
-            r = repeated / (repeated + sincere.reshape(trials, -1).sum(axis=1) + _TINY)
-            uses = uses + sincere
-        return Chances(people / people.sum(axis=1, keepdims=True), self._normalised(uses), r)
+        starts = random_chances(self._exists, self.repeats, generator, n)
+        scores, chances = ascended(starts, _FIRST_STEPS)
+        scores, chances = ascended(chances.of(best_of_each_kind(scores)), _MORE_STEPS)
+        return float(scores.max()), chances.of(np.argsort(-scores))
