@@ -197,3 +197,8 @@ def test_what_cannot_be_said_is_refused_by_name(circuit, versions, name):
 def test_the_version_is_2_or_3():
     with pytest.raises(ValueError, match="version must be 2 or 3, got '3'"):
         COINS.qasm("3")
+
+
+def test_defined_gates_suit_a_reader_that_sorts_their_parameters():
+    (names,) = re.findall(r"gate u\((.*?)\)", Circuit(1).u(1, 2, 3, 0).qasm(3))
+    assert names.split(", ") == sorted(names.split(", "))

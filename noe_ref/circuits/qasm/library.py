@@ -121,9 +121,10 @@ _FILES = {
 BUILT_IN = {2: {"U": _own("u"), "CX": _own("cx")}, 3: {"U": _phased(_own("u"), 0.5, 0, 0)}}
 
 #: Gates that stdgates.inc lacks, as the writer defines them. The reader knows them again.
+#: Parameters are in alphabetical order, as Qiskit's reader binds them in that order.
 DEFINITIONS = {
     "sxdg": "gate sxdg a { h a; sdg a; h a; }",
-    "u": "gate u(theta, phi, lam) a { p(lam) a; ry(theta) a; p(phi) a; }",
+    "u": "gate u(alpha, beta, gamma) a { p(gamma) a; ry(alpha) a; p(beta) a; }",
     "rxx": "gate rxx(theta) a, b { cx a, b; rx(theta) a; cx a, b; }",
     "ryy": "gate ryy(theta) a, b { cy a, b; ry(theta) a; cy a, b; }",
     "rzz": "gate rzz(theta) a, b { cx a, b; rz(theta) b; cx a, b; }",
