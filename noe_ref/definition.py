@@ -199,8 +199,13 @@ def evaluate(x: Any, memory: dict[str, int]) -> Any:
     return x.evaluate(memory) if hasattr(x, "evaluate") else x
 
 
-def run(operations: Iterable[Any], tree: Branches, n: int, bits: Sequence[str]) -> Branches:
-    """The branches after the operations on n qubits. A branch is named by the values of `bits`."""
+def run(
+    operations: Iterable[Any], tree: Branches, n: int, bits: Sequence[str], rest: float = ROUNDING
+) -> Branches:
+    """The branches after the operations on n qubits. A branch is named by the values of `bits`.
+
+    A while loop is followed until only the share `rest` is still in it.
+    """
 
     def split(tree: Branches, test: Any) -> tuple[Branches, Branches]:
         yes = {m: f for m, f in tree.items() if evaluate(test, dict(zip(bits, m, strict=True)))}
@@ -209,18 +214,17 @@ def run(operations: Iterable[Any], tree: Branches, n: int, bits: Sequence[str]) 
     for op in operations:
         if op.name == "if_":
             yes, no = split(tree, op.test)
-            tree = merged(
-                *run(op.then, yes, n, bits).items(), *run(op.otherwise, no, n, bits).items()
-            )
+            yes, no = run(op.then, yes, n, bits, rest), run(op.otherwise, no, n, bits, rest)
+            tree = merged(*yes.items(), *no.items())
         elif op.name == "for_":
-            tree = run(op.body * op.times, tree, n, bits)
+            tree = run(op.body * op.times, tree, n, bits, rest)
         elif op.name == "while_":
             going, tree = split(tree, op.test)
             entering, rounds = sum(map(probability, going.values())), 0
-            while sum(map(probability, going.values())) > ROUNDING * entering:
+            while sum(map(probability, going.values())) > rest * entering:
                 if (rounds := rounds + 1) > 10_000:
                     raise ValueError("a while loop is still running after 10,000 rounds")
-                going, ended = split(run(op.body, going, n, bits), op.test)
+                going, ended = split(run(op.body, going, n, bits, rest), op.test)
                 tree = merged(*tree.items(), *ended.items())
         else:
             acting, idle = split(tree, 1 if op.condition is None else op.condition)
@@ -246,7 +250,10 @@ def merged(*parts: tuple[Any, ndarray]) -> Branches:
 def final_states(circuit: Any, state: Any = None) -> Branches:
     """The state that each string of a circuit's bits leaves, given its postselection."""
     n, bits = circuit.n_qubits, circuit.bits + circuit.hidden_bits
-    tree = run(circuit.operations, {(0,) * len(bits): start(state, 2**n)}, n, bits)
+    root = {(0,) * len(bits): start(state, 2**n)}
+    tree = run(circuit.operations, root, n, bits)
+    if (chance := sum(map(probability, tree.values()))) < 1e-12:  # which magnifies a loop's rest
+        tree = run(circuit.operations, root, n, bits, max(ROUNDING * chance, 1e-280))
     if not tree:
         raise ValueError("the postselected outcomes have probability zero")
     shown, chance = len(circuit.bits), sum(map(probability, tree.values()))

@@ -240,3 +240,16 @@ def test_a_rare_end_is_summed_on_several_qubits():
     # A round's gates have order 4, and leave qubit 2 at 1 after an odd number of rounds.
     circuit = Circuit(5).declare("ok").x(1).while_(~OK, body).measure(2, "odd")
     assert_close(circuit.outcomes("odd")["1"], 1 / (2 - np.sin(1e-4) ** 2), 1e-12)
+
+
+@pytest.mark.parametrize("k", [50, 80, 94, 120])
+def test_a_rare_postselection_sees_the_tail_of_a_loop(k):
+    """The number of tosses has no memory: given k or more, it is k half of the time."""
+    n = register("n", 10)
+    c = Circuit(2).declare("ok").declare("n", 10)
+    c = c.while_(~OK, lambda c: coin(c, 0.5).assign("n", n + 1))
+    c = c.x(1, when=n >= k).measure(1, "kept", postselect=1)
+    key = f"1{f'{k:010b}'[::-1]}1"
+    assert_close(c.outcomes()[key], 0.5, 1e-12)
+    assert_close(noe.definition.outcomes(c)[key], 0.5, 1e-12)
+    assert_close(np.trace(c.density_matrices()[int(key, 2)]), 0.5, 1e-12)

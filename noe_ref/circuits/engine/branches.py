@@ -37,6 +37,8 @@ class Context:
     #: Whether each memory's ket is wanted with its phase, so that kets may not be mixed.
     pure: bool = False
     rng: Any = None
+    #: A `while` loop is followed until no more than this share is still in it.
+    tail: float = NEGLIGIBLE
     n_gates: int = 0
     #: If not 0, the bit that marks the branches which postselection rejects; they are then kept.
     rejected: int = 0

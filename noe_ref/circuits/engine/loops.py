@@ -18,7 +18,6 @@ from noe_ref.circuits.engine.steps import UNDERFLOW, Step, through
 from noe_ref.circuits.operations import Qubits
 from noe_ref.core import limits
 from noe_ref.core.autodiff import Array, anp, dagger, sum_by_index, value
-from noe_ref.core.outcomes import NEGLIGIBLE
 
 ROUNDS = limits.Limit(2**15, "rounds")
 
@@ -82,7 +81,7 @@ class Loop(Step):
         """Whether what is left is rounding error beside what has ended, for every derivative."""
         if going.context.derivatives > 1 or len(going.kets) == 2:
             return False
-        return bool(np.all(going.total() <= NEGLIGIBLE * ended))
+        return bool(np.all(going.total() <= going.context.tail * ended))
 
     def _tabulated(self, going: Branches, budget: int) -> tuple[Branches, Branches | None]:
         """`_round_as_operators`, keeping what postselection rejects so that Σ K†K = I."""
@@ -130,7 +129,7 @@ class Loop(Step):
         """
         n_starts = len(np.unique(rounds.memory >> rounds.context.width))
         spare = rounds.context.derivatives.bit_length() + 1 if rounds.context.derivatives else 0
-        spent = UNDERFLOW if self.postselects else NEGLIGIBLE  # what survives may itself be tiny
+        spent = UNDERFLOW if self.postselects else rounds.context.tail  # what survives may be tiny
         for _ in range(_DOUBLINGS):
             goes_on = self._goes_on(rounds.memory)
             if np.all(rounds.where(goes_on).total() <= spent):

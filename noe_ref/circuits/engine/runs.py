@@ -10,15 +10,16 @@ import numpy as np
 from noe_ref.circuits.builder import Builder
 from noe_ref.circuits.engine.branches import FIX, Branches, Context
 from noe_ref.circuits.engine.schedule import Schedule
-from noe_ref.circuits.engine.steps import Discard, Repeat, Step, through
+from noe_ref.circuits.engine.steps import UNDERFLOW, Discard, Repeat, Step, through
 from noe_ref.circuits.operations import Qubits
 from noe_ref.core import limits
 from noe_ref.core.autodiff import Array, anp, derivative_order, traced, value
-from noe_ref.core.outcomes import ImpossibleOutcomeError
+from noe_ref.core.outcomes import NEGLIGIBLE, ImpossibleOutcomeError
 from noe_ref.core.states import prepare
 
 _PIECE = 2 * limits.BLOCK  # amplitudes: beyond this, branches that cannot merge are finished apart
 _NEVER = 1e-20  # a smaller chance that a loop never ends is rounding error
+_RARE = 1e-12  # postselection with a smaller chance may magnify what a loop has left out
 _TINY = 2.0**-300  # postselection scales up a total below this, before it can underflow
 _MOST_FAINT = 2**21  # kets, which together have a probability below 1e-21
 _LISTING = "listing what can occur in this circuit"
@@ -56,6 +57,7 @@ class Execution:
         self._kets = prepare(state, 1 << len(self._held)).sides()[..., 0, :].swapaxes(-1, -2)
         self._traced = matrices.traced + [self._kets] * traced(self._kets)
         self._n_bits, self._qubits, self.batch = len(bits), qubits, matrices.batch
+        self._tail = NEGLIGIBLE
 
     def probabilities(self, most: limits.Limit = limits.AMPLITUDES) -> tuple[Array, Array]:
         """Outcomes' indices (n,), which may repeat, and what each adds (*batch, n) to its own."""
@@ -76,6 +78,8 @@ class Execution:
         top = max((x for x, m in zip(scales, memories, strict=True) if len(m)), default=0)
         parts = [p * 4.0 ** (x - top) if x < top else p for p, x in zip(parts, scales, strict=True)]
         memory, p = np.concatenate(memories), anp.concatenate(parts, -1) if parts[1:] else parts[0]
+        if self._follows_loops_further(p, top):
+            return self.probabilities(most)
         if self._schedule.endless:
             ended = self._ended(memory, p)
             memory, p = memory[ended], p[..., ended]
@@ -86,8 +90,9 @@ class Execution:
 
         With `pure`, each memory has one ket, with its phase and the derivatives of its amplitudes.
         """
-        branches, _ = next(self._pieces(self._start(pure=pure), whole=True))
-        p = branches.probabilities()
+        branches, scale = next(self._pieces(self._start(pure=pure), whole=True))
+        if self._follows_loops_further(p := branches.probabilities(), scale):
+            return self.states(pure=pure)
         ended = self._ended(branches.memory, p)
         branches = branches.where(ended)
         chance = self._chance(p[..., ended]) if self._schedule.postselects else 1.0
@@ -140,7 +145,7 @@ class Execution:
         schedule, derivatives = self._schedule, derivative_order(*self._traced)
         masks = {q: mask for q, mask in schedule.masks.items() if isinstance(q, int)}
         derivatives += pure and derivatives > 0  # a ket's slope matters where its square's does not
-        context = Context(self._matrices, masks, schedule.width, derivatives, pure, rng)
+        context = Context(self._matrices, masks, schedule.width, derivatives, pure, rng, self._tail)
         sides, dim, rank = self._kets.shape
         context.spend(self._kets.size * math.prod(self.batch))
         kets = self._kets.reshape((sides, *[1] * len(self.batch), dim, rank))
@@ -180,6 +185,16 @@ class Execution:
             else:
                 yield branches, scale
 
+    def _follows_loops_further(self, p: Array, scale: int) -> bool:
+        """Whether to run again and leave less in each loop, as postselection has kept so little."""
+        if not (self._schedule.endless and self._schedule.postselects) or self._tail == UNDERFLOW:
+            return False
+        chance = float(value(p).sum(axis=-1).min()) * 4.0**scale
+        if chance >= _RARE * self._tail / NEGLIGIBLE:
+            return False
+        self._tail = max(NEGLIGIBLE * chance, UNDERFLOW)
+        return True
+
     def _ended(self, memory: Array, p: Array) -> Array:
         """Which branches left every loop. Raises unless the others are rounding error."""
         endless = memory & self._schedule.endless != 0
@@ -188,7 +203,8 @@ class Execution:
             chance = float(np.max(value(p)[..., endless].sum(axis=-1) / (total + (total == 0))))
             if not chance <= _NEVER:
                 error = EndlessLoopError(
-                    f"a while loop never ends, with probability {chance:.6g}; give it a way out"
+                    f"a while loop never ends, with probability {chance:.6g}; give it a way out "
+                    "that it takes within 2^64 rounds"
                 )
                 error.probability = chance
                 raise error
