@@ -37,6 +37,7 @@ PRECISIONS = {"single": (1e-5, 2.0**-23), "double": (1e-11, 2.0**-52), "amplitud
 
 SHOTS = limits.Limit(2**22, "shots")
 SIZE = limits.Limit(6, "qubits or measurements")
+_USUAL_QUBITS = 4
 
 #: Gates that most readers of OpenQASM 2 have, though its original library does not.
 LATER_GATES = frozenset({"swap", "sx", "sxdg", "cswap", "crx", "cry", "rxx", "rzz"})
@@ -98,7 +99,8 @@ class Backend:
     rejects_shots
         Postselection discards shots, so that as many are kept as its probability predicts.
     max_qubits, max_measurements
-        The largest case.
+        The largest case. By default 4 qubits; but a few cases have 6 for a backend of text, and 12
+        for a compiler, and an exception at those is a refusal.
     expected_failures
         The reason for each check, by name, that is known to fail.
 
@@ -120,7 +122,7 @@ class Backend:
     gradients: Callable[..., Any] | bool | None = None
     operations: Iterable[str] | None = None
     rejects_shots: bool = False
-    max_qubits: int = 4
+    max_qubits: int | None = None
     max_measurements: int = 5
     expected_failures: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
@@ -137,8 +139,10 @@ class Backend:
                 raise ValueError(f"operations holds {min(extra)!r}, which {self.takes} cannot say")
         if self.rejects_shots and self.shots is None:
             raise ValueError("rejects_shots needs shots, as exact results have none to reject")
-        checks.count_fields(self, max_qubits=1, max_measurements=1)
-        SIZE.check(max(self.max_qubits, self.max_measurements), "each case", "declare fewer")
+        if self.max_qubits is not None:
+            checks.count_fields(self, max_qubits=1)
+        checks.count_fields(self, max_measurements=1)
+        SIZE.check(max(self.usual_qubits, self.max_measurements), "each case", "declare fewer")
         if self.shots is not None:
             checks.count_fields(self, shots=1)
             SHOTS.check(self.shots, "each case", "declare fewer")
@@ -167,6 +171,21 @@ class Backend:
         """What it may be sent, with "when" spelled out for each operation."""
         default = _DEFAULTS[self.takes] if self.takes in VERSIONS else FEATURES
         return self._features(default)
+
+    @property
+    def widest(self) -> int:
+        """The most qubits that any case has."""
+        return self.max_qubits or (6 if self.takes in VERSIONS else _USUAL_QUBITS)
+
+    @property
+    def usual_qubits(self) -> int:
+        """The most qubits outside the check of width."""
+        return min(self.widest, _USUAL_QUBITS) if self.takes in PROGRAMS else self.widest
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it gets the check of width."""
+        return self.widest > self.usual_qubits
 
     @property
     def has_only_blocks(self) -> bool:
@@ -272,6 +291,12 @@ class Compiler(Backend):
     def features(self) -> frozenset[str]:
         """What it may be sent, with "when" spelled out for each operation."""
         return self._features(_DEFAULTS[self.takes])
+
+    @property
+    def widest(self) -> int:
+        """The most qubits that any case has. States can be compared on only a few."""
+        most = self.max_qubits or 12
+        return min(most, SIZE.most) if self.preserves == "states" else most
 
     @property
     def distance(self) -> float:

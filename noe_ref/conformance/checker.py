@@ -28,6 +28,7 @@ from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Rng
 
 EXAMPLES = limits.Limit(10**4, "examples")
+_DECLARATIONS = {"is_wide": "max_qubits above 4"}
 _UNFINISHED = None, "the run was interrupted before this case was shrunk and its fault named"
 
 
@@ -244,7 +245,7 @@ class Checker:
                 if declared.isdisjoint(need.split()):
                     return f"{need.split()[0]} is not among the operations"
             elif not getattr(self.backend, need):
-                return f"declare {need} to check this"
+                return f"declare {_DECLARATIONS.get(need, need)} to check this"
         return ""
 
     @property

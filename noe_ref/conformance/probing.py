@@ -70,7 +70,7 @@ def probed(trial: Trial, until: float = math.inf) -> Probed:
                 trial.features -= {feature}
             if not feature or failure.kind == "hang":
                 break
-    limits = backend.max_qubits, backend.max_measurements
+    limits = backend.usual_qubits, backend.max_measurements
     sampled, version = trial.shots is not None, VERSIONS.get(backend.takes, 0)
     trial.wraps = wraps = version == 3 and not trial.caller.hangs and _wraps(trial)
     vocabulary = Vocabulary(
@@ -81,6 +81,7 @@ def probed(trial: Trial, until: float = math.inf) -> Probed:
         wraps,
         doubtful=backend.optional.intersection(GATES),
         only_blocks=trial.only_blocks,
+        widest=backend.widest,
     )
     gaps = [*sorted(refused), *["controlled rotations outside 0 to 2π"] * wraps]
     found = Probed(vocabulary, gaps, defaultdict(list))

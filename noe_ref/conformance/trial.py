@@ -67,7 +67,7 @@ class Trial:
     def admit(self, case: BaseCase) -> None:
         """Raise Undeclared unless the case may be sent."""
         backend = self.backend
-        if case.n_qubits > backend.max_qubits or case.n_measurements > backend.max_measurements:
+        if case.n_qubits > backend.widest or case.n_measurements > backend.max_measurements:
             raise Undeclared("larger than max_qubits or max_measurements")
         if missing := case.features - self.features:
             raise Undeclared(f"{min(missing)} is not among the operations")
@@ -173,6 +173,8 @@ class Trial:
         """What the case has that many tools lack, so that an exception is a refusal."""
         rare = [*case.features & self.backend.optional]
         rare += ["so many bits"] * bool(case.unjudged)
+        undeclared = self.backend.max_qubits is None and case.n_qubits > self.backend.usual_qubits
+        rare += ["so many qubits"] * undeclared
         return rare + ["arithmetic"] * (self.backend.takes == "circuits" and case.has_arithmetic)
 
     def _may_keep_none(self, case: BaseCase) -> bool:

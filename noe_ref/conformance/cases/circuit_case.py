@@ -25,6 +25,7 @@ from noe_ref.core.autodiff import Array, dagger
 _LEAST_SUCCESS = 1e-3  # of a postselection that shrinking may keep
 _LOOP_SLACK = 1e-9  # a simulator may stop following a loop when this much is still in it
 _WIDTH = 96
+_LOOKALIKES = (*base.LOOKALIKES, *circuit_faults.LOOKALIKES)
 #: Gates that keep the basis of a measurement, and so cannot show that it disturbs.
 _CLASSICAL = {
     *"xyzstp",
@@ -46,8 +47,6 @@ _CLASSICAL = {
 class CircuitCase(BaseCase):
     """A circuit with at least one bit. Its hidden bits are sent as bits like any other."""
 
-    lookalikes = (*base.LOOKALIKES, *circuit_faults.LOOKALIKES)
-
     def __init__(self, circuit: Circuit) -> None:
         self.circuit, self.operations = circuit, circuit.operations
         self.sizes, self.n_qubits = (2,) * len(circuit.bits), circuit.n_qubits
@@ -56,6 +55,8 @@ class CircuitCase(BaseCase):
         self.slack = _LOOP_SLACK * ("while_" in self.features)
         self.unjudged = len(circuit.hidden_bits)
         self._texts: dict[int, str] = {}
+        self.is_long_register = self.n_qubits > solving.MOST_QUBITS + 1  # a diagnosis may add one
+        self.lookalikes = () if self.is_long_register else _LOOKALIKES
 
     def edited(self, operations: Iterable[Operation], more_qubits: int = 0) -> "CircuitCase":
         """A case with the same bits, and other operations."""
@@ -107,7 +108,8 @@ class CircuitCase(BaseCase):
     @cached_property
     def _kept(self) -> Array:
         """Each outcome's probability, before postselection scales them up."""
-        return self.weights(self.final(self.operations))
+        case = CircuitCase(simpler.closed_up(self.circuit)) if self.is_long_register else self
+        return case.weights(case.final(case.operations))
 
     @cached_property
     def success(self) -> float:  # type: ignore[override]

@@ -108,6 +108,7 @@ def _checks(takes: str) -> tuple[Check, ...]:
             needs=("postselect",),
         ),
         Check("depth", _fixed(takes, basics.depth), search("depth"), share=0.1),
+        Check("width", dict, None, needs=("is_wide",)),
         Check("combined", dict, search(*_EVERYTHING, "postselect")),
         Check("registers", _fixed(takes, examples.registers), None, needs=("registers",)),
         Check("assignments", _fixed(takes, examples.assignments), None, needs=("assign",)),
@@ -179,7 +180,11 @@ def _checks(takes: str) -> tuple[Check, ...]:
         ),
         Check("seeds", _fixed(takes, basics.coins), search(), "seeds", ("shots",), 0.2),
     )
-    possible = possible_features(takes) | {"shots", *["states", "gradients"] * (not text)}
+    possible = possible_features(takes) | {
+        "shots",
+        "is_wide",
+        *["states", "gradients"] * (not text),
+    }
     return tuple(c for c in listed if all(possible.intersection(x.split()) for x in c.needs))
 
 

@@ -39,6 +39,7 @@ from noe_ref.conformance.programs import (
     styles,
     textbook,
     weaving,
+    wide,
 )
 from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.drafts import Draft
@@ -62,7 +63,7 @@ _PHRASES[3] = [*_PHRASES[2], selections, modifiers, computations, scopes, counti
 _TABLES = {2: [calls, formulas], 3: [calls, formulas, arithmetic]}
 _DRAWN = (jumbles.jumbled, weaving.woven)
 _LISTED = (sequences, textbook, classical, rewrites, dataflow, contexts, matrices)
-_PROGRAMS = (*(x for module in _LISTED for x in module.FAMILIES), *_DRAWN)
+_PROGRAMS = (*(x for module in _LISTED for x in module.FAMILIES), *_DRAWN, wide.drafts)
 
 
 class DraftedCase(CircuitCase):
@@ -92,7 +93,7 @@ class DraftedCase(CircuitCase):
 
 def cases_of(draft: Draft, vocabulary: Vocabulary, key: str = "") -> list[CircuitCase]:
     """Those of the draft's circuits that the vocabulary allows. Their keys start with `key`."""
-    if draft.n_qubits > vocabulary.max_qubits:
+    if draft.n_qubits > vocabulary.max_qubits and draft.check != "width":
         return []
     if vocabulary.wraps and not any(isinstance(op, Phrase) for op in draft.operations):
         draft = draft._replace(operations=each(draft.operations, lambda op: [within_a_turn(op)]))

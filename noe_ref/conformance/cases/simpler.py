@@ -4,6 +4,8 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+import numpy as np
+
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.features import ALL_FEATURES, requirements
 from noe_ref.circuits.operations import Block, For, Gate, If, Measure, Operation, walk
@@ -11,6 +13,7 @@ from noe_ref.circuits.printing import registers
 from noe_ref.circuits.rewriting import renamed
 from noe_ref.conformance.cases import base
 from noe_ref.conformance.programs.pieces import moved
+from noe_ref.conformance.programs.solving import MOST_QUBITS
 
 _PLAINEST = ("measure", "x", "h", "ry", "cx")
 _COSTS = {name: k for k, name in enumerate(dict.fromkeys((*_PLAINEST, *ALL_FEATURES)))}
@@ -28,10 +31,12 @@ def circuits(circuit: Circuit) -> Iterator[Circuit]:
             return Circuit(n_qubits, _renumbered(list(changed)))
         return Circuit(n_qubits, changed, circuit.bits, circuit.hidden_bits)
 
+    if n > MOST_QUBITS:
+        yield closed_up(circuit)
     for kept in base.shorter(len(operations)):
         yield built(operations[k] for k in kept)
     yield from map(built, one_changed(operations, _opened))
-    for gone, onto in itertools.permutations(range(n), 2):
+    for gone, onto in itertools.permutations(range(n), 2) if n <= MOST_QUBITS else ():
         place = [q - (q > gone) for q in range(n)]
         place[gone] = place[onto]
         yield built(_moved(operations, place), n - 1)
@@ -46,6 +51,14 @@ def circuits(circuit: Circuit) -> Iterator[Circuit]:
                 changed = list(operations)
                 changed[k] = Gate(name, operations[k].qubits[-1:])
                 yield built(changed[:cut] + changed[cut + 1 :])
+
+
+def closed_up(circuit: Circuit) -> Circuit:
+    """The circuit without its idle qubits."""
+    used = sorted({q for op in circuit.operations for q in op.qubits})
+    place = np.searchsorted(used, range(circuit.n_qubits)).tolist()
+    operations = _moved(circuit.operations, place)
+    return Circuit(max(len(used), 1), operations, circuit.bits, circuit.hidden_bits)
 
 
 def each(

@@ -28,6 +28,8 @@ from noe_ref.core.autodiff import Array
 Tree = dict[tuple[int, ...], Array]  # for each value of the bits, the state as `definition` has it
 Effects = list[tuple[Array, dict[str, int]]]  # as `definition.effects` gives, on all the qubits
 
+#: Of a circuit, apart from idle ones. Each operator is formed on all of them.
+MOST_QUBITS = 6
 _MOST_ROUNDS = 500
 _MOST_KEPT = 2**12
 

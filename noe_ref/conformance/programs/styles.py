@@ -110,7 +110,7 @@ def style_of(p: Pieces, uses: Collection[str], palette: str, is_long: bool) -> S
     v = p.vocabulary
     long_sizes = (2, 2, 2, 3, 3, 3, 3, 4) if v.aims else (2, 3, 3, 3, 4, 4)
     sizes = long_sizes if is_long else (1, 2, 2, 2, 3, 3, 4)
-    n = p.choice((*sizes, *range(5, v.max_qubits + 1)))
+    n = p.choice(sizes)
     if palette == "narrow" and p.chance(0.7):
         n = 1
     if palette in ("clifford", "real"):  # such states hide an error unless all qubits are read

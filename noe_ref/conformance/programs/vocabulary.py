@@ -68,6 +68,7 @@ class Vocabulary:
     #: Gates that it may refuse in some forms, and that would then spoil the tests of others.
     doubtful: frozenset[str] = frozenset()
     only_blocks: bool = False  # an operation with a condition must become an `if`
+    widest: int = 0  # the most qubits in the check of width
 
     def __contains__(self, feature: str) -> bool:
         return feature in self.usable
