@@ -1,0 +1,109 @@
+"""Faults of pyqasm."""
+
+from validation.releases import Fault
+from validation.releases.texts import qasm2, qasm3
+
+PYQASM = "https://github.com/qBraid/pyqasm"
+
+
+def unrolled(text, then=lambda module: None, **options):
+    import pyqasm
+
+    module = (getattr(pyqasm, "loads", None) or pyqasm.load)(text)
+    module.unroll(**options)
+    then(module)
+    return pyqasm.dumps(module) if hasattr(pyqasm, "dumps") else module.unrolled_qasm
+
+
+def unroll(text):
+    return unrolled(text)
+
+
+def remove_idle_qubits(text):
+    return unrolled(text, lambda module: module.remove_idle_qubits())
+
+
+def reverse_qubit_order(text):
+    return unrolled(text, lambda module: module.reverse_qubit_order())
+
+
+def consolidate_qubits(text):
+    return unrolled(text, consolidate_qubits=True)
+
+
+def rebase(text):
+    from pyqasm.elements import BasisSet
+
+    return unrolled(text, lambda module: module.rebase(BasisSet.ROTATIONAL_CX))
+
+
+def fault(name, what, versions, function, witness):
+    faulty, fixed = versions.split()
+    source = f"{PYQASM}/releases/tag/v{fixed}"
+    both = [f"pyqasm=={x} openqasm3==1.0.1" for x in (faulty, fixed)]
+    return Fault(f"pyqasm-{name}", what, source, *both, function, witness)
+
+
+FAULTS = [
+    fault(
+        "controlled-phase",
+        "The controlled phase gate unrolls to some other operation.",
+        "0.0.3 0.1.0",
+        unroll,
+        qasm3(2, "h q[0]; h q[1]; cp(1.1) q[0], q[1]; h q[1];"),
+    ),
+    fault(
+        "idle-qubits-in-branch",
+        "Removing idle qubits does not renumber the operands inside a branch.",
+        "1.0.4 1.1.0",
+        remove_idle_qubits,
+        qasm3(
+            4,
+            "x q[1]; x q[2]; c[0] = measure q[1]; if (c[0]) { x q[1]; } c[1] = measure q[1]; "
+            "c[2] = measure q[2];",
+            measure=False,
+        ),
+    ),
+    fault(
+        "reversal-in-branch",
+        "Reversing the qubits leaves the operands inside a branch as they were.",
+        "1.0.4 1.1.0",
+        reverse_qubit_order,
+        qasm3(2, "x q[0]; c[0] = measure q[0]; if (c[0]) { x q[0]; }"),
+    ),
+    fault(
+        "slice-end",
+        "A slice of a register leaves out its last index.",
+        "1.2.1 1.3.0",
+        unroll,
+        qasm3(2, "x q[0:1];"),
+    ),
+    fault(
+        "register-bit-order",
+        "A register is compared with a number as if its bit 0 were the highest.",
+        "1.2.1 1.3.0",
+        unroll,
+        qasm3(2, "x q[0]; c[0] = measure q[0]; if (c == 1) { x q[1]; }"),
+    ),
+    fault(
+        "bit-comparison",
+        "Any comparison of one bit with a number becomes a test of equality.",
+        "1.2.1 1.3.0",
+        unroll,
+        qasm3(2, "x q[0]; c[0] = measure q[0]; if (c[0] < 1) { x q[1]; }"),
+    ),
+    fault(
+        "inverse-of-controlled",
+        "The inv modifier does nothing to a named controlled rotation.",
+        "1.3.0 1.4.0",
+        unroll,
+        qasm3(2, "x q[0]; inv @ crx(1.0) q[0], q[1]; rx(1.0) q[1];"),
+    ),
+    fault(
+        "broadcast",
+        "The operands of a broadcast gate are joined and cut up, not paired by position.",
+        "1.3.0 1.4.0",
+        unroll,
+        qasm3(4, "x q[0]; cx q[{0, 1}], q[{2, 3}];"),
+    ),
+]
