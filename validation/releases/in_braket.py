@@ -54,7 +54,7 @@ def counts(simulator, text):
         x for x in STANDARD.split("\n")[1:-1] if re.search(rf"\b{re.split('[ (]', x)[1]}\b", text)
     ]
     program = Program(source=text.replace('include "stdgates.inc";', "\n".join(used)))
-    np.random.seed(0)
+    np.random.seed(0)  # noqa: NPY002 (old releases draw from the global state)
     with mock.patch("numpy.random.default_rng", return_value=np.random.default_rng(0)):
         shots = simulator.run(program, shots=1000).measurements
     if len(shots[0]) != len(indices):
@@ -67,12 +67,6 @@ def state_vector(text):
     from braket.default_simulator import StateVectorSimulator
 
     return counts(StateVectorSimulator(), text)
-
-
-def density_matrix(text):
-    from braket.default_simulator import DensityMatrixSimulator
-
-    return counts(DensityMatrixSimulator(), text)
 
 
 def fault(name, what, versions, function, witness):

@@ -1,16 +1,16 @@
 """Faults of pyqasm."""
 
 from validation.releases import Fault
-from validation.releases.texts import qasm2, qasm3
+from validation.releases.texts import qasm3
 
 PYQASM = "https://github.com/qBraid/pyqasm"
 
 
-def unrolled(text, then=lambda module: None, **options):
+def unrolled(text, then=lambda module: None):
     import pyqasm
 
     module = (getattr(pyqasm, "loads", None) or pyqasm.load)(text)
-    module.unroll(**options)
+    module.unroll()
     then(module)
     return pyqasm.dumps(module) if hasattr(pyqasm, "dumps") else module.unrolled_qasm
 
@@ -25,16 +25,6 @@ def remove_idle_qubits(text):
 
 def reverse_qubit_order(text):
     return unrolled(text, lambda module: module.reverse_qubit_order())
-
-
-def consolidate_qubits(text):
-    return unrolled(text, consolidate_qubits=True)
-
-
-def rebase(text):
-    from pyqasm.elements import BasisSet
-
-    return unrolled(text, lambda module: module.rebase(BasisSet.ROTATIONAL_CX))
 
 
 def fault(name, what, versions, function, witness):

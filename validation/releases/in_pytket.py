@@ -75,48 +75,6 @@ def pauli_exponentials(text):
     return unboxed(text, rebase("CX", "Rz", "PhasedX"), PauliExponentials(), DecomposeBoxes())
 
 
-def delay_measures(text):
-    from pytket.passes import DelayMeasures
-
-    return unboxed(text, DelayMeasures())
-
-
-def squash_phased_x(text):
-    from pytket.passes import SquashRzPhasedX
-
-    return unboxed(text, rebase("CZ", "Rz", "PhasedX"), SquashRzPhasedX(), rebase("CZ", "TK1"))
-
-
-def synthesise(text):
-    from pytket.passes import SynthesiseTket
-
-    return unboxed(text, SynthesiseTket())
-
-
-def to_tk2(text):
-    return unboxed(text, rebase("TK2", "TK1"))
-
-
-def rebase_custom_from_tk2(text):
-    from pytket import Circuit, OpType
-    from pytket.passes import RebaseCustom
-
-    def rotations(a, b, c):
-        return Circuit(1).Rz(c, 0).Rx(b, 0).Rz(a, 0)
-
-    def interactions(a, b, c):
-        return Circuit(2).XXPhase(a, 0, 1).YYPhase(b, 0, 1).ZZPhase(c, 0, 1)
-
-    gates = {OpType.Rx, OpType.Rz, OpType.XXPhase, OpType.YYPhase, OpType.ZZPhase}
-    return unboxed(text, rebase("TK2", "TK1"), RebaseCustom(gates, interactions, rotations))
-
-
-def flatten(text):
-    from pytket.passes import FlattenRelabelRegistersPass
-
-    return unboxed(text, FlattenRelabelRegistersPass("q"))
-
-
 def needs(version):
     old = " numpy<2 types-pkg-resources==0.1.3" if version < "1.31" else ""
     return f"pytket=={version}{old}"

@@ -43,26 +43,10 @@ def through_graph(text, simplify, extract):
     return compiled(text, function)
 
 
-def full_reduce(text):
-    import pyzx
-
-    return through_graph(text, pyzx.full_reduce, pyzx.extract_circuit)
-
-
 def graph_like(text):
     import pyzx
 
     return through_graph(text, pyzx.simplify.to_graph_like, pyzx.extract_circuit)
-
-
-def clifford_normal_form(text):
-    import pyzx
-
-    def check(graph):
-        if pyzx.tcount(graph):
-            raise NotImplementedError("only Clifford circuits")
-
-    return through_graph(text, check, pyzx.extract.extract_clifford_normal_form)
 
 
 def fault(name, what, versions, function, witness):
