@@ -53,6 +53,12 @@ def run(args: argparse.Namespace) -> int:
         max_respondents=args.max_respondents,
         progress=True,
     )
+    if args.save and not analysis.comparison.scores:
+        reasons = "".join(f" ({name}: {why})" for name, why in analysis.comparison.skipped.items())
+        raise ValueError(
+            f"--save has nothing to save, as no model was fitted{reasons}; "
+            "name a model in --models, or leave out --save"
+        )
     analysis, files = replace(analysis, command=_command(args)), {}
     if args.report:
         title = f"Question-order effects in {Path(args.survey).name}"

@@ -83,6 +83,18 @@ def test_overwriting_removes_earlier_fits_and_nothing_else(tmp_path):
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == others
 
 
+@pytest.mark.parametrize("models", [[], ["order-free"]], ids=["none", "all skipped"])
+def test_with_nothing_to_save_the_earlier_fits_stay(tmp_path, monkeypatch, capsys, models):
+    assert main(["fit", "clinton-gore", *QUICK, "--save", str(tmp_path)]) == 0
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    changed_minds = noe.Tasks.from_counts([[0, 1, 0], [1, 0, 1]], [[5] * 8] * 2, "asked")
+    monkeypatch.setattr("noe_ref.cli.fit.read_tasks", lambda _: changed_minds)
+    output = ["--save", str(tmp_path), "--report", str(tmp_path / "r.html"), "--overwrite"]
+    assert main(["fit", "clinton-gore", *output, "--models", *models]) == 2
+    assert "nothing to save" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
 def test_the_stored_result_has_the_fields_of_a_new_one(capsys):
     main(["fit", "clinton-gore", *QUICK, "--json"])
     new = json.loads(capsys.readouterr().out)
