@@ -20,7 +20,16 @@ from noe_ref.experiments.studies import shots as shots_study
 from noe_ref.experiments.studies import small as small_study
 from noe_ref.experiments.studies.robustness import EFFECTS
 from noe_ref.plots.style import COLOURS, styled_figure
-from noe_ref.plots.trials import CONTROLS, WIDTH, bars, legend_below, logarithmic, points, titles
+from noe_ref.plots.trials import (
+    CONTROLS,
+    WIDTH,
+    bars,
+    known_points,
+    legend_below,
+    logarithmic,
+    points,
+    titles,
+)
 
 _TEST = "test loss per order"
 _LEAST = 1e-6  # a smaller loss is drawn here, on a logarithmic axis
@@ -118,10 +127,10 @@ def small(result: Result) -> Figure:
     with styled_figure(WIDTH, 2.8) as figure:
         axes = figure.subplots(1, 2, sharey=True)
         for ax, name in zip(axes, result.levels("data"), strict=True):
-            strength, least, trained = (
-                result.sweep(x, "shift", data=name)[:, 1:]
-                for x in ("strength", "least_zeta", "trained_zeta")
+            strength, trained = (
+                result.sweep(x, "shift", data=name)[:, 1:] for x in ("strength", "trained_zeta")
             )
+            least = small_study.least_zeta(result, name)[:, 1:]
             points(
                 ax,
                 strength[0],
@@ -130,7 +139,7 @@ def small(result: Result) -> Figure:
                 marker="s",
                 label="after Adam from a random start",
             )
-            points(ax, strength[0], least, color=COLOURS[0], label="least found that fits")
+            known_points(ax, strength[0], least, color=COLOURS[0], label="least found that fits")
             bound = small_study.bound(np.array(result.levels("shift")[1:]))
             ax.plot(strength[0], bound, ":", color=COLOURS[6], label="lower bound for an exact fit")
             ax.set(xscale="log", yscale="log", xlabel="order-effect strength", ylim=(0.01, 12))

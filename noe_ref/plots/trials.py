@@ -14,6 +14,7 @@ from noe_ref.experiments.verdicts import margin
 from noe_ref.plots.style import COLOURS
 
 WIDTH = 7.0  # inches: a journal's two columns
+_POINTS: dict[str, Any] = {"marker": "o", "markersize": 3.2, "elinewidth": 0.7, "capsize": 1.5}
 
 CONTROLS: dict[str, dict[str, Any]] = {
     "uniform": {"label": "uniform", "color": COLOURS[7], "linestyle": ":"},
@@ -38,8 +39,15 @@ def curve(ax: Axes, samples: Array, alpha: float = 0.15, **style: Any) -> None:
 
 def points(ax: Axes, x: Any, samples: Array, **style: Any) -> None:
     """The mean at each x, with its 95% interval."""
-    usual: dict[str, Any] = {"marker": "o", "markersize": 3.2, "elinewidth": 0.7, "capsize": 1.5}
-    ax.errorbar(x, samples.mean(axis=0), bars(samples), **usual | style)
+    ax.errorbar(x, samples.mean(axis=0), bars(samples), **_POINTS | style)
+
+
+def known_points(ax: Axes, x: Any, samples: Array, **style: Any) -> None:
+    """`points`, each from the trials that are not NaN there."""
+    columns = [column[~np.isnan(column)] for column in samples.T]
+    means = [column.mean() if len(column) else np.nan for column in columns]
+    errors = [float(margin(column)) if len(column) > 1 else np.nan for column in columns]
+    ax.errorbar(x, means, errors, **_POINTS | style)
 
 
 def bars(samples: Array) -> Array | None:

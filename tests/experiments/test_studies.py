@@ -175,6 +175,28 @@ def test_the_least_zeta_is_near_its_bound_and_fits():
     assert small.bound(0.01) < values["least_zeta"][0] < 2.1 * small.bound(0.01)
 
 
+def test_a_trial_that_does_not_fit_has_no_least_zeta():
+    def cell(name, shift):
+        fits = np.array([True, True, False]) & (name == "D1") & (shift < 0.25)
+        values = {
+            "strength": np.full(3, shift**2),
+            "least_zeta": np.where(fits, np.array([15.9, 16.1, 0]) * shift, 7),
+            "loss": np.where(fits, 0, 0.1),
+            "trained_zeta": np.full(3, 5.0),
+        }
+        return Cell({"data": name, "shift": shift}, values)
+
+    cells = [cell(name, shift) for name in ("D1", "D2") for shift in (0, 0.01, 0.1, 0.25)]
+    result = Result("small", 1, [[0, k] for k in range(3)], cells)
+    assert [row[4] for row in small.table(result)[1:5]] == ["0.000", "0.160", "1.600", "-"]
+    found = small.findings(result)[1:]
+    assert found[0].measured == "least ζ 0.1600 at strength 0.0001, and 0.0000 at 0"
+    assert found[1].measured == "as strength to the power 0.50"
+    assert [x.verdict for x in found] == ["holds", "unclear", "fails", *["unclear"] * 3]
+    d1, d2 = (ax.containers[1].lines[0].get_ydata().astype(float) for ax in draw(result).axes)
+    np.testing.assert_allclose([d1, d2], [[0.16, 1.6, np.nan], [np.nan] * 3])
+
+
 def test_the_commuting_model_finds_order_free_data_and_a_penalty_lowers_zeta():
     assert cause.measure(TWO, "order-free", "commuting", [0])["test_loss"].max() < 1e-8
     zeta = cause.measure(Trials(1, range(2), 40), "D1", "paper", [0, 3])["scaled_zeta"]

@@ -52,6 +52,12 @@ def bound(shift: Array) -> Array:
     return 8 * shift
 
 
+def least_zeta(result: Result, data: str) -> Array:
+    """The least ζ of each trial at each shift, or NaN where the trial did not fit."""
+    least, loss = (result.sweep(x, "shift", data=data) for x in ("least_zeta", "loss"))
+    return np.where(loss <= FIT, least, np.nan)
+
+
 def table(result: Result) -> Rows:
     rows = [["Data", "Shift", "Strength", "Trials that fit", "Least ζ", "Bound", "ζ after Adam"]]
     for labels, values in result.cells:
@@ -75,29 +81,48 @@ def findings(result: Result) -> list[Finding]:
     fitted = f"{(loss <= FIT).sum()} of {loss.size} reach a loss of {FIT:g} per order"
     found = [fact("Every trial fits its data", fitted, loss.max() <= FIT)]
     for data in result.levels("data"):
-        strength, least, trained = (
-            result.sweep(x, "shift", data=data) for x in ("strength", "least_zeta", "trained_zeta")
+        strength, trained = (
+            result.sweep(x, "shift", data=data) for x in ("strength", "trained_zeta")
         )
-        power = slope(np.log(strength[0, 1:]), np.log(least[:, 1:] + FIT))
+        least = least_zeta(result, data)
         weakest = f"at strength {strength[0, 1]:.1g}"
         found += [
             judged(
                 f"On {data}, even the weakest effect needs more ζ than no effect",
-                f"least ζ {least[:, 1].mean():.4f} {weakest}, and {least[:, 0].mean():.4f} at 0",
-                least[:, 1] - least[:, 0],
+                f"least ζ {_mean(least[:, 1])} {weakest}, and {_mean(least[:, 0])} at 0",
+                _known(least[:, 1] - least[:, 0]),
             ),
             judged(
                 f"On {data}, the least ζ grows at every step in strength",
-                f"as strength to the power {power.mean():.2f}",
-                np.diff(least),
+                _growth(strength[0, 1:], least[:, 1:]),
+                *map(_known, np.diff(least).T),
             ),
             judged(
                 f"On {data}, plain training ends below twice the ζ that the weakest effect needs",
                 f"ζ {estimate(trained[:, 1])} {weakest}, and {estimate(trained[:, 0])} at 0",
-                2 * least[:, 1] - trained[:, 1],
+                _known(2 * least[:, 1] - trained[:, 1]),
             ),
         ]
     return found
+
+
+def _mean(least: Array) -> str:
+    return "unknown" if np.isnan(least).all() else f"{np.nanmean(least):.4f}"
+
+
+def _known(differences: Array) -> Array:
+    """Those of the trials that fit. If none did, a lone 0, which decides nothing."""
+    known = differences[~np.isnan(differences)]
+    return known if known.size else np.zeros(1)
+
+
+def _growth(strength: Array, least: Array) -> str:
+    """The power law through the table's means."""
+    fits = ~np.isnan(least).all(axis=0)
+    if fits.sum() < 2:
+        return "too few trials fit to tell"
+    power = slope(np.log(strength[fits]), np.log(np.nanmean(least[:, fits], axis=0) + FIT))
+    return f"as strength to the power {power:.2f}"
 
 
 STUDY = Experiment(
