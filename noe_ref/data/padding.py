@@ -73,7 +73,13 @@ def answer_type(levels: Sequence[int]) -> np.dtype[Any]:
 
 
 def rectangular(rows: Any, fill: int, name: str) -> Array:
-    """`rows` as an array, with `fill` in place of None and at the end of each short row."""
+    """`rows` as an array, with `fill` in each gap and at the end of each short row.
+
+    A gap is None, NaN, pandas' NA or a masked entry.
+    """
+    problem = f"{name} must be rectangular, or a list of flat rows"
+    if _is_masked(rows):
+        rows = _filled(rows, fill)
     try:
         array = np.asarray(rows)
     except ValueError:
@@ -81,10 +87,38 @@ def rectangular(rows: Any, fill: int, name: str) -> Array:
             length = max(map(len, rows))
             array = np.array([[*row, *[fill] * (length - len(row))] for row in rows])
         except (TypeError, ValueError):
-            raise ValueError(f"{name} must be rectangular, or a list of flat rows") from None
-    if array.dtype != object:
-        return array
-    return np.array([fill if x is None else x for x in array.flat]).reshape(array.shape)
+            raise ValueError(problem) from None
+    if array.dtype == object:
+        if array.ndim == 1 and array.size and np.ndim(array[0]):  # a row in each cell
+            return rectangular(list(array), fill, name)
+        entries = [fill if x is None or type(x).__name__ == "NAType" else x for x in array.flat]
+        try:
+            array = np.array(entries).reshape(array.shape)
+        except ValueError:
+            raise ValueError(problem) from None
+    return np.where(np.isnan(array), fill, array) if array.dtype.kind == "f" else array
+
+
+def unmasked(numbers: Any, name: str) -> Any:
+    """`numbers`, in which a gap has no meaning. NumPy would read the values under a mask."""
+    if _is_masked(numbers):
+        raise ValueError(f"{name} has masked entries; fill them in, or leave out their rows")
+    return numbers
+
+
+def _is_masked(x: Any) -> bool:
+    if isinstance(x, list | tuple):
+        return not {int, float}.issuperset(map(type, x)) and any(map(_is_masked, x))
+    return isinstance(x, np.ma.MaskedArray) and bool(np.ma.getmask(x).any())
+
+
+def _filled(x: Any, fill: int) -> Any:
+    """Arrays or nested lists, with `fill` for each masked entry."""
+    if isinstance(x, list | tuple):
+        return [_filled(part, fill) for part in x]
+    if x is np.ma.masked:
+        return fill
+    return np.where(x.mask, np.int8(fill), x.data) if _is_masked(x) else x
 
 
 def step_sizes(orders: Array, levels: Sequence[int]) -> Array:

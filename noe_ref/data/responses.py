@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from noe_ref.core import checks
 from noe_ref.core.autodiff import Array, sum_by_index
 from noe_ref.core.orders import distinct_rows
-from noe_ref.data.padding import distinct_padded
+from noe_ref.data.padding import distinct_padded, unmasked
 
 #: Pairs of a question's name and the label of one of its levels.
 Codes: TypeAlias = tuple[tuple[str, str], ...]
@@ -125,7 +125,7 @@ def stepwise_log_shares(group: Array, orders: Array, answers: Array, weights: Ar
 
 def per_row(numbers: ArrayLike | None, name: str, n_rows: int) -> Array:
     """A number for each row, none negative. None gives ones."""
-    array = np.ones(n_rows) if numbers is None else checks.reals(numbers, name)
+    array = np.ones(n_rows) if numbers is None else checks.reals(unmasked(numbers, name), name)
     if array.shape != (n_rows,) or (array < 0).any():
         raise ValueError(
             f"{name} must be {n_rows} numbers, none of them negative; "

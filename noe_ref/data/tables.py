@@ -8,13 +8,20 @@ from numpy.typing import ArrayLike
 
 from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array, value
-from noe_ref.data.padding import alike, step_sizes, table_answers, table_columns, table_width
+from noe_ref.data.padding import (
+    alike,
+    step_sizes,
+    table_answers,
+    table_columns,
+    table_width,
+    unmasked,
+)
 from noe_ref.data.responses import Responses
 
 
 def checked(numbers: ArrayLike, name: str, orders: Array, levels: Sequence[int]) -> Array:
     """A table for these orders, with no negative entry, broadcast to their trials."""
-    array, width = checks.reals(numbers, name), table_width(orders, levels)
+    array, width = checks.reals(unmasked(numbers, name), name), table_width(orders, levels)
     if array.shape[-2:] != (orders.shape[-2], width):
         raise ValueError(
             f"{name} must have a row for each of the {orders.shape[-2]} orders and a column for "

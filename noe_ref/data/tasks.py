@@ -105,7 +105,7 @@ class Tasks(TaskTable):
         orders
             Each respondent's order, or one that all share. They may differ in length.
         answers
-            Levels as asked (1 is yes), and None or `UNANSWERED` for a question with no answer.
+            Levels as asked (1 is yes), and None, NaN, NA, a mask or `UNANSWERED` for no answer.
             Somebody who stopped has their whole order, and no answers at its end.
         counts
             How many people each row stands for.
@@ -157,7 +157,7 @@ class Tasks(TaskTable):
         question
             An index into `questions`.
         answer
-            The number of a level of that question. Any negative number means no answer.
+            A level's number. None, NaN, NA, a mask or any negative number means no answer.
         weight, count, cut_short
             As in `from_answers`, like the rest. Each is the same in all of a respondent's rows.
 
@@ -320,8 +320,8 @@ class CountedTasks(Tasks):
         >>> Tasks.from_answers([[0], [1]], [[0], [1]]).recounted([0, 5]).counts.tolist()
         [[0, 5]]
         """
-        counts, order = whole(checks.reals(counts, "counts")), self.responses.order
-        if counts.shape[-1:] != order.shape or not counts.any():
+        counts = whole(checks.reals(padding.unmasked(counts, "counts"), "counts"))
+        if counts.shape[-1:] != (order := self.responses.order).shape or not counts.any():
             raise ValueError(f"counts must put people in {len(order)} cells, got {counts.shape}")
         return self._part(np.unique(order[counts.reshape(-1, len(order)).any(axis=0)]), counts)
 

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from noe_ref.core import checks, limits
 from noe_ref.core.autodiff import Array
-from noe_ref.data.padding import NOT_ASKED, UNANSWERED
+from noe_ref.data.padding import NOT_ASKED, UNANSWERED, rectangular, unmasked
 
 
 class TidyRows:
@@ -17,7 +17,7 @@ class TidyRows:
     """
 
     def __init__(self, respondent: ArrayLike, position: ArrayLike) -> None:
-        who = np.asarray(respondent)
+        who = np.asarray(unmasked(respondent, "respondent"))
         if who.ndim != 1 or not who.size:
             raise ValueError(f"respondent must have an entry for each answer, got {who.shape}")
         if who.dtype.kind == "f":
@@ -48,9 +48,9 @@ class TidyRows:
         return self.spread(asked, NOT_ASKED)
 
     def answers(self, answer: ArrayLike) -> Array:
-        """Each respondent's answers, padded. A negative one becomes `UNANSWERED`."""
-        given = self._flat(answer, "answer")
-        if given.dtype.kind not in "biu":
+        """Each respondent's answers, padded. A gap or a negative one becomes `UNANSWERED`."""
+        given = self._flat(rectangular(answer, UNANSWERED, "answer"), "answer")
+        if given.dtype.kind not in "biuf":
             raise TypeError(
                 f"answer must hold the numbers of levels, got {given.dtype}; "
                 "pandas.Categorical(column, labels).codes gives them"
@@ -82,7 +82,7 @@ class TidyRows:
         return values[self._first]
 
     def _flat(self, column: ArrayLike, name: str) -> Array:
-        array = np.asarray(column)
+        array = np.asarray(unmasked(column, name))
         if array.shape != (self._n_rows,):
             raise ValueError(
                 f"{name} must have {self._n_rows} entries, as respondent has; got {array.shape}"

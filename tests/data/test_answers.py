@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import noe_ref as noe
@@ -102,4 +103,68 @@ def test_a_slider_keeps_its_raw_values():
 )
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
+        call()
+
+
+MASKED = np.ma.masked_array([[0, 1], [1, 1]], [[0, 1], [0, 0]])
+GAP = MASKED[0]
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        *(MASKED.astype(kind) for kind in (int, bool, np.uint8, float, object)),
+        list(MASKED),
+        [list(row) for row in MASKED],
+        np.array([[0, np.nan], [1, 1]]),
+        [[0, pd.NA], [1, 1]],
+        pd.DataFrame([[0, None], [1, 1]], dtype="Int64"),
+        pd.Series([[0, None], [1, 1]], index=[7, 3]),
+        pd.Series([[0], [1, 1]]),
+        pd.Series(list(MASKED)),
+    ],
+)
+def test_every_kind_of_gap_is_no_answer(answers):
+    tasks = Tasks.from_answers(pd.Series([[0, 1], [1, 0]]), answers)
+    assert tasks.orders.tolist() == [[0, 1], [1, 0]]
+    assert tasks.responses.answers.tolist() == [[0, U], [1, 1]]
+
+
+@pytest.mark.parametrize("answer", [GAP, [0, None], [0, np.nan], pd.array([0, None], "Int64")])
+def test_a_gap_in_a_tidy_column_is_no_answer(answer):
+    tasks = Tasks.from_tidy([5, 5], [1, 2], [0, 1], answer, questions="AB")
+    assert tasks.responses.answers.tolist() == [[0, U]]
+
+
+def test_a_mask_pads_an_order_only_at_its_end():
+    orders = np.ma.masked_array([[0, 1], [1, 0]], MASKED.mask)
+    assert Tasks.from_answers(orders, MASKED).orders.tolist() == [[0, -1], [1, 0]]
+    with pytest.raises(ValueError, match="not asked"):
+        Tasks.from_answers(orders, MASKED.data)
+    with pytest.raises(ValueError, match="only pad the end"):
+        Tasks.from_answers(orders[:, ::-1], MASKED[:, ::-1])
+
+
+@pytest.mark.parametrize(
+    "name", ["respondent", "position", "question", "weight", "count", "cut_short"]
+)
+def test_another_masked_tidy_column_is_refused(name):
+    columns = dict.fromkeys(["respondent", "position", "question", "answer"], (0, 1))
+    with pytest.raises(ValueError, match=f"{name} has masked entries"):
+        Tasks.from_tidy(**columns | {name: GAP}, questions="AB")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: Tasks.from_answers([0], [[0], [1]], counts=GAP),
+        lambda: Tasks.from_answers([0], [[0], [1]], weights=GAP),
+        lambda: Tasks.from_answers([0], [[0], [1]], cut_short=GAP),
+        lambda: Tasks.from_answers([0], [[0], [1]]).recounted(GAP),
+        lambda: Tasks.from_counts([[0], [1]], MASKED, "asked"),
+        lambda: Tasks([[0]], [GAP]),
+    ],
+)
+def test_masked_numbers_of_people_are_refused(call):
+    with pytest.raises(ValueError, match="has masked entries"):
         call()

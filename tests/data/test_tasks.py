@@ -100,7 +100,7 @@ def test_tasks_do_not_share_their_arrays():
         (lambda: Tasks.from_counts(BOTH, COUNTS, "asked", ["A"]), "orders holds 1"),
         (lambda: Tasks.from_counts(BOTH, COUNTS, "asked", ["A", "A"]), "distinct names"),
         (lambda: Tasks.from_answers(BOTH, [[1, 2], [1, 1]]), "0 for no and 1 for yes"),
-        (lambda: Tasks.from_answers(BOTH, [[1, np.nan], [1, 1]]), "finite"),
+        (lambda: Tasks.from_answers(BOTH, [[1, np.inf], [1, 1]]), "finite"),
         (lambda: Tasks.from_answers(BOTH, [[1, 0]]), "a row for each respondent"),
         (lambda: Tasks.from_answers(BOTH, BOTH, counts=[1, -1]), "negative"),
         (lambda: Tasks.from_answers(BOTH, BOTH, counts=[0, 0]), "at least one respondent"),
