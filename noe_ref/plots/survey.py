@@ -80,7 +80,7 @@ def effects(sizes: Sequence[Effect]) -> Figure:
             factor, label = _UNITS[unit]
             names = [
                 f"{_short(f'{x.question}, {x.measure}', 56)}\n"
-                f"{_short(x.contrast, 44)}, n = {x.n[1]:,} and {x.n[0]:,}"
+                f"{_short(x.contrast, 44)}, n = {x.n[0]:,} and {x.n[1]:,}"
                 for x in rows
             ]
             numbers = factor * np.array([[x.difference, *x.interval] for x in rows])
@@ -129,10 +129,11 @@ def models(analysis: Analysis) -> Figure:
 
 
 def residuals(analysis: Analysis) -> Figure:
-    """(observed - fitted) / sqrt(fitted) in each cell. A model that fits stays mostly within ±2."""
+    """(observed - fitted) / sqrt(design effect × fitted) in each cell. Chance gives about ±2."""
     tables, repeats = analysis.fitted_counts(4096), analysis.comparison.same_as
     (_, observed), *fitted = ((name, x) for name, x in tables.items() if name not in repeats)
     scale = analysis.comparison.design_effect
+    root = "√(design effect × fitted)" if analysis.tasks.is_weighted else "√fitted"
     with styled_figure(_WIDTH, 0.8 + 0.3 * len(fitted)) as figure:
         axes = figure.subplots()
         axes.axvspan(-2, 2, color=_GREY, alpha=0.2, linewidth=0)
@@ -143,7 +144,7 @@ def residuals(analysis: Analysis) -> Figure:
             )
         axes.set_yticks(range(len(fitted)), [name for name, _ in fitted])
         axes.set_ylim(len(fitted) - 0.5, -0.5)
-        axes.set_xlabel("(observed − fitted) / √fitted, a dot for each cell (grey: within chance)")
+        axes.set_xlabel(f"(observed − fitted) / {root}, a dot for each cell (grey: within chance)")
     return figure
 
 

@@ -1,0 +1,25 @@
+import numpy as np
+
+import noe_ref as noe
+from noe_ref.plots import survey as plots
+from tests.support import assert_close
+
+
+def labels(figure):
+    return [text.get_text() for axes in figure.axes for text in axes.get_yticklabels()]
+
+
+def test_the_first_groups_size_comes_first():
+    clinton, gore = labels(plots.effects(noe.effect_sizes(noe.load("clinton-gore"))))
+    assert (clinton[-15:], gore[-15:]) == ("n = 447 and 432", "n = 432 and 447")
+
+
+def test_weighted_residuals_are_what_their_label_says():
+    """Weights of 1 and 3 in every cell give a design effect of 5/4. Each fitted count is 40."""
+    orders, answers = [[0, 1]] * 8 + [[1, 0]] * 8, [[0, 0], [0, 1], [1, 0], [1, 1]] * 4
+    counts, weights = [30, 10, 10, 30] * 2 + [10, 30, 30, 10] * 2, ([1] * 4 + [3] * 4) * 2
+    for weighted, root, variance in [(None, "√fitted", 40), (weights, "√(design effect ×", 50)]:
+        tasks = noe.Tasks.from_answers(orders, answers, counts=counts, weights=weighted)
+        (axes,) = plots.residuals(noe.analyse(tasks, ["order-free"], resamples=0, folds=0)).axes
+        assert root in axes.get_xlabel()
+        assert_close(abs(axes.lines[0].get_xdata()), np.full(8, 20 / variance**0.5), 1e-3)
