@@ -1,8 +1,11 @@
 """The figures of a survey's analysis, and the HTML report that holds them."""
 
+import re
+import textwrap
 import warnings
 from collections.abc import Sequence
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,12 +15,16 @@ from noe_ref.plots.style import COLOURS, render, styled_figure
 from noe_ref.survey.analysis import Analysis
 from noe_ref.survey.effects import Effect
 from noe_ref.survey.estimates import is_significant
+from noe_ref.survey.qq import QQTest
 from noe_ref.survey.report import ROWS_IN_HTML, as_html
-from noe_ref.survey.sections import strongest, swap_name
+from noe_ref.survey.sections import strongest
+from noe_ref.survey.wording import order_name
 
 _WIDTH = 8.0
 _GREY = COLOURS[-1]
 _MOST_ROWS = 24
+_LINE, _LINE_HEIGHT = 56, 0.15  # of a label: in characters, and in inches
+_NOT_IN_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _UNITS = {
     "share": (100, "change in the share, in percentage points"),
     "mean": (1, "change in the mean"),
@@ -50,7 +57,8 @@ def html_report(analysis: Analysis, title: str = "Question-order effects") -> st
         figures["Models"] = models(analysis)
     if len(analysis.fitted_counts(ROWS_IN_HTML)) > 1:
         figures["Observed and fitted"] = residuals(analysis)
-    with warnings.catch_warnings():  # a name in a script that the font lacks; the table has it
+    # Text stays text, so that the browser draws the scripts that matplotlib's font lacks.
+    with mpl.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         return as_html(analysis, title, {k: render(figure, "svg") for k, figure in figures.items()})
 
@@ -73,18 +81,14 @@ def effects(sizes: Sequence[Effect]) -> Figure:
     kinds: dict[str, list[Effect]] = {}
     for effect in shown:
         kinds.setdefault(effect.measure.split()[0], []).append(effect)
-    with styled_figure(_WIDTH, 0.3 + 0.6 * len(kinds) + 0.34 * len(shown)) as figure:
-        heights = [len(rows) for rows in kinds.values()]
+    names = {unit: [_effect_label(x) for x in rows] for unit, rows in kinds.items()}
+    heights = [_heights(labels).sum() for labels in names.values()]
+    with styled_figure(_WIDTH, 0.3 + 0.6 * len(kinds) + sum(heights)) as figure:
         panels = figure.subplots(len(kinds), squeeze=False, height_ratios=heights)[:, 0]
         for axes, (unit, rows) in zip(panels, kinds.items(), strict=True):
             factor, label = _UNITS[unit]
-            names = [
-                f"{_short(f'{x.question}, {x.measure}', 56)}\n"
-                f"{_short(x.contrast, 44)}, n = {x.n[0]:,} and {x.n[1]:,}"
-                for x in rows
-            ]
             numbers = factor * np.array([[x.difference, *x.interval] for x in rows])
-            _intervals(axes, names, numbers, [x.adjusted_pvalue for x in rows])
+            _intervals(axes, names[unit], numbers, [x.adjusted_pvalue for x in rows])
             axes.set_xlabel(label)
         figure.supxlabel(
             "bars: 95% intervals; orange: p ≤ 0.05 after correction", fontsize="small", color="0.3"
@@ -95,9 +99,9 @@ def effects(sizes: Sequence[Effect]) -> Figure:
 def swaps(analysis: Analysis) -> Figure:
     """q and its interval for the 20 strongest swaps. Projective models need 0."""
     tests = analysis.qq.strongest(20)
-    with styled_figure(_WIDTH, 0.8 + 0.22 * len(tests)) as figure:
+    names = [_swap_label(test, analysis.tasks.questions) for test in tests]
+    with styled_figure(_WIDTH, 0.8 + _heights(names).sum()) as figure:
         axes = figure.subplots()
-        names = [_short(swap_name(test, analysis.tasks.questions), 56) for test in tests]
         numbers = np.array([[test.q, *test.interval] for test in tests])
         _intervals(axes, names, numbers, [test.adjusted_pvalue for test in tests])
         axes.set_xlabel("q, with 95% interval (orange: not 0 after correction)")
@@ -150,13 +154,37 @@ def residuals(analysis: Analysis) -> Figure:
 
 def _intervals(axes: Axes, names: list[str], numbers: Array, pvalues: list[float]) -> None:
     """A row for each name, from `numbers`: its value, and the ends of its interval."""
-    places, colours = range(len(names)), [COLOURS[is_significant(p)] for p in pvalues]
+    heights, colours = _heights(names), [COLOURS[is_significant(p)] for p in pvalues]
+    places = heights.cumsum() - heights / 2
     axes.axvline(0, color=_GREY, linewidth=0.8)
     axes.hlines(places, numbers[:, 1], numbers[:, 2], colours)
     axes.scatter(numbers[:, 0], places, 16, colours)
     axes.set_yticks(places, names)
-    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.set_ylim(heights.sum(), 0)
 
 
-def _short(name: str, most: int) -> str:
-    return name if len(name) <= most else name[: most - 1] + "…"
+def _heights(labels: list[str]) -> Array:
+    """The inches that each label's row needs."""
+    return _LINE_HEIGHT * np.array([label.count("\n") + 1.5 for label in labels])
+
+
+def _effect_label(effect: Effect) -> str:
+    sizes = "n = {:,} and {:,}".format(*effect.n)
+    return f"{_wrapped(effect.question, effect.measure)}\n{_wrapped(effect.contrast, sizes)}"
+
+
+def _swap_label(test: QQTest, questions: Sequence[str]) -> str:
+    """The pair in full. The questions before it are numbered from 1 if their names are long."""
+    pair, before = _wrapped(*(questions[k] for k in test.pair)), order_name(test.prefix, questions)
+    if len(before) > _LINE:
+        before = "question " + " > ".join(str(k + 1) for k in test.prefix)
+    return f"{pair}\n{_wrapped(f'after {before}')}" if before else pair
+
+
+def _wrapped(*phrases: str) -> str:
+    """Phrases on one line; or if that is too long, each on lines of its own. Nothing is cut."""
+    parts = [_NOT_IN_XML.sub(" ", phrase) for phrase in phrases]
+    line = ", ".join(parts)
+    is_wide = any(x.isalpha() and x >= "\u0900" for x in line)  # Asian scripts, from Devanagari on
+    width = _LINE // 2 if is_wide else _LINE
+    return line if len(line) <= width else ",\n".join(textwrap.fill(x, width) for x in parts)

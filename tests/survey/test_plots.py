@@ -1,3 +1,7 @@
+import base64
+import re
+from xml.etree import ElementTree
+
 import numpy as np
 
 import noe_ref as noe
@@ -23,3 +27,35 @@ def test_weighted_residuals_are_what_their_label_says():
         (axes,) = plots.residuals(noe.analyse(tasks, ["order-free"], resamples=0, folds=0)).axes
         assert root in axes.get_xlabel()
         assert_close(abs(axes.lines[0].get_xdata()), np.full(8, 20 / variance**0.5), 1e-3)
+
+
+def analysed(names):
+    orders = noe.all_orders(len(names))
+    counts = np.full((len(orders), 2 ** len(names)), 20)
+    return noe.analyse(noe.Tasks.from_counts(orders, counts, "asked", names), [])
+
+
+def test_names_in_any_script_stay_inert_text():
+    page = plots.html_report(analysed(["信任政府", '<b>$5 & "x"$\x0b</b>']))
+    figures = re.findall(r'base64,([^"]*)', page)
+    assert len(figures) == 2
+    for figure in figures:
+        svg = ElementTree.fromstring(base64.b64decode(figure))
+        text = " ".join(x.text for x in svg.findall(".//{*}text"))
+        assert "信任政府" in text
+        assert '<b>$5 & "x"$ </b>' in text
+        assert svg.find(".//{*}b") is None
+
+
+def test_long_names_stay_whole_and_distinct():
+    stem = "Do you think that the federal government should spend more on national"
+    a, b, c, d = names = [f"{stem} {x}" for x in ("parks", "defence", "roads", "museums")]
+    analysis = analysed(names)
+    shifts, swaps = (
+        [" ".join(label.split()) for label in labels(figure)]
+        for figure in (plots.effects(analysis.effects), plots.swaps(analysis))
+    )
+    assert shifts == [f"{x}, share of yes later - first, n = 1,920 and 5,760" for x in names]
+    assert len(set(swaps)) == 20
+    everything = {plots._swap_label(x, names).replace("\n", " ") for x in analysis.qq.strongest(99)}
+    assert {f"{a}, {b}", f"{c}, {d} after question 2 > 1"} <= everything
