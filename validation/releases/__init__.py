@@ -13,6 +13,7 @@ class Fault(NamedTuple):
 
     It gives text if `compiles`, and else {bits: count or probability}. `faulty` and `fixed` are
     requirements, apart by spaces. `witness` is a program that only the first gets wrong.
+    Where they differ in other faults too, a shrunk case must match the pattern `trigger`.
     """
 
     name: str
@@ -23,6 +24,7 @@ class Fault(NamedTuple):
     function: Callable
     witness: str
     compiles: bool = True
+    trigger: str = ""
 
     @property
     def takes(self):

@@ -7,7 +7,9 @@ score       a fault is caught if that holds of some case of the kit's
 import argparse
 import contextlib
 import importlib
+import itertools
 import pkgutil
+import re
 import sys
 from pathlib import Path
 
@@ -16,15 +18,17 @@ from noe_ref.conformance.cases.text_case import TextCase
 from tests.conformance.scoring import run_of
 from validation.releases.installed import Installed
 
+MOST_TRIED = 100  # cases, for one step of shrinking
 MODULES = [x.name for x in pkgutil.iter_modules([Path(__file__).parent]) if x.name[:3] == "in_"]
 
 
 @contextlib.contextmanager
-def runs(module, fault, seed):
+def runs(module, fault, seed, max_qubits):
     """The trials of the faulty and the fixed release, and the cases of the first."""
     both = [Installed(module, fault.name, needed) for needed in (fault.faulty, fault.fixed)]
+    size = {"max_qubits": max_qubits} if max_qubits else {}
     kind = Compiler if fault.compiles else Backend
-    (faulty, cases), (fixed, _) = (run_of(kind(f, fault.takes), seed) for f in both)
+    (faulty, cases), (fixed, _) = (run_of(kind(f, fault.takes, **size), seed) for f in both)
     try:
         yield faulty.trial, fixed.trial, (case for case, _ in cases)
     finally:
@@ -35,15 +39,27 @@ def runs(module, fault, seed):
 def telling(cases, faulty, fixed):
     """Those that only the faulty release gets wrong. A case that neither gets right is split."""
     for case in cases:
-        try:
-            failure = faulty.judge(case)
-        except NotImplementedError:
-            yield from telling(case.parts(), faulty, fixed)
-            continue
-        if failure and failure.kind != "raised" and fixed.passes(case):
+        if tells(case, faulty, fixed):
             yield case
-        elif failure:
+        elif not faulty.passes(case):
             yield from telling(case.parts(), faulty, fixed)
+
+
+def tells(case, faulty, fixed):
+    return faulty.fails(case) and faulty.judge(case).kind != "raised" and fixed.passes(case)
+
+
+def shrunk(case, faulty, fixed):
+    tried = itertools.islice(case.smaller(), MOST_TRIED)
+    simpler = (x for x in tried if x.complexity() < case.complexity() and tells(x, faulty, fixed))
+    found = next(simpler, None)
+    return case if found is None else shrunk(found, faulty, fixed)
+
+
+def body(fault, case):
+    """The program on one line, without its version and its library."""
+    (text,) = case.arguments(fault.takes)
+    return " ".join(text.partition('.inc";')[2].split() or text.split())
 
 
 def witnesses(fault, faulty, fixed, _):
@@ -55,8 +71,12 @@ def witnesses(fault, faulty, fixed, _):
 
 
 def score(fault, faulty, fixed, cases):
-    found = next(telling(cases, faulty, fixed), None)
-    return found is not None, f"caught by {found.key[:30]!r}" if found else f"MISSED: {fault.what}"
+    for case in telling(cases, faulty, fixed):
+        if re.search(fault.trigger, body(fault, case)):
+            text = body(fault, shrunk(case, faulty, fixed))
+            if re.search(fault.trigger, text):
+                return True, f"caught by {text}"
+    return False, f"MISSED. {fault.what}"
 
 
 def main():
@@ -67,12 +87,13 @@ def main():
     parser.add_argument("--modules", nargs="+", choices=MODULES, default=MODULES)
     parser.add_argument("--faults", nargs="+", metavar="NAME", help="by default all")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--max-qubits", type=int, help="to declare; by default nothing is")
     args = parser.parse_args()
     part, verdicts = globals()[args.part], []
     for module in (f"validation.releases.{name}" for name in args.modules):
         for fault in importlib.import_module(module).FAULTS:
             if fault.name in (args.faults or [fault.name]):
-                with runs(module, fault, args.seed) as run:
+                with runs(module, fault, args.seed, args.max_qubits) as run:
                     holds, words = part(fault, *run)
                 print(f"{fault.name}: {words}", flush=True)
                 verdicts.append(holds)

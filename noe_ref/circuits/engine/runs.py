@@ -90,8 +90,8 @@ class Execution:
 
         With `pure`, each memory has one ket, with its phase and the derivatives of its amplitudes.
         """
-        branches, scale = next(self._pieces(self._start(pure=pure), whole=True))
-        if self._follows_loops_further(p := branches.probabilities(), scale):
+        branches, power = next(self._pieces(self._start(pure=pure), whole=True))
+        if self._follows_loops_further(p := branches.probabilities(), power):
             return self.states(pure=pure)
         ended = self._ended(branches.memory, p)
         branches = branches.where(ended)
