@@ -18,6 +18,7 @@ from noe_ref.conformance.cases.text_case import TextCase
 from tests.conformance.scoring import run_of
 from validation.releases.installed import Installed
 
+HANG = 15  # seconds
 MOST_TRIED = 100  # cases, for one step of shrinking
 MODULES = [x.name for x in pkgutil.iter_modules([Path(__file__).parent]) if x.name[:3] == "in_"]
 
@@ -28,7 +29,9 @@ def runs(module, fault, seed, max_qubits):
     both = [Installed(module, fault.name, needed) for needed in (fault.faulty, fault.fixed)]
     size = {"max_qubits": max_qubits} if max_qubits else {}
     kind = Compiler if fault.compiles else Backend
-    (faulty, cases), (fixed, _) = (run_of(kind(f, fault.takes, **size), seed) for f in both)
+    (faulty, cases), (fixed, _) = (
+        run_of(kind(f, fault.takes, **size), seed, timeout=HANG) for f in both
+    )
     try:
         yield faulty.trial, fixed.trial, (case for case, _ in cases)
     finally:
@@ -46,7 +49,7 @@ def telling(cases, faulty, fixed):
 
 
 def tells(case, faulty, fixed):
-    return faulty.fails(case) and faulty.judge(case).kind != "raised" and fixed.passes(case)
+    return faulty.fails(case) and faulty.judge(case).kind == "values" and fixed.passes(case)
 
 
 def shrunk(case, faulty, fixed):
@@ -71,11 +74,12 @@ def witnesses(fault, faulty, fixed, _):
 
 
 def score(fault, faulty, fixed, cases):
-    for case in telling(cases, faulty, fixed):
-        if re.search(fault.trigger, body(fault, case)):
-            text = body(fault, shrunk(case, faulty, fixed))
-            if re.search(fault.trigger, text):
-                return True, f"caught by {text}"
+    def has_trigger(case):
+        return re.search(fault.trigger, body(fault, case))
+
+    for case in telling(filter(has_trigger, cases), faulty, fixed):
+        if has_trigger(smallest := shrunk(case, faulty, fixed)):
+            return True, f"caught by {body(fault, smallest)}"
     return False, f"MISSED. {fault.what}"
 
 

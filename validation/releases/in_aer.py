@@ -3,7 +3,8 @@
 import zlib
 
 from validation.releases import Fault
-from validation.releases.qiskit_text import IMPORTER, load, qasm2, qasm3
+from validation.releases.qiskit_text import IMPORTER, load
+from validation.releases.texts import qasm2, qasm3
 
 NOTE = "https://github.com/Qiskit/qiskit-aer/blob/main/releasenotes/notes/{}.yaml"
 PULL = "https://github.com/Qiskit/qiskit-aer/pull/{}"

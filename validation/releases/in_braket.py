@@ -69,9 +69,9 @@ def state_vector(text):
     return counts(StateVectorSimulator(), text)
 
 
-def fault(name, what, versions, function, witness):
+def fault(name, what, versions, function, witness, **options):
     both = [f"amazon-braket-default-simulator=={x}" for x in versions.split()]
-    return Fault(f"braket-{name}", what, NOTES, *both, function, witness, compiles=False)
+    return Fault(f"braket-{name}", what, NOTES, *both, function, witness, compiles=False, **options)
 
 
 FAULTS = [
@@ -81,6 +81,7 @@ FAULTS = [
         "1.23.1 1.23.2",
         state_vector,
         qasm3(1, "int[8] k = 3; rx(k / 2) q[0];"),
+        trigger="/",
     ),
     fault(
         "signed-cast",
@@ -88,6 +89,7 @@ FAULTS = [
         "1.23.2 1.23.3",
         state_vector,
         qasm3(1, "int[4] k = 9; rx(k) q[0];"),
+        trigger=r"\bint\[",
     ),
     fault(
         "idle-measured-qubit",
@@ -114,6 +116,7 @@ FAULTS = [
             "} for int i in [1:k] { x q[1]; } c[1] = measure q[1];",
             measure=False,
         ),
+        trigger=r"\bfor ",
     ),
     fault(
         "declaration-per-path",
@@ -126,6 +129,7 @@ FAULTS = [
             "if (k == 1) { x q[1]; } c[1] = measure q[1];",
             measure=False,
         ),
+        trigger=r"\b(u?int|bool|float|angle)\b[^;]*=",
     ),
     fault(
         "bit-measured-twice",

@@ -27,11 +27,11 @@ def reverse_qubit_order(text):
     return unrolled(text, lambda module: module.reverse_qubit_order())
 
 
-def fault(name, what, versions, function, witness):
+def fault(name, what, versions, function, witness, **options):
     faulty, fixed = versions.split()
-    source = f"{PYQASM}/releases/tag/v{fixed}"
+    source = f"{PYQASM}/blob/main/CHANGELOG.md"
     both = [f"pyqasm=={x} openqasm3==1.0.1" for x in (faulty, fixed)]
-    return Fault(f"pyqasm-{name}", what, source, *both, function, witness)
+    return Fault(f"pyqasm-{name}", what, source, *both, function, witness, **options)
 
 
 FAULTS = [
@@ -41,6 +41,7 @@ FAULTS = [
         "0.0.3 0.1.0",
         unroll,
         qasm3(2, "h q[0]; h q[1]; cp(1.1) q[0], q[1]; h q[1];"),
+        trigger=r"\bcp\(",
     ),
     fault(
         "idle-qubits-in-branch",
@@ -67,6 +68,7 @@ FAULTS = [
         "1.2.1 1.3.0",
         unroll,
         qasm3(2, "x q[0:1];"),
+        trigger=r"\[[^]]*:",
     ),
     fault(
         "register-bit-order",
@@ -74,6 +76,7 @@ FAULTS = [
         "1.2.1 1.3.0",
         unroll,
         qasm3(2, "x q[0]; c[0] = measure q[0]; if (c == 1) { x q[1]; }"),
+        trigger=r"if \(\w+ ==",
     ),
     fault(
         "bit-comparison",
@@ -81,6 +84,7 @@ FAULTS = [
         "1.2.1 1.3.0",
         unroll,
         qasm3(2, "x q[0]; c[0] = measure q[0]; if (c[0] < 1) { x q[1]; }"),
+        trigger=r"\] *(<|>|!=)",
     ),
     fault(
         "inverse-of-controlled",
@@ -88,6 +92,7 @@ FAULTS = [
         "1.3.0 1.4.0",
         unroll,
         qasm3(2, "x q[0]; inv @ crx(1.0) q[0], q[1]; rx(1.0) q[1];"),
+        trigger="inv @",
     ),
     fault(
         "broadcast",
@@ -95,5 +100,6 @@ FAULTS = [
         "1.3.0 1.4.0",
         unroll,
         qasm3(4, "x q[0]; cx q[{0, 1}], q[{2, 3}];"),
+        trigger=r"\b(c\w+|swap)(\(.*\))? \w+(\[[^]]*[:{][^]]*\])?, ",
     ),
 ]

@@ -49,9 +49,9 @@ def graph_like(text):
     return through_graph(text, pyzx.simplify.to_graph_like, pyzx.extract_circuit)
 
 
-def fault(name, what, versions, function, witness):
+def fault(name, what, versions, function, witness, **options):
     both = [f"pyzx=={x}" for x in versions.split()]
-    return Fault(f"pyzx-{name}", what, NOTES, *both, function, witness)
+    return Fault(f"pyzx-{name}", what, NOTES, *both, function, witness, **options)
 
 
 FAULTS = [
@@ -61,6 +61,7 @@ FAULTS = [
         "0.7.3 0.8.0",
         basic_gates,
         qasm2(1, "ry(0.5*pi) q[0]; h q[0];"),
+        trigger=r"\bry\(",
     ),
     fault(
         "rzz-as-rz",
@@ -68,6 +69,7 @@ FAULTS = [
         "0.7.3 0.8.0",
         round_trip,
         qasm2(2, "h q; rzz(0.3*pi) q[0],q[1]; h q;"),
+        trigger="rzz",
     ),
     fault(
         "graph-like",

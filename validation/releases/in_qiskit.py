@@ -2,7 +2,8 @@
 
 from validation.releases import Fault
 from validation.releases import qiskit_passes as run
-from validation.releases.qiskit_text import IMPORTER, ISSUE, NOTES, PULL, qasm2, qasm3, releases
+from validation.releases.qiskit_text import IMPORTER, ISSUE, NOTES, PULL, releases
+from validation.releases.texts import qasm2, qasm3
 
 FAULTS = [
     Fault(
@@ -28,7 +29,9 @@ FAULTS = [
         NOTES.format("0.45"),
         *releases("0.45.1", "0.45.2"),
         run.alone("OptimizeSwapBeforeMeasure"),
-        qasm2(2, "x q[0]; swap q[0],q[1]; measure q[0] -> c[0]; measure q[0] -> c[1];", ""),
+        qasm2(
+            2, "x q[0]; swap q[0],q[1]; measure q[0] -> c[0]; measure q[0] -> c[1];", measure=False
+        ),
     ),
     Fault(
         "inverse-any-angle",
@@ -66,6 +69,7 @@ FAULTS = [
             "gate g a { z a; } gate g_dg a { x a; } h q; s q[0]; inv @ g q[0]; sdg q[0]; s "
             "q[1]; g_dg q[1]; sdg q[1]; h q;",
         ),
+        trigger=r"\bgate ",
     ),
     Fault(
         "controlled-full-turn",
@@ -74,6 +78,7 @@ FAULTS = [
         *releases("1.3.1", "1.3.2"),
         run.alone("CommutativeInverseCancellation"),
         qasm2(2, "h q[0]; crz(2*pi) q[0],q[1]; h q[0];"),
+        trigger=r"\bcr[xyz]\(",
     ),
     Fault(
         "wide-unitary-overwrites",
@@ -81,7 +86,7 @@ FAULTS = [
         ISSUE.format(13586),
         *releases("1.3.1", "1.3.2"),
         run.resynthesis(3),
-        qasm2(3, "x q[0]; measure q[0] -> c[0]; ccx q[0],q[1],q[2]; h q[1];", ""),
+        qasm2(3, "x q[0]; measure q[0] -> c[0]; ccx q[0],q[1],q[2]; h q[1];", measure=False),
     ),
     Fault(
         "commutation-open-control",
@@ -94,6 +99,7 @@ FAULTS = [
             "h q[1]; negctrl @ x q[0],q[1]; negctrl @ rz(2.0) q[0],q[1]; negctrl @ x q[0],q[1];"
             " sx q[1];",
         ),
+        trigger="negctrl",
     ),
     Fault(
         "elide-permutation-again",
@@ -118,6 +124,7 @@ FAULTS = [
         *releases("2.4.2", "2.5.0", IMPORTER),
         run.annotated,
         qasm3(3, "x q[0]; ctrl @ negctrl @ x q[0],q[1],q[2];"),
+        trigger="negctrl",
     ),
     Fault(
         "negative-x-turns",
@@ -155,7 +162,10 @@ FAULTS = [
         ISSUE.format(16874),
         *releases("2.5.2", "2.6.0", IMPORTER),
         run.alone("OptimizeSwapBeforeMeasure"),
-        qasm3(1, "qubit a; qubit[2] r; x r[1]; swap r[0],r[1]; c[0] = measure r[0];", ""),
+        qasm3(
+            1, "qubit a; qubit[2] r; x r[1]; swap r[0],r[1]; c[0] = measure r[0];", measure=False
+        ),
+        trigger=r"qubit \w+;",
     ),
     Fault(
         "final-measurement-order",
@@ -163,7 +173,7 @@ FAULTS = [
         ISSUE.format(16851),
         *releases("2.5.2", "2.6.0"),
         run.alone("BarrierBeforeFinalMeasurements"),
-        qasm2(2, "x q[1]; measure q[1] -> c[0]; measure q[0] -> c[0];", ""),
+        qasm2(2, "x q[1]; measure q[1] -> c[0]; measure q[0] -> c[0];", measure=False),
     ),
     Fault(
         "litinski-sign",

@@ -2,7 +2,8 @@
 
 from validation.releases import Fault
 from validation.releases import qiskit_passes as run
-from validation.releases.qiskit_text import IMPORTER, ISSUE, NOTES, PULL, qasm2, qasm3, releases
+from validation.releases.qiskit_text import IMPORTER, ISSUE, NOTES, PULL, releases
+from validation.releases.texts import qasm2, qasm3
 
 FAULTS = [
     Fault(
@@ -20,6 +21,7 @@ FAULTS = [
         *releases("1.2.4", "1.3.0", IMPORTER),
         run.translation,
         qasm3(1, "h q[0]; pow(0.5) @ U(0,0,-pi) q[0]; s q[0]; h q[0];"),
+        trigger="pow",
     ),
     Fault(
         "sum-to-zero",
@@ -28,6 +30,7 @@ FAULTS = [
         *releases("2.5.1", "2.5.2", IMPORTER),
         run.translation,
         qasm3(1, "gate g(t) a { rx((1.0 + t) + (-1.0 + t)) a; } g(1.0) q[0];"),
+        trigger=r"\bgate ",
     ),
     Fault(
         "power-of-open-phase",
@@ -36,6 +39,7 @@ FAULTS = [
         *releases("2.6.0", "2.6.1", IMPORTER),
         run.translation,
         qasm3(2, "h q[1]; pow(2) @ negctrl @ p(1.0) q[0],q[1]; h q[1];"),
+        trigger="pow",
     ),
     Fault(
         "export-falling-range",
@@ -44,5 +48,6 @@ FAULTS = [
         *releases("2.6.2", "2.6.3", IMPORTER),
         run.round_trip,
         qasm3(1, "for int i in [2:-1:0] { rx(0.5) q[0]; }"),
+        trigger=r"\bfor ",
     ),
 ]

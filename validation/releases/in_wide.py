@@ -9,11 +9,10 @@ from validation.releases.qiskit_text import (
     PULL,
     dump,
     load,
-    qasm2,
-    qasm3,
     releases,
     through,
 )
+from validation.releases.texts import qasm2, qasm3
 
 
 def linear_synthesis(text):

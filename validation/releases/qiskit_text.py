@@ -1,4 +1,4 @@
-"""Reading and writing OpenQASM in any release of Qiskit, and short forms for witnesses."""
+"""Reading and writing OpenQASM in any release of Qiskit."""
 
 NOTES = "https://github.com/Qiskit/documentation/blob/main/docs/api/qiskit/release-notes/{}.mdx"
 ISSUE = "https://github.com/Qiskit/qiskit/issues/{}"
@@ -11,20 +11,6 @@ def releases(faulty, fixed, *more):
     old = "qiskit-terra=={} numpy<2 scipy<1.14"
     forms = ((old if x.startswith("0.") else "qiskit=={}").format(x) for x in (faulty, fixed))
     return [" ".join([form, *more]) for form in forms]
-
-
-def qasm2(size, body, end="measure q -> c;"):
-    """A program on registers q and c."""
-    return (
-        f'OPENQASM 2.0;\ninclude "qelib1.inc";\nqreg q[{size}];\ncreg c[{size}];\n{body}\n{end}\n'
-    )
-
-
-def qasm3(size, body, end="c = measure q;"):
-    """A program on registers q and c."""
-    return (
-        f'OPENQASM 3.0;\ninclude "stdgates.inc";\nqubit[{size}] q;\nbit[{size}] c;\n{body}\n{end}\n'
-    )
 
 
 def load(text):
