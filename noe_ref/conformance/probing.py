@@ -10,18 +10,19 @@ from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.expressions import bit
 from noe_ref.circuits.features import GATES
 from noe_ref.circuits.operations import Assign, For, Gate, If, Measure, Operation, Reset, While
-from noe_ref.conformance.backend import PROGRAMS, VERSIONS
+from noe_ref.conformance.backend import PROGRAMS, VERSIONS, Backend
 from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.programs.contents import Contents
 from noe_ref.conformance.programs.pieces import when
 from noe_ref.conformance.programs.spelling import spelled
-from noe_ref.conformance.programs.vocabulary import KINDS, Vocabulary
+from noe_ref.conformance.programs.vocabulary import KINDS, Vocabulary, kind_name
 from noe_ref.conformance.trial import Trial, Undeclared, frequencies
 
 #: No backend is sent more probes.
 MOST = 150
-_X, _H, _SET = Gate("x", (0,)), Gate("h", (0,)), bit("m0") == 1
+_CONTROLLED = frozenset(kind_name(op) for op in KINDS if op.controls)
+_X, _H = Gate("x", (0,)), Gate("h", (0,))
 
 
 class Probed(NamedTuple):
@@ -48,7 +49,7 @@ def probed(trial: Trial, until: float = math.inf) -> Probed:
     """
     backend, refused, cases = trial.backend, set[str](), {}
     reading = Measure((0,), name="measure" if "measure" in trial.features else "measure_pauli")
-    for feature, operations in _probes(reading) if backend.takes in PROGRAMS else ():
+    for feature, operations in _probes(reading, backend) if backend.takes in PROGRAMS else ():
         case = CircuitCase(Circuit(1 + max(q for op in operations for q in op.qubits), operations))
         if case.features & refused:
             continue
@@ -70,6 +71,8 @@ def probed(trial: Trial, until: float = math.inf) -> Probed:
                 trial.features -= {feature}
             if not feature or failure.kind == "hang":
                 break
+    if refused >= _CONTROLLED:
+        refused = refused - _CONTROLLED | {"controlled"}
     limits = backend.usual_qubits, backend.max_measurements
     sampled, version = trial.shots is not None, VERSIONS.get(backend.takes, 0)
     trial.wraps = wraps = version == 3 and not trial.caller.hangs and _wraps(trial)
@@ -79,7 +82,7 @@ def probed(trial: Trial, until: float = math.inf) -> Probed:
         sampled,
         version,
         wraps,
-        doubtful=backend.optional.intersection(GATES),
+        doubtful=backend.optional.intersection(GATES) | refused & _CONTROLLED,
         only_blocks=trial.only_blocks,
         widest=backend.widest,
     )
@@ -115,23 +118,33 @@ def _wraps(trial: Trial) -> bool:
     )
 
 
-def _probes(read: Measure) -> Iterator[tuple[str, list[Operation]]]:
-    """For each feature, the least that uses it."""
+def _probes(read: Measure, backend: Backend) -> Iterator[tuple[str, list[Operation]]]:
+    """For each feature, the least that uses it.
+
+    A probe that is refused for another reason costs every test of its feature. So it measures a
+    qubit twice only if it must, and in version 3 it has one register.
+    """
     yield "", [read]
     kinds: dict[str, Operation] = {}
     for op in (*KINDS, Reset((0,)), Measure((0,)), Measure((0,), name="measure_pauli")):
-        kinds.setdefault("controlled" if op.controls else op.name, op)
+        kinds.setdefault(kind_name(op), op)
     for name, op in kinds.items():
-        yield name, [op, read]
+        yield from [(name, [op] if op.writes else [op, read])] * (name != read.name)
     yield "readout_error", [read.replace(error=(0.1, 0.2))]
     yield "postselect", [read.replace(postselect=0)]
-    yield "registers", [read.replace(bit="c[0]"), read.replace(bit="c[1]")]
-    for op in kinds.values():
-        yield from [(f"when:{op.name}", [read, when(op, "m0"), read])] * (not op.controls)
+    other = read.replace(qubits=(min(1, backend.widest - 1),))
+    yield "registers", [read.replace(bit="c[0]"), other.replace(bit="c[1]")]
+    is_joined = backend.takes == "qasm3" and "registers" in backend.features
+    names = ("c[0]", "c[1]", "c[2]") if is_joined else ("m0", "m1", "m2")
+    first, is_set = read.replace(bit=names[0]), bit(names[0]) == 1
+    last = read.replace(bit=names[1])
+    for op in (op for op in kinds.values() if not op.controls):
+        own = [op.replace(bit=names[1]), read.replace(bit=names[2])] if op.writes else [op, last]
+        yield f"when:{op.name}", [first, when(own[0], names[0]), own[1]]
     yield "assign", [read.replace(bit="c[0]"), Assign(("c[0]",), 1)]
-    yield "if_", [read, If(_SET, (_X, _X), (_X,)), read]
+    yield "if_", [first, If(is_set, (_X, _X), (_X,)), last]
     yield "for_", [For(2, (_X,)), read]
-    yield "while_", [read, While(_SET, (_X, read.replace(bit="m0")))]
+    yield "while_", [first, While(is_set, (_X, first))]
     yield "barrier", [spelled("barrier"), read]
     for form in ("broadcast", "gate_definitions", "subroutines"):
         yield form, [spelled(form, _X), read]

@@ -93,7 +93,7 @@ def test_one_bad_call_is_a_finding_that_does_not_repeat(call, misbehave):
 
 
 def test_the_budget_of_false_alarms_has_room_for_every_probe():
-    assert len(list(probing._probes(Measure((0,))))) <= probing.MOST
+    assert len(list(probing._probes(Measure((0,)), Compiler(str)))) <= probing.MOST
 
 
 def test_ctrl_c_during_a_diagnosis_rules_out_no_fault():
@@ -255,7 +255,7 @@ def cancelling_across_resets(operations, _):
     return kept
 
 
-def test_a_fault_with_more_exceptions_than_examples_is_not_named():
+def test_a_fault_that_explains_only_some_wrong_answers_is_not_named():
     operations = {"rz", "sx", "x", "cx", "measure", "reset", "registers", "when", "if_"}
     report = check_compiler(whole(cancelling_across_resets), rng=0, operations=operations)
     assert {finding.diagnosis for finding in report.findings} == {None}

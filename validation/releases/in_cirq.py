@@ -32,9 +32,11 @@ def after(transformer):
     return lambda text: counts(text, transformer)
 
 
-def fault(name, what, source, versions, function, witness):
+def fault(name, what, source, versions, function, witness, **options):
     both = [f"cirq-core=={x} ply" for x in versions.split()]
-    return Fault(f"cirq-{name}", what, CIRQ + source, *both, function, witness, compiles=False)
+    return Fault(
+        f"cirq-{name}", what, CIRQ + source, *both, function, witness, compiles=False, **options
+    )
 
 
 FAULTS = [
@@ -45,6 +47,7 @@ FAULTS = [
         "1.6.1 1.7.0",
         after("insertion_sort_transformer"),
         qasm2(2, "x q[1]; measure q[1] -> c[0]; measure q[0] -> c[0];", measure=False),
+        trigger=r"-> (\S+);.*-> \1;",
     ),
     fault(
         "eject-into-measurement",

@@ -80,8 +80,10 @@ def needs(version):
     return f"pytket=={version}{old}"
 
 
-def fault(name, what, source, versions, function, witness):
-    return Fault(f"pytket-{name}", what, source, *map(needs, versions.split()), function, witness)
+def fault(name, what, source, versions, function, witness, **options):
+    return Fault(
+        f"pytket-{name}", what, source, *map(needs, versions.split()), function, witness, **options
+    )
 
 
 FAULTS = [
@@ -108,6 +110,7 @@ FAULTS = [
         "2.9.1 2.9.3",
         greedy,
         qasm2(2, "rx(1.0) q[0]; if(c==0) ry(0.8) q[1]; if(c==0) cx q[0],q[1];"),
+        trigger=r"\bif\b",
     ),
     fault(
         "greedy-wire-swaps",

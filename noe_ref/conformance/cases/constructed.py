@@ -23,6 +23,7 @@ from noe_ref.conformance.programs import (
     counting,
     dataflow,
     declarations,
+    fenced,
     formulas,
     identities,
     jumbles,
@@ -55,7 +56,7 @@ _TRIES = 50
 _LIKE, _PLAIN = 20, frozenset({"x", "h", "ry", "cx", "measure"})
 
 #: Families of links, which share circuits, and of whole programs, whose shape is the test.
-LINKS = [x for module in (singles, neighbours, runs, identities) for x in module.FAMILIES]
+LINKS = [x for module in (singles, neighbours, runs, identities, fenced) for x in module.FAMILIES]
 LINKS += dataflow.LINK_FAMILIES
 _PHRASES = {2: [phrases, angles]}
 _PHRASES[3] = [*_PHRASES[2], selections, modifiers, computations, scopes, counting]

@@ -78,17 +78,14 @@ def _lookalike(e: Evidence) -> Diagnosis | None:
         if not e.fits(fault, e.case) or any(e.misfits(fault, e.witnesses)):
             continue
         exceptions = list(e.misfits(fault, e.like(e.case)))
-        if e.recurs(fault) and (not exceptions or _may_be_narrower(e, fault, exceptions)):
+        if not exceptions or _may_be_narrower(e, fault, exceptions):
             keyed = e.trial.gives_mappings and name == "bits reversed"
             hedge = "in some cases the output fits this fault: " * bool(exceptions)
+            hedge = hedge or "in this case the output fits this fault: " * (not e.recurs(fault))
             return name, hedge + (_QISKIT if keyed else explanation)
     return None
 
 
 def _may_be_narrower(e: Evidence, fault: Prediction, exceptions: Sequence[BaseCase]) -> bool:
-    """Whether a fault gives more of the wrong answers than it has exceptions among all answers.
-
-    It must not be a lost gate that explains them all.
-    """
-    explained = [case for case in e.related() if e.trial.fails(case) and e.fits(fault, case)]
-    return len(explained) > len(exceptions) and not e.loses_a_gate()
+    """Whether a fault still explains all that goes wrong, and no lost gate does too."""
+    return not any(map(e.trial.fails, exceptions)) and e.recurs(fault) and not e.loses_a_gate()

@@ -108,4 +108,33 @@ def of_numbers(p: Pieces) -> Iterator[Link]:
     return _said(p, "arithmetic", found, defines=False)
 
 
-FAMILIES = (of_unknowns, of_numbers)
+def that_cancel(p: Pieces) -> Iterator[Link]:
+    """Sums and differences in which the constants cancel, or the unknowns, or both."""
+    signed = [(x, Term(f"-{x.words}", -x.value, 1)) for x in (_V, _NUMBERS[2])]
+    terms = [
+        first.then("+", second) if second.value > 0 else first.then("-", plain)
+        for firsts, seconds in itertools.permutations(signed)
+        for first, second in itertools.product(firsts, seconds)
+        for plain in seconds[:1]
+    ]
+    bracketed = [Term(f"({x.words})", x.value) for x in terms]
+    pairs = itertools.combinations_with_replacement(bracketed, 2)
+    return _said(p, "sums", [a.then(x, b) for a, b in pairs for x in "+-"], defines=True)
+
+
+def of_pi(p: Pieces) -> Iterator[Link]:
+    """Pi at each place in a product or quotient of whole numbers. Small readers know only these."""
+    for count in (1, 2, 3):
+        for place, symbols in itertools.product(
+            range(count + 1), itertools.product("*/", repeat=count)
+        ):
+            factors = [_number(x) for x in (2, 3, 7)[:count]]
+            factors.insert(place, Term("pi", math.pi))
+            formula = factors[0]
+            for symbol, factor in zip(symbols, factors[1:], strict=True):
+                formula = formula.then(symbol, factor)
+            if p.vocabulary.version == 2 or "/" not in symbols[: max(place - 1, 0)]:
+                yield from _said(p, "multiples of pi", [formula], defines=False)
+
+
+FAMILIES = (of_unknowns, of_numbers, that_cancel, of_pi)

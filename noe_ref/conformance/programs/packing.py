@@ -18,6 +18,7 @@ from noe_ref.conformance.programs.spelling import Layout, Phrase
 COINS = ("a", "b", "d", "r[0]", "r[1]", "r[2]")
 
 _LENGTH = 120  # operations in one circuit
+_IN_PART = ("controls", "expressions")  # many backends have only some of these
 
 
 class Link(NamedTuple):
@@ -50,8 +51,8 @@ def packed(p: Pieces, links: Iterable[Link]) -> Iterator[Draft]:
     chains = ((key[0], chain) for key, pool in pools.items() for chain in pool)
     for k, (name, chain) in enumerate(chains):
         draft = _draft(p, f"{name}-{k}", chain)
-        # A backend may refuse one phrase and misread the next.
-        alone = [x for x in chain if isinstance(x.operations[0], Phrase)]
+        # A backend may refuse one phrase, control or test, and get the next one wrong.
+        alone = [x for x in chain if isinstance(x.operations[0], Phrase) or x.apart in _IN_PART]
         parts = [_draft(p, f"{draft.name}-{j}", [x]) for j, x in enumerate(alone)]
         yield draft._replace(parts=parts if len(parts) > 1 else ())
 

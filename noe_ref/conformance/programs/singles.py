@@ -101,10 +101,11 @@ def under_conditions(p: Pieces) -> Iterator[Link]:
 
 
 def under_each_bound(p: Pieces) -> Iterator[Link]:
-    """Each comparison of a register of three bits with each of its values."""
+    """Each comparison of a register of three bits with each of its values, and of one bit."""
     v = p.vocabulary
-    for name, value in itertools.product(("ne", "lt", "le", "gt", "ge"), range(8)):
-        test, n = getattr(operator, name)(register("r", 3), value), p.room_for(1)
+    bounds = [(register("r", 3), x) for x in range(8)] + [(bit("a"), x) for x in range(2)]
+    for name, (left, value) in itertools.product(("ne", "lt", "le", "gt", "ge"), bounds):
+        test, n = getattr(operator, name)(left, value), p.room_for(1)
         turns = [op for op in p.stir(p.choice(range(n)))[:2] if v.conditions(op)]
         if turns and {"registers", "expressions"} <= v.features:
             yield Link(n, [turns[0].replace(condition=test), *turns[1:]], "expressions")

@@ -65,7 +65,7 @@ class Vocabulary:
     version: int = 0  # of OpenQASM, for a backend of text
     wraps: bool = False  # it takes a gate's angle modulo 2π, as OpenQASM 3 allows
     is_clifford: bool = False  # its angles are quarter turns
-    #: Gates that it may refuse in some forms, and that would then spoil the tests of others.
+    #: By `kind_name`, gates that it may refuse in some forms, and would spoil other tests.
     doubtful: frozenset[str] = frozenset()
     only_blocks: bool = False  # an operation with a condition must become an `if`
     widest: int = 0  # the most qubits in the check of width
@@ -101,7 +101,10 @@ class Vocabulary:
         """Those of KINDS that may be used."""
         names = self.features - self.doubtful
         named = (op for op in KINDS if op.name in names and len(op.qubits) <= self.max_qubits)
-        return [op for op in named if not op.controls or "controlled" in self]
+        return [op for op in named if not op.controls or self._has_controlled(op)]
+
+    def _has_controlled(self, kind: Operation) -> bool:
+        return "controlled" in self and kind_name(kind) not in self.doubtful
 
     @cached_property
     def gates(self) -> list[Operation]:
@@ -158,6 +161,11 @@ class Vocabulary:
     def conditions(self, op: Operation) -> bool:
         """Whether the operation may have a condition."""
         return f"when:{op.name}" in self
+
+
+def kind_name(kind: Operation) -> str:
+    """The name of one of KINDS, such as "h" or "2-controlled h"."""
+    return f"{len(kind.controls)}-controlled {kind.name}" if kind.controls else kind.name
 
 
 def is_clifford(op: Operation) -> bool:

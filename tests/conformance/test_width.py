@@ -1,0 +1,74 @@
+"""Programs on more than four qubits, and backends that take only some shapes of program."""
+
+import re
+
+import pytest
+
+from noe_ref import Circuit
+from noe_ref.circuits.operations import walk
+from noe_ref.conformance import Backend, Compiler
+from noe_ref.conformance.checker import Checker, Options
+from tests.conformance.subjects import reading, simulating, windows
+
+GATES = {"x", "h", "ry", "rx", "rz", "cx", "measure"}
+
+
+def checked(subject, name="width"):
+    checker = Checker(subject, 0, Options())
+    return checker.result(next(check for check in checker.checks if check.name == name))
+
+
+def one_digit(text):
+    return re.sub(r"q\[(\d)\d\]", r"q[\1]", text)
+
+
+def test_a_compiler_meets_indices_of_two_digits():
+    assert checked(Compiler(one_digit, "qasm2", operations=GATES)).status == "failed"
+    assert checked(Compiler(one_digit, "qasm2", operations=GATES, max_qubits=10)).status == "passed"
+
+
+def test_a_fourth_control_is_tested():
+    lost = windows(1, lambda op: len(op.controls) > 3 and [])
+    finding = checked(Compiler(lost, operations=GATES | {"controlled"})).finding
+    assert (finding.n_qubits, finding.sizes) == (5, (2,))
+
+
+@pytest.mark.parametrize(("most", "status"), [(None, "skipped"), (64, "passed"), (70, "failed")])
+def test_a_simulator_meets_qubit_64_if_it_declares_so_many(most, status):
+    masked = simulating(windows(1, lambda op: op.name == "h" and op.qubits[0] > 63 and []))
+    assert checked(Backend(masked, "circuits", operations=GATES, max_qubits=most)).status == status
+
+
+@pytest.mark.parametrize(("most", "status"), [(None, "skipped"), (6, "failed")])
+def test_an_exception_at_a_fifth_qubit_is_a_fault_only_if_it_was_declared(most, status):
+    def small(text):
+        assert Circuit.from_qasm(text).n_qubits <= 4
+        return text
+
+    result = checked(Backend(reading(small), "qasm2", operations=GATES, max_qubits=most))
+    assert result.status == status
+
+
+def test_a_backend_that_measures_each_qubit_once_gets_the_constructed_cases():
+    def once(circuit):
+        read = [op.qubits for op in walk(circuit.operations) if op.writes]
+        if len(set(read)) < len(read):
+            raise NotImplementedError
+        return windows(1, lambda op: op.name == "rz" and op.angle == 101.3 and [])(circuit)
+
+    backend = Backend(simulating(once), "circuits", operations=GATES | {"registers"})
+    checker = Checker(backend, 0, Options())
+    assert checker.result(checker.checks[0]).status == "failed"
+    assert not checker.report([]).coverage.refused
+
+
+def test_refusing_one_controlled_gate_hides_no_fault_in_another():
+    def partial(circuit):
+        if any(op.controls and op.name != "x" for op in walk(circuit.operations)):
+            raise NotImplementedError
+        return windows(1, lambda op: op.controls == (0, 1) and [op.replace(controls=(1, 0))])(
+            circuit
+        )
+
+    compiler = Compiler(partial, operations=GATES | {"z", "s", "controlled"})
+    assert checked(compiler, "measurement").status == "failed"
