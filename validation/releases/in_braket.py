@@ -116,7 +116,7 @@ FAULTS = [
             "} for int i in [1:k] { x q[1]; } c[1] = measure q[1];",
             measure=False,
         ),
-        trigger=r"\bfor ",
+        trigger=r"\bfor \S+ \w+ in \[[^]]*[a-z]",
     ),
     fault(
         "declaration-per-path",
@@ -129,7 +129,7 @@ FAULTS = [
             "if (k == 1) { x q[1]; } c[1] = measure q[1];",
             measure=False,
         ),
-        trigger=r"\b(u?int|bool|float|angle)\b[^;]*=",
+        trigger=r"\b(u?int|bool)\S* \w+ = [^;]*\b[a-z]\[",
     ),
     fault(
         "bit-measured-twice",

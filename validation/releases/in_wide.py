@@ -72,6 +72,7 @@ FAULTS = [
             "cx q[2],q[3];",
         ),
         compiles=False,
+        trigger=r"q\[70\]",
     ),
     Fault(
         "sample-past-64",
@@ -81,5 +82,6 @@ FAULTS = [
         aer.simulator("stabilizer"),
         qasm2(70, "x q;"),
         compiles=False,
+        trigger=r"q\[70\]",
     ),
 ]

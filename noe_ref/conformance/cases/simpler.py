@@ -54,10 +54,12 @@ def circuits(circuit: Circuit) -> Iterator[Circuit]:
 
 
 def closed_up(circuit: Circuit) -> Circuit:
-    """The circuit without its idle qubits."""
-    used = sorted({q for op in circuit.operations for q in op.qubits})
+    """The circuit without the qubits that have nothing but gates of their own."""
+    telling = (op for op in circuit.operations if len(op.qubits) > 1 or not isinstance(op, Gate))
+    used = sorted({q for op in telling for q in op.qubits})
     place = np.searchsorted(used, range(circuit.n_qubits)).tolist()
-    operations = _moved(circuit.operations, place)
+    kept = tuple(op for op in circuit.operations if set(op.qubits).issubset(used))
+    operations = _moved(kept, place)
     return Circuit(max(len(used), 1), operations, circuit.bits, circuit.hidden_bits)
 
 

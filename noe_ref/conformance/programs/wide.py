@@ -52,8 +52,12 @@ def _many_controls(p: Pieces) -> Iterator[Draft]:
         first = first.replace(qubits=tuple(range(others.start)))
         second = first.replace(qubits=(*first.qubits[:-1], n - 1))
         opening = [op for q in range(count) for op in p.tilt(q, 2.4 if controls[q] else 0.7)]
-        opening += p.stir(*first.qubits[count:])
-        history = p.deal("history", _histories(p, others, [first, *p.stir(count), second]))
+        gates = [first, *p.stir(count), second]
+        if k % 3 == 2:  # each fresh target may first be borrowed for the other gate
+            gates = [first, second][:: p.choice((1, -1))]
+        else:
+            opening += p.stir(*first.qubits[count:])
+        history = p.deal(("history", k % 3), _histories(p, others, gates))
         places = p.shuffled(range(n)) if k % 2 else None
         yield Draft(f"{count}-controls-of-{n}-{k}", n, [*opening, *history], places=places)
 
@@ -62,7 +66,7 @@ def _histories(p: Pieces, spare: range, gates: list[Operation]) -> list[list[Ope
     """The gates, where the spare qubits are |0>, are not, or are so only on some other path."""
     v, used = p.vocabulary, p.stir(*spare)
     resets = [Reset((q,)) for q in spare]
-    found = [gates, used + gates, used + [p.measure(q, "a") for q in spare[:1]] + gates]
+    found = [gates, gates, used + gates, used + [p.measure(q, "a") for q in spare[:1]] + gates]
     if "reset" in v:
         found += [used + resets + gates]
     if {"reset", "when:reset", "if_", "registers"} <= v.features:
@@ -84,8 +88,10 @@ def _woven(p: Pieces) -> Iterator[Draft]:
 
 
 def _spread(p: Pieces) -> Iterator[Draft]:
-    """Ordinary programs on a few neighbours in a long register. The widest are Clifford circuits,
-    as a simulator that takes so many qubits may take no others."""
+    """Ordinary programs on a few neighbours in a long register.
+
+    The widest are Clifford circuits, as a simulator of so many qubits may take no others.
+    """
     for width, edges in _EDGES.items():
         for k in range(_SPREAD * len(edges) * (width <= p.vocabulary.widest)):
             palette = "clifford" if width > 12 else p.choice(("all", "common"))
@@ -94,7 +100,11 @@ def _spread(p: Pieces) -> Iterator[Draft]:
             draft = weaving.draft(p, f"among-{width}-{k}", style._replace(n_qubits=3))
             edge = p.deal(width, edges)
             near = [*p.shuffled((edge - 1, edge)), edge + 1, 2 if width == 12 else edge - 2]
-            yield draft._replace(places=_filled(near, width))
+            # A simulator may leave out idle qubits, and so never reach a high number.
+            crowd = range(draft.n_qubits, width) if width > 12 and k % 4 else ()
+            busy = [p.on(g, q) for g in p.vocabulary.named("hx"[k % 2]) for q in crowd]
+            operations = [*busy, *draft.operations]
+            yield draft._replace(operations=operations, places=_filled(near, width))
 
 
 def _filled(first: Sequence[int], width: int) -> list[int]:
