@@ -20,7 +20,7 @@ from noe_ref.conformance.programs.vocabulary import KINDS, Vocabulary, kind_name
 from noe_ref.conformance.trial import Trial, Undeclared, frequencies
 
 #: No backend is sent more probes.
-MOST = 150
+MOST = 200
 _CONTROLLED = frozenset(kind_name(op) for op in KINDS if op.controls)
 _X, _H = Gate("x", (0,)), Gate("h", (0,))
 
@@ -51,13 +51,15 @@ def probed(trial: Trial, until: float = math.inf) -> Probed:
     reading = Measure((0,), name="measure" if "measure" in trial.features else "measure_pauli")
     for feature, operations in _probes(reading, backend) if backend.takes in PROGRAMS else ():
         case = CircuitCase(Circuit(1 + max(q for op in operations for q in op.qubits), operations))
-        if case.features & refused:
+        name = f"{feature or reading.name}-alone"
+        if (case.features - {feature}) & refused or (name in cases and feature not in refused):
             continue
         if time.monotonic() > until and feature not in backend.unclaimed:
             continue
         try:
             trial.admit(case)
-            cases[f"{feature or reading.name}-alone"] = case
+            cases[name] = case
+            refused.discard(feature)
             trial.answer(case)
         except Undeclared:
             continue
@@ -121,8 +123,8 @@ def _wraps(trial: Trial) -> bool:
 def _probes(read: Measure, backend: Backend) -> Iterator[tuple[str, list[Operation]]]:
     """For each feature, the least that uses it.
 
-    A probe that is refused for another reason costs every test of its feature. So it measures a
-    qubit twice only if it must, and in version 3 it has one register.
+    A probe that is refused for another reason costs every test of its feature. So a refused
+    condition is tried again with a qubit of its own, and in version 3 there is one register.
     """
     yield "", [read]
     kinds: dict[str, Operation] = {}
@@ -132,19 +134,25 @@ def _probes(read: Measure, backend: Backend) -> Iterator[tuple[str, list[Operati
         yield from [(name, [op] if op.writes else [op, read])] * (name != read.name)
     yield "readout_error", [read.replace(error=(0.1, 0.2))]
     yield "postselect", [read.replace(postselect=0)]
-    other = read.replace(qubits=(min(1, backend.widest - 1),))
-    yield "registers", [read.replace(bit="c[0]"), other.replace(bit="c[1]")]
+
+    def apart(name: str, taken: int) -> Measure:
+        """A measurement of the qubit after the first so many, if there is one."""
+        return read.replace(qubits=(taken % backend.usual_qubits,), bit=name)
+
+    yield "registers", [read.replace(bit="c[0]"), apart("c[1]", 1)]
     is_joined = backend.takes == "qasm3" and "registers" in backend.features
-    names = ("c[0]", "c[1]", "c[2]") if is_joined else ("m0", "m1", "m2")
-    first, is_set = read.replace(bit=names[0]), bit(names[0]) == 1
-    last = read.replace(bit=names[1])
+    first, second = ("c[0]", "c[1]") if is_joined else ("m0", "m1")
+    is_set, last = bit(first) == 1, read.replace(bit=second)
     for op in (op for op in kinds.values() if not op.controls):
-        own = [op.replace(bit=names[1]), read.replace(bit=names[2])] if op.writes else [op, last]
-        yield f"when:{op.name}", [first, when(own[0], names[0]), own[1]]
+        own = [op.replace(bit=second)] if op.writes else [op, last]
+        for taken in (0, len(op.qubits) or 1):
+            yield f"when:{op.name}", [apart(first, taken), when(own[0], first), *own[1:]]
     yield "assign", [read.replace(bit="c[0]"), Assign(("c[0]",), 1)]
-    yield "if_", [first, If(is_set, (_X, _X), (_X,)), last]
+    for taken in (0, 1):
+        yield "if_", [apart(first, taken), If(is_set, (_X, _X), (_X,)), last]
     yield "for_", [For(2, (_X,)), read]
-    yield "while_", [first, While(is_set, (_X, first))]
+    coin = read.replace(bit=first)
+    yield "while_", [coin, While(is_set, (_X, coin))]
     yield "barrier", [spelled("barrier"), read]
     for form in ("broadcast", "gate_definitions", "subroutines"):
         yield form, [spelled(form, _X), read]

@@ -3,10 +3,10 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 
-from noe_ref.circuits.operations import Gate
+from noe_ref.circuits.operations import Gate, If
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.phrases import gate, said
-from noe_ref.conformance.programs.pieces import Pieces
+from noe_ref.conformance.programs.pieces import Pieces, has_value
 
 #: Statements that read the counter i#, and their gates. Two rounds do not commute.
 _BODIES: dict[str, Callable[[int], list[Gate]]] = {
@@ -82,4 +82,30 @@ def counted_whiles(p: Pieces) -> Iterator[Link]:
         yield from said(p, "counted while", text, *gates, gate("rx", 0.9 * end, 1))
 
 
-FAMILIES = (ranges, counted_whiles)
+#: Ways to make n# 1 where the measured bit BITS is 0, and 2 where it is 1.
+_MEASURED = (
+    "int n# = 1; if (BITS) { n# = 2; }",
+    "int n# = int(BITS) + 1;",
+    "if (BITS) { } else { } int n# = int(BITS); n# += 1;",
+)
+#: Statements that read n#, and for each of its values the qubits that they turn, in order.
+_USES = {
+    "for int i# in [1:n#] { ry(0.9) q[0]; }": ((0,), (0, 0)),
+    "for int i# in [n#:2] { ry(0.9) q[0]; }": ((0, 0), (0,)),
+    "for int i# in [0:n#:2] { ry(0.9) q[0]; }": ((0, 0, 0), (0, 0)),
+    "for int i# in {0, n#} { ry(0.9) q[i#]; }": ((0, 1), (0, 2)),
+    "while (n# > 0) { ry(0.9) q[0]; n# -= 1; }": ((0,), (0, 0)),
+    "ry(0.9) q[n#];": ((1,), (2,)),
+    "int k# = n#; if (k# == 2) { ry(0.9) q[0]; }": ((), (0,)),
+}
+
+
+def by_history(p: Pieces) -> Iterator[Link]:
+    """Counts that a measurement decides, which a simulator must keep apart for each history."""
+    for start, (words, turned) in itertools.product(_MEASURED, _USES.items()):
+        on_zero, on_one = (tuple(gate("ry", 0.9, q) for q in qubits) for qubits in turned)
+        meaning = If(has_value("a", 1), on_one, on_zero)
+        yield from said(p, "measured count", f"{start} {words}", meaning, needs="if_ when:ry")
+
+
+FAMILIES = (ranges, counted_whiles, by_history)
