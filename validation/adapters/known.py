@@ -1,34 +1,11 @@
 """The faults of docs/simulators.md, and how to tell each in a finding."""
 
-import re
-from dataclasses import dataclass
-
 from noe_ref import Circuit, bit
 from noe_ref.circuits.operations import Gate
 from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.programs.spelling import phrase
 from noe_ref.conformance.programs.texts import program
-
-
-@dataclass(frozen=True)
-class Fault:
-    """`where` is a pattern for the adapter's name, and `what` one for the text of the finding.
-
-    The short pass leaves out the constructed cases, and a check stops at its first failure. A
-    fault that it would miss for either reason has a `case`, which is judged in that `aspect`.
-    """
-
-    number: int
-    where: str
-    what: str
-    case: Circuit | TextCase | None = None
-    aspect: str = "distribution"
-
-    def concerns(self, adapter):
-        return bool(re.search(self.where, adapter))
-
-    def explains(self, adapter, finding):
-        return self.concerns(adapter) and bool(re.search(self.what, finding, re.DOTALL))
+from validation.adapters.fault import Fault
 
 
 def said(words, definitions, *meaning):
@@ -59,7 +36,7 @@ def with_own_h(version):
     return TextCase(program("gate h a { U(pi,0,pi) a; } h q[0]; READ", version, includes=False), ())
 
 
-QISKIT_3 = "qiskit.(?!round_trip_2)|aer.control_flow"  # those that use its reader of version 3
+QISKIT_3 = "qiskit.(?!round_trip_2|elide)|aer.control_flow"  # these read version 3
 OWN_H = r"(far off|impossible|probability).*gate (h|x|rz\(t\)) a \{ U\("
 X = Gate("x", (0,))
 ONE, TWO = Circuit(1), Circuit(2)
@@ -211,7 +188,7 @@ FAULTS = (
     Fault(45, "to_qasm", r"KeyError: 'm\d", ONE.for_(1, lambda c: c.measure(0))),
     Fault(
         46,
-        "qiskit.(?!round_trip_2|level)",
+        "qiskit.(?!round_trip_2|elide|level)",
         r"only 0-dimensional arrays",
         said("ctrl @ pow(2) @ gphase(1.0) q[0];", "", Gate("p", (0,), (2.0,))),
     ),
@@ -274,7 +251,7 @@ FAULTS = (
         Circuit(4).x(1).x(2).x(3).controlled({2: 1}, lambda c: c.x(0)).measure(0),
     ),
     Fault(56, "qiskit.level|aer.control_flow", OWN_H, with_own_h(3)),
-    Fault(56, "qiskit.round_trip_2", OWN_H, with_own_h(2)),
+    Fault(56, "qiskit.(round_trip_2|elide)", OWN_H, with_own_h(2)),
     Fault(57, "ddsim", OWN_H, with_own_h(2)),
     Fault(58, "qdk.qasm2", r"Angle sizes must be the same", written("rccx q[0], q[1], q[2];", 3)),
     Fault(59, "from_qasm", r"Illegal character '\s'", written("x q[0];\r")),
@@ -342,6 +319,12 @@ FAULTS = (
     Fault(71, "pyqasm", r"Qubit count mismatch for gate"),
     Fault(72, "pyqasm.qasm3", r"Missing register declaration for .* in measurement"),
     Fault(73, "pyqasm.qasm3", r"undeclared QASM operation: sx.*inv @ sx"),
+    Fault(
+        74,
+        "qiskit.elide",
+        r"probability.*swap.*if ?\(",
+        written("swap q[1], q[0]; if(c==0) x q[0];"),
+    ),
 )
 #: The kit reports this, but it is what the tool documents.
 DOCUMENTED = Fault(0, "pennylane", r"impossible outcome must raise an error.*NaN")

@@ -53,11 +53,13 @@ def preset(level):
     return generate_preset_pass_manager(level, target=target, seed_transpiler=0)
 
 
-def through_qasm2(text):
-    return qasm2.dumps(qasm2.loads(text, custom_instructions=qasm2.LEGACY_CUSTOM_INSTRUCTIONS))
+def through_qasm2(text, steps=()):
+    circuit = qasm2.loads(text, custom_instructions=qasm2.LEGACY_CUSTOM_INSTRUCTIONS)
+    return qasm2.dumps(PassManager([step() for step in steps]).run(circuit))
 
 
 round_trip_2 = Compiler(through_qasm2, "qasm2")
+elide_permutations = Compiler(partial(through_qasm2, steps=[passes.ElidePermutations]), "qasm2")
 round_trip_3 = compiler(PassManager)
 level_1, level_2, level_3 = (compiler(partial(preset, level)) for level in (1, 2, 3))
 reset_after_measure = alone(passes.ResetAfterMeasureSimplification)

@@ -18,6 +18,7 @@ from noe_ref.conformance.cases.text_case import TextCase
 from tests.conformance.scoring import run_of
 from validation.releases.installed import Installed
 
+FAR = 0.1  # a distance that the shots of a right simulator stay well within
 HANG = 15  # seconds
 MOST_TRIED = 100  # cases, for one step of shrinking
 MODULES = [x.name for x in pkgutil.iter_modules([Path(__file__).parent]) if x.name[:3] == "in_"]
@@ -27,10 +28,9 @@ MODULES = [x.name for x in pkgutil.iter_modules([Path(__file__).parent]) if x.na
 def runs(module, fault, seed, max_qubits):
     """The trials of the faulty and the fixed release, and the cases of the first."""
     both = [Installed(module, fault.name, needed) for needed in (fault.faulty, fault.fixed)]
-    size = {"max_qubits": max_qubits} if max_qubits else {}
     kind = Compiler if fault.compiles else Backend
     (faulty, cases), (fixed, _) = (
-        run_of(kind(f, fault.takes, **size), seed, timeout=HANG) for f in both
+        run_of(kind(f, fault.takes, max_qubits=max_qubits), seed, timeout=HANG) for f in both
     )
     try:
         yield faulty.trial, fixed.trial, (case for case, _ in cases)
@@ -49,7 +49,8 @@ def telling(cases, faulty, fixed):
 
 
 def tells(case, faulty, fixed):
-    return faulty.fails(case) and faulty.judge(case).kind == "values" and fixed.passes(case)
+    is_silent = faulty.fails(case) and faulty.judge(case).kind not in ("raised", "hang")
+    return is_silent and fixed.passes(case)
 
 
 def shrunk(case, faulty, fixed):
@@ -67,10 +68,18 @@ def body(fault, case):
 
 def witnesses(fault, faulty, fixed, _):
     case = TextCase(fault.witness, frozenset())
-    before, after = (trial.judge(case) for trial in (faulty, fixed))
-    holds = before is not None and before.kind != "raised" and after is None
-    words = [failure.message[:200] if failure else "right" for failure in (before, after)]
-    return holds, "confirmed" if holds else "NOT CONFIRMED. Faulty: {}. Fixed: {}".format(*words)
+    if fault.compiles:
+        holds = tells(case, faulty, fixed)
+    else:  # some have too many bits for the kit, and so the shares are compared here
+        right = case.circuit.outcomes()
+        before, after = (distance(x.backend(fault.witness), right) for x in (faulty, fixed))
+        holds = after < FAR < before
+    return holds, "confirmed" if holds else "NOT CONFIRMED"
+
+
+def distance(counts, right):
+    shots = sum(counts.values())
+    return sum(abs(counts.get(x, 0) / shots - right.get(x, 0)) for x in {*counts, *right}) / 2
 
 
 def score(fault, faulty, fixed, cases):
@@ -83,21 +92,25 @@ def score(fault, faulty, fixed, cases):
     return False, f"MISSED. {fault.what}"
 
 
+PARTS = {"witnesses": witnesses, "score": score}
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("part", choices=["witnesses", "score"])
+    parser.add_argument("part", choices=PARTS)
     parser.add_argument("--modules", nargs="+", choices=MODULES, default=MODULES)
     parser.add_argument("--faults", nargs="+", metavar="NAME", help="by default all")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--max-qubits", type=int, help="to declare; by default nothing is")
     args = parser.parse_args()
-    part, verdicts = globals()[args.part], []
+    part, verdicts = PARTS[args.part], []
+    most = args.max_qubits or (6 if args.part == "witnesses" else None)
     for module in (f"validation.releases.{name}" for name in args.modules):
         for fault in importlib.import_module(module).FAULTS:
             if fault.name in (args.faults or [fault.name]):
-                with runs(module, fault, args.seed, args.max_qubits) as run:
+                with runs(module, fault, args.seed, most) as run:
                     holds, words = part(fault, *run)
                 print(f"{fault.name}: {words}", flush=True)
                 verdicts.append(holds)

@@ -84,3 +84,12 @@ def fault_61():
     """The chance of 1 after H, an inverted control of CU(0, 0, 0, pi), and H. Right: 1."""
     text = "h q[0]; x q[1]; inv @ ctrl @ cu(0, 0, 0, pi) q[0], q[1], q[2]; h q[0];"
     return Statevector(qasm3.loads(QASM3 + text)).probabilities([0])[1].round(9)
+
+
+def fault_74():
+    """The writer of OpenQASM 2: a block with X on its only qubit, put on qubit 1. Right: x q[1]."""
+    circuit = QuantumCircuit(2, 1)
+    block = QuantumCircuit(circuit.qubits[:1])
+    block.x(0)
+    circuit.if_test((circuit.cregs[0], 0), block, [1], [])
+    return qasm2.dumps(circuit).splitlines()[-1]
