@@ -39,6 +39,7 @@ from noe_ref.models.base import Model
 from noe_ref.models.circuit_model import CircuitModel
 from noe_ref.models.classical import (
     CarelessModel,
+    CarryOverModel,
     HiddenMarkovModel,
     LatentClassModel,
     LatentRepetitionModel,
@@ -96,7 +97,7 @@ _LAZY = {
     "survey.verdict": ["Contrast", "Verdict"],
 }
 
-__version__ = "0.8.0"
+__version__ = "0.9.0"
 
 __all__ = [
     "MODELS",
@@ -106,6 +107,7 @@ __all__ = [
     "Analysis",
     "Branch",
     "CarelessModel",
+    "CarryOverModel",
     "CarryOverTest",
     "Circuit",
     "CircuitExplanation",

@@ -118,6 +118,7 @@ EVERY_MODEL = [
     noe.CircuitModel(2, 1, lambda t: noe.Circuit(1).ry(t[0], 0).bit_flip(0.1, 0).measure(0)),
     *(noe.OrderFreeModel(2), noe.RepetitionModel(2), noe.CarelessModel(2), noe.MarkovModel(2)),
     *(noe.LatentClassModel(2, 1), noe.LatentRepetitionModel(2, 2), noe.HiddenMarkovModel(2, 2)),
+    noe.CarryOverModel(2, 2),
     noe.SaturatedModel([(0, 1), (1,)]),
 ]
 

@@ -4,6 +4,7 @@ from noe_ref.models.ansatz import ReversedModel
 from noe_ref.models.circuit_model import CircuitModel
 from noe_ref.models.classical import (
     CarelessModel,
+    CarryOverModel,
     HiddenMarkovModel,
     LatentClassModel,
     LatentRepetitionModel,
@@ -15,6 +16,7 @@ from noe_ref.models.small import QubitModel, RotationModel
 __all__ = [
     "MODELS",
     "CarelessModel",
+    "CarryOverModel",
     "CircuitModel",
     "HiddenMarkovModel",
     "LatentClassModel",

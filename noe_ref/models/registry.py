@@ -11,6 +11,7 @@ from noe_ref.models.base import Model
 from noe_ref.models.circuit_model import CircuitModel
 from noe_ref.models.classical import (
     CarelessModel,
+    CarryOverModel,
     HiddenMarkovModel,
     LatentClassModel,
     LatentRepetitionModel,
@@ -63,6 +64,13 @@ MODELS: dict[str, Entry] = {
         "People fall into classes (here {classes}), each with its own chances of each answer, and "
         "with probability r an answer repeats the one before it.",
         ("classes",),
+    ),
+    "carry-over": Entry(
+        CarryOverModel,
+        "People fall into classes (here {classes}), and each answer makes the same answer to the "
+        "next question more likely, or less.",
+        ("classes",),
+        _never,
     ),
     "markov": Entry(
         MarkovModel, "An answer depends on its question, and on the previous question and answer."

@@ -77,10 +77,12 @@ def absent(tasks: CountedTasks, scored: list[Model], hold_out: str) -> list[str]
 
 
 def challengers(tasks: CountedTasks, fitted: Iterable[Model]) -> dict[str, Model]:
-    """The hidden Markov models with more states than those fitted.
+    """The further rivals that a quantum model must beat, once it has beaten the default ones.
 
-    AIC charges for chances that end at 0, so a larger one may predict better than its choice.
+    A larger hidden Markov model may predict better than the one that AIC chose. But any of them
+    needs many parameters for a plain contrast effect, and an instrument needs few.
     """
     most = max((m.states for m in fitted if isinstance(m, HiddenMarkovModel)), default=np.inf)
-    names = (f"hidden-markov:{size}" for size in HiddenMarkovModel.sizes_tried if size > most)
+    larger = (f"hidden-markov:{size}" for size in HiddenMarkovModel.sizes_tried if size > most)
+    names = ("carry-over:2", "carry-over:3", *larger)
     return {name: model for name in names if isinstance(model := _usual(name, tasks), Model)}

@@ -194,3 +194,19 @@ def test_a_size_below_one_is_named():
         noe.LatentClassModel(2, 0)
     with pytest.raises(ValueError, match="states must be at least 1"):
         noe.HiddenMarkovModel(2, 0)
+
+
+def test_carry_over_is_the_sum_over_classes_of_a_product_of_tilted_chances():
+    model, order = noe.CarryOverModel(3, 2, levels=LEVELS), (2, 0, 1)
+    params = model.init(0)
+    prior, theta = params[:2] ** 2, params[2:-1].reshape(3, 3, 2) ** 2
+    expected = np.zeros([LEVELS[q] for q in order])
+    for answers in np.ndindex(expected.shape):
+        p = prior / prior.sum()
+        for q, x, last in zip(order, answers, (None, *answers), strict=False):
+            odds = [theta[q, y] * np.exp(params[-1] * (y == last)) for y in range(LEVELS[q])]
+            p = p * odds[x] / sum(odds)
+        expected[answers] = p.sum()
+    assert_close(model.distribution(params, order), expected.ravel())
+    skipped = model.log_probability(params, [order], [[1, noe.UNANSWERED, 0]])
+    assert_close(np.exp(skipped), [expected[1, :, 0].sum()])

@@ -26,6 +26,7 @@ POLL = noe.load("clinton-gore")
         noe.CarelessModel(2),
         noe.LatentClassModel(2, 2),
         noe.LatentRepetitionModel(2, 1),
+        noe.CarryOverModel(2, 2),
         noe.HiddenMarkovModel(2, 2),
         noe.QubitModel(2),
         noe.RotationModel(),

@@ -134,7 +134,8 @@ def test_the_number_of_states_grows_while_aic_falls(seed):
     assert noe.HiddenMarkovModel.for_tasks(tasks).states >= 3
 
 
-def test_a_win_must_stand_against_larger_hidden_markov_models():
-    result = noe.compare(contrasting(1), resamples=0)
-    assert "hidden-markov:4" in result.scores
+def test_a_contrast_effect_is_no_win_for_the_instrument():
+    result = noe.compare(contrasting(102), resamples=0)
+    assert [x.beats for x in result.contrasts if x.classical == "hidden-markov:4"].count(True) == 1
     assert not result.verdict.winners
+    assert abs(result.scores["carry-over:3"].fit.params[-1] + 1) < 0.1  # the story's push

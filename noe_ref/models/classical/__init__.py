@@ -5,6 +5,7 @@ answers probability 0 or 1 has finite parameters, where logits would run off to 
 """
 
 from noe_ref.models.classical.careless import CarelessModel
+from noe_ref.models.classical.carry_over import CarryOverModel
 from noe_ref.models.classical.hidden_markov import HiddenMarkovModel
 from noe_ref.models.classical.latent import LatentClassModel, LatentRepetitionModel
 from noe_ref.models.classical.markov import MarkovModel
@@ -13,6 +14,7 @@ from noe_ref.models.classical.saturated import SaturatedModel
 
 __all__ = [
     "CarelessModel",
+    "CarryOverModel",
     "HiddenMarkovModel",
     "LatentClassModel",
     "LatentRepetitionModel",
