@@ -222,8 +222,8 @@ def run(
             going, tree = split(tree, op.test)
             entering, rounds = sum(map(probability, going.values())), 0
             while sum(map(probability, going.values())) > rest * entering:
-                if (rounds := rounds + 1) > 10_000:
-                    raise ValueError("a while loop is still running after 10,000 rounds")
+                if (rounds := rounds + 1) > 10_000 * np.log(rest) / np.log(ROUNDING):
+                    raise ValueError(f"a while loop is still running after {rounds - 1:,} rounds")
                 going, ended = split(run(op.body, going, n, bits, rest), op.test)
                 tree = merged(*tree.items(), *ended.items())
         else:

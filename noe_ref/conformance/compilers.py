@@ -14,7 +14,7 @@ from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.pairing import Pairing, pairings
 from noe_ref.conformance.programs.spelling import unspelled
 from noe_ref.conformance.trial import Trial, label
-from noe_ref.core import outcomes
+from noe_ref.core import limits, outcomes
 from noe_ref.core.autodiff import Array
 
 _ROUNDING = 1e-10  # a distance that is allowed whatever is declared
@@ -110,6 +110,8 @@ def _distribution(compiled: Pairing) -> Array:
         p = after.distribution(bits=list(names.values()))
     except ValueError as error:
         kind = "endless" if isinstance(error, EndlessLoopError) else "shape"
+        if kind == "shape" and 2**after.n_qubits > limits.AMPLITUDES.most:
+            raise NotImplementedError("the compiled program is too wide to be run") from None
         raise Failure(kind, f"the compiled program cannot be run: {error}") from None
     if p.ndim > 1:
         raise Failure("shape", f"a compiler must give one circuit, got a batch of {p.shape[:-1]}")

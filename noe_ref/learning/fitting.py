@@ -43,8 +43,8 @@ class Fit(Generic[M]):
         exact distributions.
     converged
         Whether `params` is a local optimum: the descent came to rest, and no slope exceeds 0.001.
-        For a loss of your own, that is 0.001 of a typical slope at a random start. It does not say
-        that there is no better optimum elsewhere.
+        A loss of your own that stays below 1 is judged on its own scale. It does not say that there
+        is no better optimum elsewhere.
     optima, optima_losses
         Where the best descents ended, best first, and their losses with any penalty.
     times_found

@@ -6,7 +6,7 @@ import numpy as np
 
 from noe_ref.core.autodiff import Array
 from noe_ref.data.tasks import CountedTasks, Tasks
-from noe_ref.learning.descent import Descent
+from noe_ref.learning.descent import Descent, Differentiated, finite
 from noe_ref.learning.losses import Loss, penalties
 from noe_ref.learning.objective import objective
 from noe_ref.learning.training import total_loss
@@ -52,7 +52,7 @@ class Landscape:
     is_usual
         Whether it is the default loss, with no penalty.
     unit
-        The scale of the loss: 1, or for a user's function a typical slope at a random start.
+        The scale of the loss: 1, or less for a user's function that is small everywhere.
     tolerance
         A fall in the loss that is too small to matter.
     """
@@ -67,12 +67,13 @@ class Landscape:
         )
         self.is_usual = loss is None and penalty is None
         self._misfits: dict[int, ArrayFunction] = {}
-        self.unit = self._typical_slope() if callable(loss) else 1.0
+        self.unit = min(self._size() or 1.0, 1.0) if callable(loss) else 1.0
         self.tolerance = 1e-7 / self.people if self.people else 1e-14 * self.unit
 
-    def _typical_slope(self) -> float:
-        slopes = self.descent(self.model.init(0, trials=_SAMPLES)).slopes
-        return float(np.median(abs(slopes).max(axis=1, initial=0))) or 1.0
+    def _size(self) -> float:
+        """The largest value or slope of the misfit at some random points."""
+        found = Differentiated(self.misfit(_SAMPLES))(self.model.init(0, trials=_SAMPLES))
+        return float(max(abs(finite(x)).max(initial=0) for x in found))
 
     def misfit(self, n: int) -> ArrayFunction:
         """The loss without the penalty, for n sets of parameters."""

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from noe_ref import Circuit
-from noe_ref.circuits.operations import walk
+from noe_ref.circuits.operations import Gate, walk
 from noe_ref.conformance import Backend, Compiler
 from noe_ref.conformance.checker import Checker, Options
 from tests.conformance.subjects import reading, simulating, windows
@@ -72,3 +72,12 @@ def test_refusing_one_controlled_gate_hides_no_fault_in_another():
 
     compiler = Compiler(partial, operations=GATES | {"z", "s", "controlled"})
     assert checked(compiler, "measurement").status == "failed"
+
+
+def test_a_right_program_that_is_too_wide_to_run_is_a_gap():
+    def after_idle_links(circuit):
+        links = [Gate("cx", (q, q + 1)) for q in range(circuit.n_qubits - 1)]
+        return Circuit(circuit.n_qubits, [*links, *circuit.operations], circuit.bits)
+
+    result = checked(Compiler(after_idle_links, operations=GATES, max_qubits=70))
+    assert (result.status, result.partial) == ("passed", True)

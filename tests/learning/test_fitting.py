@@ -226,9 +226,15 @@ def test_missing_answers_are_summed_over_in_every_shape_of_batch():
     assert_close(noe.train(model, complete, params, tasks, 0).test_loss, history[0, 0], 1e-14)
 
 
-@pytest.mark.parametrize("scale", [1e-12, 1e12])
-def test_the_scale_of_a_loss_changes_neither_its_optimum_nor_the_verdict(scale):
+@pytest.mark.parametrize(
+    ("loss", "penalty"),
+    [
+        (lambda p, q: 1e-12 * (p[0] - q[0]) ** 2, None),
+        (lambda p, q: (p[0] - q[0]) ** 2, lambda x: 1e9 * (x[..., 0, 0] - 0.3) ** 2),
+    ],
+)
+def test_neither_a_tiny_loss_nor_a_huge_penalty_ends_a_fit_early(loss, penalty):
     tasks = noe.Tasks([[0]], [[0.3, 0.7]])
-    best = noe.fit(noe.PaperModel(1), tasks, 0, loss=lambda p, q: scale * (p[0] - q[0]) ** 2)
+    best = noe.fit(noe.PaperModel(1), tasks, 0, loss=loss, penalty=penalty)
     assert best.converged
     assert abs(best.model.distribution(best.params)[0] - 0.3) < 1e-6
