@@ -1,4 +1,4 @@
-"""What a backend or a compiler declares of itself, and how much error that allows it."""
+"""What a backend or a compiler declares of itself."""
 
 import contextlib
 import dataclasses
@@ -6,8 +6,6 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 from noe_ref.circuits.features import (
     ALL_FEATURES,
@@ -18,8 +16,8 @@ from noe_ref.circuits.features import (
     as_features,
     with_implied,
 )
+from noe_ref.conformance.precision import PRECISIONS, loose_tolerance
 from noe_ref.core import checks, limits
-from noe_ref.core.autodiff import Array
 
 #: The arguments of each kind of backend.
 ARGUMENTS = {
@@ -31,9 +29,6 @@ ARGUMENTS = {
 }
 VERSIONS = {"qasm2": 2, "qasm3": 3}
 PROGRAMS = ("circuits", *VERSIONS)
-#: A probability p, after n operations, may be off by a √p + b (n + 8). The first term is an error
-#: in an amplitude. The second is what a sum that cancels, such as Tr(Pρ), leaves behind.
-PRECISIONS = {"single": (1e-5, 2.0**-23), "double": (1e-11, 2.0**-52), "amplitudes": (1e-12, 1e-26)}
 
 SHOTS = limits.Limit(2**22, "shots")
 SIZE = limits.Limit(6, "qubits or measurements")
@@ -346,19 +341,6 @@ def as_declared(
     if isinstance(function, kind):
         return dataclasses.replace(function, **options)
     return kind(function, **options)
-
-
-def tolerance(precision: str | float, p: Array | float, length: int) -> Array:
-    """How far each probability may be off, after `length` operations."""
-    if isinstance(precision, str):
-        a, b = PRECISIONS[precision]
-        return a * np.sqrt(np.abs(p)) + b * (length + 8)
-    return precision + tolerance("double", p, length)
-
-
-def loose_tolerance(precision: str | float, length: int) -> float:
-    """How far an entry of a state or a Jacobian may be off. Finite differences pass."""
-    return max(10 * float(tolerance(precision, 1.0, length)), 1e-7)
 
 
 def _is_text(reason: object) -> bool:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from noe_ref.conformance.backend import tolerance
 from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases.base import BaseCase
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.cases.observables_case import ObservablesCase
 from noe_ref.conformance.diagnosis.evidence import Diagnosis, Evidence
+from noe_ref.conformance.precision import tolerance
 from noe_ref.core import outcomes
 from noe_ref.core.autodiff import Array
 

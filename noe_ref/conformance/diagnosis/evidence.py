@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from noe_ref.circuits.features import GATES
-from noe_ref.conformance.backend import loose_tolerance
 from noe_ref.conformance.calling import Failure
 from noe_ref.conformance.cases.base import BaseCase, Prediction
 from noe_ref.conformance.cases.circuit_faults import lost
 from noe_ref.conformance.cases.paper import PaperCase
+from noe_ref.conformance.precision import loose_tolerance
 from noe_ref.conformance.trial import Trial
 from noe_ref.core.autodiff import Array
 
