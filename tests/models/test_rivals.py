@@ -210,3 +210,12 @@ def test_carry_over_is_the_sum_over_classes_of_a_product_of_tilted_chances():
     assert_close(model.distribution(params, order), expected.ravel())
     skipped = model.log_probability(params, [order], [[1, noe.UNANSWERED, 0]])
     assert_close(np.exp(skipped), [expected[1, :, 0].sum()])
+
+
+@each_model
+def test_trials_with_rows_of_their_own_score_as_each_does_alone(model):
+    params, rng = model.init(0, trials=3), np.random.default_rng(0)
+    orders = rng.permuted(np.tile(np.arange(3), (3, 2, 1)), axis=-1)
+    answers = rng.integers(2, size=orders.shape)
+    alone = [model.log_probability(*each) for each in zip(params, orders, answers, strict=True)]
+    assert_close(model.log_probability(params, orders, answers), alone)

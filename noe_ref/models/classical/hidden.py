@@ -123,10 +123,14 @@ class HiddenStateModel(Model):
             row = orders + n * repeat_cases(answers, can_repeat)
         own = np.insert(np.where(answers < 0, 1, 2 + row * k + answers), 0, 0, axis=-1)
         n_factors = 2 + (3 if self.repeats else 1) * n * k
-        rows = own.reshape(-1, own.shape[-1])
-        distinct, place = distinct_rows(rows if self.moves else np.sort(rows, axis=1))
-        steps = question_rows(distinct, batch, n_factors).reshape(-1, own.shape[-1])
-        return steps.T.copy(), trial_rows(place.reshape(own.shape[:-1]), batch, len(distinct))
+        if own.ndim > 2:  # each trial has rows of its own, and must not get those of the others
+            steps = question_rows(own, batch, n_factors)
+            place = np.arange(math.prod(steps.shape[:-1])).reshape(steps.shape[:-1])
+        else:
+            distinct, place = distinct_rows(own if self.moves else np.sort(own, axis=1))
+            steps = question_rows(distinct, batch, n_factors)
+            place = trial_rows(place, batch, len(distinct))
+        return steps.reshape(-1, own.shape[-1]).T.copy(), place
 
     def prepare_log_probability(self, orders: Array, answers: Array, batch: Shape) -> ArrayFunction:
         steps, place = self._steps(orders, answers, batch)
