@@ -4,11 +4,10 @@ import json
 import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-HOME = Path(tempfile.gettempdir()) / "noe-ref-releases"
+HOME = Path.home() / ".cache" / "noe-ref-releases"
 
 
 def python_with(requirements):
