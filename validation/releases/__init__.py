@@ -29,3 +29,13 @@ class Fault(NamedTuple):
     @property
     def takes(self):
         return "qasm2" if "OPENQASM 2" in self.witness else "qasm3"
+
+
+def fault_of(tool, requirements, source, compiles=True):
+    """A short form of Fault for one tool. A version fills the braces in `requirements`."""
+
+    def fault(name, what, versions, function, witness, trigger=""):
+        both = map(requirements.format, versions.split())
+        return Fault(f"{tool}-{name}", what, source, *both, function, witness, compiles, trigger)
+
+    return fault

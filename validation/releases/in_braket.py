@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from unittest import mock
 
-from validation.releases import Fault
+from validation.releases import fault_of
 from validation.releases.texts import bit_registers, qasm3
 
 NOTES = "https://github.com/amazon-braket/amazon-braket-default-simulator-python"
@@ -69,11 +69,7 @@ def state_vector(text):
     return counts(StateVectorSimulator(), text)
 
 
-def fault(name, what, versions, function, witness, **options):
-    both = [f"amazon-braket-default-simulator=={x}" for x in versions.split()]
-    return Fault(f"braket-{name}", what, NOTES, *both, function, witness, compiles=False, **options)
-
-
+fault = fault_of("braket", "amazon-braket-default-simulator=={}", NOTES, compiles=False)
 FAULTS = [
     fault(
         "integer-division",

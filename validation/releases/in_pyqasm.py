@@ -1,9 +1,9 @@
 """Faults of pyqasm."""
 
-from validation.releases import Fault
+from validation.releases import fault_of
 from validation.releases.texts import qasm3
 
-PYQASM = "https://github.com/qBraid/pyqasm"
+NOTES = "https://github.com/qBraid/pyqasm/blob/main/CHANGELOG.md"
 
 
 def unrolled(text, then=lambda module: None):
@@ -27,13 +27,7 @@ def reverse_qubit_order(text):
     return unrolled(text, lambda module: module.reverse_qubit_order())
 
 
-def fault(name, what, versions, function, witness, **options):
-    faulty, fixed = versions.split()
-    source = f"{PYQASM}/blob/main/CHANGELOG.md"
-    both = [f"pyqasm=={x} openqasm3==1.0.1" for x in (faulty, fixed)]
-    return Fault(f"pyqasm-{name}", what, source, *both, function, witness, **options)
-
-
+fault = fault_of("pyqasm", "pyqasm=={} openqasm3==1.0.1", NOTES)
 FAULTS = [
     fault(
         "controlled-phase",

@@ -1,6 +1,6 @@
 """Faults of PyZX."""
 
-from validation.releases import Fault
+from validation.releases import fault_of
 from validation.releases.texts import on_gates, qasm2
 
 NOTES = "https://github.com/zxcalc/pyzx/blob/master/CHANGELOG.md"
@@ -49,11 +49,7 @@ def graph_like(text):
     return through_graph(text, pyzx.simplify.to_graph_like, pyzx.extract_circuit)
 
 
-def fault(name, what, versions, function, witness, **options):
-    both = [f"pyzx=={x}" for x in versions.split()]
-    return Fault(f"pyzx-{name}", what, NOTES, *both, function, witness, **options)
-
-
+fault = fault_of("pyzx", "pyzx=={}", NOTES)
 FAULTS = [
     fault(
         "ry-sign",

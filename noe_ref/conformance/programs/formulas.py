@@ -110,12 +110,11 @@ def of_numbers(p: Pieces) -> Iterator[Link]:
 
 def that_cancel(p: Pieces) -> Iterator[Link]:
     """Sums and differences in which the constants cancel, or the unknowns, or both."""
-    signed = [(x, Term(f"-{x.words}", -x.value, 1)) for x in (_V, _NUMBERS[2])]
     terms = [
-        first.then("+", second) if second.value > 0 else first.then("-", plain)
-        for firsts, seconds in itertools.permutations(signed)
-        for first, second in itertools.product(firsts, seconds)
-        for plain in seconds[:1]
+        signed.then(symbol, second)
+        for first, second in itertools.permutations((_V, _NUMBERS[2]))
+        for signed in _terms(first)[:2]
+        for symbol in "+-"
     ]
     bracketed = [Term(f"({x.words})", x.value) for x in terms]
     pairs = itertools.combinations_with_replacement(bracketed, 2)
