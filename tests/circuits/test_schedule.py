@@ -58,3 +58,11 @@ def test_a_flip_under_a_condition_keeps_its_qubit_out_of_the_kets():
     outcomes = circuit.outcomes()
     assert list(outcomes) == ["0" + "01" * 39 + "0", "1" + "10" * 39 + "1"]
     assert_close(list(outcomes.values()), [0.5, 0.5])
+
+
+def test_finished_qubits_are_traced_out_before_noise():
+    """An answer is handed along a chain, and is flipped on the way with chance 0.01 each time."""
+    circuit = Circuit(40)
+    for q in range(39):
+        circuit = circuit.cx(q, q + 1).bit_flip(0.01, q + 1)
+    assert_close(circuit.measure(39).distribution()[1], (1 - 0.98**39) / 2)

@@ -36,6 +36,8 @@ class Movable:
     place: int  # for one gate, that of its first angle
     gate: Gate | None = None
     noise: Channel | None = None
+    #: Those of its qubits on which nothing depends after it. The schedule finds them.
+    finishes: Qubits = ()
 
 
 @dataclass(slots=True)

@@ -98,7 +98,9 @@ class Schedule:
         for item in reversed(items):
             if isinstance(item, Movable):
                 if not live.isdisjoint(qubits := item.qubits):
-                    live.update(qubits)
+                    if not live.issuperset(qubits):
+                        item.finishes = tuple(q for q in qubits if q not in live)
+                        live.update(qubits)
                     turn = deadline.get(qubits[0], 0)
                     if deadline and len(qubits) > 1:
                         turn = max([deadline.get(q, 0) for q in qubits])
@@ -227,15 +229,17 @@ def _in_turn(items: Iterable[Movable], settled: int) -> list[steps.Step]:
     """A step for each channel, and for each stretch of gates between them."""
     found: list[steps.Step] = []
     stretch = None
+    finished: Qubits = ()
     for item in items:
         if item.noise is not None:
-            found.append(steps.Noise(item.noise))
+            found.append(steps.Noise(item.noise, finished))
             stretch = None
         elif stretch is None:
             found.append(stretch := Gates([item]))
         else:
             stretch.gates.append(item)
         found[-1].settled = settled
+        finished += item.finishes
     return found
 
 

@@ -132,11 +132,19 @@ class Discard(Step):
 
 @dataclass
 class Noise(Step):
-    """Each Kraus operator gives a ket of its own, with the same memory."""
+    """Each Kraus operator gives a ket of its own, with the same memory.
+
+    First the qubits that are `finished` are traced out, if that leaves about as few rows as the
+    mixture has kets. Otherwise it would be harder to merge than it is to carry.
+    """
 
     op: Channel
+    finished: Qubits
 
     def apply(self, branches: Branches) -> Branches:
+        spent = [q for q in self.finished if q in branches.held]
+        if spent and 1 << len(branches.held) - len(spent) <= 4 * branches.rank:
+            branches = through(map(Discard, spent), branches)
         op, branches = self.op, branches.holding(self.op.qubits)
         memory = np.tile(branches.memory, op.weights.shape[-1])
         return branches.transformed(op.qubits, op.operators, memory, op.weights)
