@@ -208,8 +208,8 @@ def compare(
         return contrasts, judge(contrasts, fits, absent)
 
     contrasts, verdict = judged_with(chosen)
-    if verdict.winners and models is None:
-        contrasts, verdict = judged_with(entrants.challengers(tasks, chosen.values()))
+    if verdict.winners:
+        contrasts, verdict = judged_with(entrants.challengers(tasks, chosen))
     same_as, deff = _same_fits(scores) if models is None else {}, full_table.design_effect(tasks)
     return Comparison(tasks, scores, skipped, method, contrasts, verdict, same_as, deff)
 

@@ -76,13 +76,15 @@ def absent(tasks: CountedTasks, scored: list[Model], hold_out: str) -> list[str]
     ]
 
 
-def challengers(tasks: CountedTasks, fitted: Iterable[Model]) -> dict[str, Model]:
+def challengers(tasks: CountedTasks, fitted: Mapping[str, Model]) -> dict[str, Model]:
     """The further rivals that a quantum model must beat, once it has beaten the default ones.
 
     A larger hidden Markov model may predict better than the one that AIC chose. But any of them
     needs many parameters for a plain contrast effect, and an instrument needs few.
     """
-    most = max((m.states for m in fitted if isinstance(m, HiddenMarkovModel)), default=np.inf)
+    models = list(fitted.values())
+    most = max((m.states for m in models if isinstance(m, HiddenMarkovModel)), default=np.inf)
     larger = (f"hidden-markov:{size}" for size in HiddenMarkovModel.sizes_tried if size > most)
     names = ("carry-over:2", "carry-over:3", *larger)
-    return {name: model for name in names if isinstance(model := _usual(name, tasks), Model)}
+    usual = {name + "#2" * (name in fitted): _usual(name, tasks) for name in names}
+    return {name: x for name, x in usual.items() if isinstance(x, Model) and x not in models}

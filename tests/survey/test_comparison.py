@@ -64,7 +64,7 @@ def test_a_quantum_source_wins_only_if_its_rivals_took_part():
     model = noe.PaperModel(4)
     tasks = simulated(model, model.init(0), 600)
     result = noe.compare(tasks, [*SIZED, "saturated", "paper"], folds=2, **QUICK)
-    assert (result.verdict.winners, len(result.verdict.rivals)) == (("paper",), 7)
+    assert (result.verdict.winners, len(result.verdict.rivals)) == (("paper",), 7 + 4)
     gain = result.scores["order-free"].held_out - result.scores["paper"].held_out
     assert_close(result.contrasts[0].gain, gain, 1e-12)
     verdict = noe.compare(tasks, ["order-free", "paper"], folds=2, **QUICK).verdict

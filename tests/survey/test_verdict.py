@@ -139,3 +139,11 @@ def test_a_contrast_effect_is_no_win_for_the_instrument():
     assert [x.beats for x in result.contrasts if x.classical == "hidden-markov:4"].count(True) == 1
     assert not result.verdict.winners
     assert abs(result.scores["carry-over:3"].fit.params[-1] + 1) < 0.1  # the story's push
+
+
+def test_nor_is_it_if_the_models_are_named():
+    tasks = contrasting(102)
+    names = [name for name, entry in noe.MODELS.items() if entry.by_default(tasks)]
+    result = noe.compare(tasks, names, resamples=0)
+    assert "carry-over:3" in result.scores
+    assert not result.verdict.winners
