@@ -78,6 +78,7 @@ def probed(trial: Trial, until: float = math.inf) -> Probed:
     limits = backend.usual_qubits, backend.max_measurements
     sampled, version = trial.shots is not None, VERSIONS.get(backend.takes, 0)
     trial.wraps = wraps = version == 3 and not trial.caller.hangs and _wraps(trial)
+    one_register = version == 3 and not trial.caller.hangs and _has_one_register(trial)
     vocabulary = Vocabulary(
         trial.features - refused,
         *limits,
@@ -87,13 +88,25 @@ def probed(trial: Trial, until: float = math.inf) -> Probed:
         doubtful=backend.optional.intersection(GATES) | refused & _CONTROLLED,
         only_blocks=trial.only_blocks,
         widest=backend.widest,
+        one_register=one_register,
     )
     gaps = [*sorted(refused), *["controlled rotations outside 0 to 2π"] * wraps]
+    gaps += ["several registers of bits"] * one_register
     found = Probed(vocabulary, gaps, defaultdict(list))
     for name, case in cases.items():
         if not case.features & refused:
             found.cases[Contents.of(case.operations).check].append((name, case))
     return found
+
+
+def _has_one_register(trial: Trial) -> bool:
+    """Whether it refuses two registers of one bit each, and takes one register of two."""
+
+    def is_refused(*bits: str) -> bool:
+        case = CircuitCase(Circuit(2, [Measure((q,), name) for q, name in enumerate(bits)]))
+        return not (trial.passes(case) or trial.fails(case))
+
+    return is_refused("a[0]", "c[0]") and not is_refused("c[0]", "c[1]")
 
 
 def _wraps(trial: Trial) -> bool:

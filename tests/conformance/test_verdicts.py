@@ -85,6 +85,19 @@ def test_a_refused_gate_does_not_cost_the_circuits_around_it():
     assert set(report.coverage.contexts) == {"h", "s", "measure"}
 
 
+def test_a_backend_with_one_register_is_sent_its_conditions_in_that():
+    def backend(text):
+        if text.count("\nbit") > 1:
+            raise NotImplementedError
+        return Circuit.from_qasm(text).outcomes()
+
+    few = {"x", "ry", "cx", "measure", "when", "registers"}
+    report = check_backend(backend, "qasm3", 0, operations=few, max_qubits=2, examples=5)
+    (conditions,) = (x for x in report.results if x.check == "conditions")
+    assert report.coverage.refused == ("several registers of bits",)
+    assert conditions.skipped < conditions.cases / 10
+
+
 def test_what_was_not_declared_is_said_not_to_be_checked():
     declared = set(ALL_FEATURES) - {*SYNTAX, "if_", "swap", "when:swap", "when:reset"}
     report = check_backend(Circuit.outcomes, "circuits", operations=declared, **QUICK)

@@ -130,7 +130,8 @@ def _declared(bits: Iterable[str]) -> list[str]:
 
 def _in_registers(p: Pieces, found: Contents) -> dict[str, str]:
     """The bits make up the register c in any order, or else each that is read is a register."""
-    apart = p.vocabulary.whole_registers or p.choice(range(3)) == 0
+    v = p.vocabulary
+    apart = v.whole_registers or (p.choice(range(3)) == 0 and not v.one_register)
     names = {x: x for x in found.bits if "[" in x}
     names |= {x: f"{x}[0]" for x in found.read if apart and x not in names}
     others = [x for x in sorted(found.bits) if x not in names]

@@ -69,6 +69,7 @@ class Vocabulary:
     doubtful: frozenset[str] = frozenset()
     only_blocks: bool = False  # an operation with a condition must become an `if`
     widest: int = 0  # the most qubits in the check of width
+    one_register: bool = False  # it refuses a second register of bits
 
     def __contains__(self, feature: str) -> bool:
         return feature in self.usable
