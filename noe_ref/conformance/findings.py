@@ -49,20 +49,19 @@ class Investigator:
             if first and (first[0] != "rounding drift" or smallest[0].length > _FEW):
                 smallest = self._shrunk(case, failure, lambda *f: bool(self._diagnosis(check, *f)))
                 named = self._diagnosis(check, *smallest) or first
+            return self.described(origin, *smallest, named or (None, hint(self.trial, *smallest)))
         except OutOfTime:
             return self.described(origin, *smallest, _UNNAMED)
-        return self.described(origin, *smallest, named)
 
     def described(
         self,
         origin: str,
         case: BaseCase,
         failure: Failure,
-        named: tuple[str | None, str] | None = None,
+        named: tuple[str | None, str],
     ) -> Finding:
         """The failure as it stands. This makes no call to the backend."""
-        trial = self.trial
-        name, explanation = named or (None, hint(trial, case, failure))
+        trial, (name, explanation) = self.trial, named
         expected, got = (None if x is None else x.copy() for x in (failure.expected, failure.got))
         shown = programs(trial, case) if isinstance(trial, CompilerTrial) else (None, None)
         code = script(trial, case, failure)

@@ -24,7 +24,7 @@ ANSWERS = storage.Format("answers", 1)
 #: The "takes" of a vector, and the kind of backend whose case it is. Noise is kept apart from
 #: "circuits", so that a reader of those meets no operation beyond FEATURES.
 _KINDS = {takes: takes for takes in CHECKS} | {"channels": "circuits"}
-_TOP_FIELDS = {"format", "version", "answers", "shots", "precision", "backend"}
+_TOP_FIELDS = {"format", "version", "answers", "shots", "rejects_shots", "precision", "backend"}
 
 
 def write_vectors(path: storage.StrPath, overwrite: bool = False) -> int:
@@ -90,6 +90,7 @@ def check_answers(path: storage.StrPath) -> Report:
             kind, case = listed[id_]
             by_kind.setdefault(kind, {})[case.code] = _read(id_, answer, shots is not None)
         declared = {"shots": shots, "precision": document.get("precision", "double")}
+        declared["rejects_shots"] = document.get("rejects_shots") or False
         checkers = {
             kind: _checker(kind, by_kind.get(kind, {}), declared, len(by_kind) or 1)
             for kind in _KINDS
@@ -99,6 +100,7 @@ def check_answers(path: storage.StrPath) -> Report:
         dataclasses.replace(checker.result(check), check=f"{kind}/{check.name}")
         for kind, checker in checkers.items()
         for check in _stored_checks(kind)
+        if shots is None or check.aspect != "gradients"
     ]
     name = str(document.get("backend", Path(path).name))
     bias = max(checker.report([]).detectable_bias or 0 for checker in checkers.values()) or None
@@ -133,7 +135,9 @@ def _entry(id_: str, takes: str, check: Check, case: BaseCase) -> dict[str, Any]
 
 
 def _read(id_: str, answer: Any, sampled: bool) -> dict[str, Any]:
-    """One answer with its numbers as arrays, null being NaN."""
+    """One answer with its numbers as arrays, null being NaN. A field that is null is absent."""
+    if isinstance(answer, dict):
+        answer = {field: x for field, x in answer.items() if x is not None}
     main = "counts" if sampled else "distribution"
     allowed = {main, "error"} if sampled else {main, "error", "gradient"}
     fields = set(answer) if isinstance(answer, dict) else set()
@@ -148,7 +152,8 @@ def _read(id_: str, answer: Any, sampled: bool) -> dict[str, Any]:
         keyed = isinstance(answer[field], dict)
         cells = np.array(list(answer[field].values()) if keyed else answer[field], object)
         if not all(type(cell) in (int, float, type(None)) for cell in cells.flat):
-            raise ValueError(f'"{field}" of {id_} must be a rectangular list of numbers')
+            form = "an object" if keyed else "a rectangular list"
+            raise ValueError(f'"{field}" of {id_} must be {form} of numbers')
         numbers = cells.astype(float)
         arrays[field] = dict(zip(answer[field], numbers, strict=True)) if keyed else numbers
     return answer | arrays
@@ -171,6 +176,8 @@ class _Answers(Trial):
 
 def _checker(kind: str, answers: dict[str, Any], declared: dict[str, Any], n_runs: int) -> Checker:
     takes = _KINDS[kind]
+    if takes != "circuits":  # the only kind that postselects
+        declared = declared | {"rejects_shots": False}
     if takes == "observables":
         declared = declared | {"mixed": True, "hermitian": True}
     elif takes not in VERSIONS and declared["shots"] is None:

@@ -142,6 +142,23 @@ def test_counts_null_errors_and_silence(tmp_path):
     assert not judged(tmp_path, {}).passed
 
 
+def test_null_fields_and_rejected_shots(tmp_path):
+    assert judged(tmp_path, {ONE: {"distribution": [0.75, 0.25], "error": None}}).passed
+    for kept, is_right in ((510, True), (1, False)):  # half of the shots are due
+        answers = {ONE: {"counts": [750, 250]}}
+        answers["circuits/postselection/earlier"] = {"counts": {"11": kept}}
+        assert judged(tmp_path, answers, shots=1000, rejects_shots=True).passed == is_right
+
+
+def test_six_significant_digits_are_not_called_single_precision(answers, tmp_path):
+    short = {
+        id_: {"distribution": [float(f"{x:g}") for x in given["distribution"]]}
+        for id_, given in answers.items()
+        if id_.startswith("circuits/measurement")
+    }
+    assert "rounded to 6 significant digits" in str(judged(tmp_path, short))
+
+
 def test_stored_files_still_hold(cases):
     assert all(check_answers(path).passed for path in STORED.glob("answers-*.json"))
     stored = [json.loads(path.read_text())["cases"] for path in STORED.glob("vectors-*.json")]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from noe_ref.conformance import Backend
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.checker import Checker, Options
+from noe_ref.conformance.diagnosis import hint
 from noe_ref.conformance.findings import Investigator
 from validation.adapters.known import DOCUMENTED, FAULTS
 
@@ -62,7 +63,8 @@ def listed_cases(adapter, checker):
         if fault.case is not None and fault.concerns(adapter):
             case = fault.case if isinstance(fault.case, CircuitCase) else CircuitCase(fault.case)
             if failure := checker.trial.judge(case, fault.aspect):
-                yield str(investigator.described("listed", case, failure))
+                words = None, hint(checker.trial, case, failure)
+                yield str(investigator.described("listed", case, failure, words))
     checker.trial.caller.close()
 
 

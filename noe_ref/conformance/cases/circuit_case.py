@@ -16,7 +16,7 @@ from noe_ref.circuits.operators import COMPARISONS
 from noe_ref.circuits.printing import python_code
 from noe_ref.circuits.qasm import InexpressibleError
 from noe_ref.conformance.backend import VERSIONS
-from noe_ref.conformance.cases import base, circuit_faults, simpler
+from noe_ref.conformance.cases import base, circuit_faults, noise_faults, simpler
 from noe_ref.conformance.cases.base import BaseCase
 from noe_ref.conformance.programs import solving, spelling
 from noe_ref.conformance.programs.pieces import within_a_turn
@@ -25,7 +25,7 @@ from noe_ref.core.autodiff import Array, dagger
 _LEAST_SUCCESS = 1e-3  # of a postselection that shrinking may keep
 _LOOP_SLACK = 1e-9  # a simulator may stop following a loop when this much is still in it
 _WIDTH = 96
-_LOOKALIKES = (*base.LOOKALIKES, *circuit_faults.LOOKALIKES)
+_LOOKALIKES = (*base.LOOKALIKES, *circuit_faults.LOOKALIKES, *noise_faults.LOOKALIKES)
 #: Gates that keep the basis of a measurement, and so cannot show that it disturbs.
 _CLASSICAL = {
     *"xyzstp",

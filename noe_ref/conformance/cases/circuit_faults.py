@@ -19,7 +19,7 @@ from noe_ref.core.autodiff import Array
 _ROTATIONS = ("ry", "rx", "rz", "rxx", "ryy", "rzz")
 
 
-def _where(
+def where(
     test: Callable[[Any], Any], change: Callable[[Any, int], Iterable[Operation]]
 ) -> Prediction:
     """The distribution when `change(op, n_qubits)` replaces each operation that passes the test."""
@@ -33,27 +33,29 @@ def _where(
     return predict
 
 
-def _named(*names: str) -> Callable[[Operation], bool]:
+def named(*names: str) -> Callable[[Operation], bool]:
+    """The test that an operation has one of the names."""
     return lambda op: op.name in names
 
 
-def _with(test: Callable[[Any], Any], /, **fields: Callable[[Any], Any]) -> Prediction:
-    """`_where`, with new values for some fields."""
-    return _where(test, lambda op, _: [op.replace(**{k: new(op) for k, new in fields.items()})])
+def with_fields(test: Callable[[Any], Any], /, **fields: Callable[[Any], Any]) -> Prediction:
+    """`where`, with new values for some fields."""
+    return where(test, lambda op, _: [op.replace(**{k: new(op) for k, new in fields.items()})])
 
 
-def _dropped(test: Callable[[Any], Any]) -> Prediction:
-    return _where(test, lambda op, _: [])
+def dropped(test: Callable[[Any], Any]) -> Prediction:
+    """`where`, with nothing in their place."""
+    return where(test, lambda op, _: [])
 
 
 def lost(name: str) -> Prediction:
     """Each gate of that name is left out. This is no diagnosis, but it can pass for one."""
-    return _dropped(_named(name))
+    return dropped(named(name))
 
 
 def _mirrored(*names: str) -> Prediction:
-    return _where(
-        _named(*names), lambda op, n: [op.replace(qubits=tuple(n - 1 - q for q in op.qubits))]
+    return where(
+        named(*names), lambda op, n: [op.replace(qubits=tuple(n - 1 - q for q in op.qubits))]
     )
 
 
@@ -61,16 +63,17 @@ def _inverted(*names: str) -> Lookalike:
     return Lookalike(
         "sign or conjugation",
         f"every {'rotation' if len(names) > 2 else ' and '.join(names)} acts as its inverse",
-        _where(_named(*names), lambda op, _: inverse([op])),
+        where(named(*names), lambda op, _: inverse([op])),
     )
 
 
-def _backwards(name: str | None) -> Lookalike:
+def backwards(name: str | None) -> Lookalike:
+    """That operation, or else every gate, has its qubits in the reverse order."""
     return Lookalike(
         "wires reversed",
-        f"{name or 'every gate'} takes its qubits backwards, so control and target change places",
-        _with(
-            _named(name) if name else lambda op: isinstance(op, Gate),
+        f"{name or 'every gate'} takes its qubits backwards, so the first and last change places",
+        with_fields(
+            named(name) if name else lambda op: isinstance(op, Gate),
             qubits=lambda op: op.qubits[::-1],
         ),
     )
@@ -139,28 +142,6 @@ def _first_write_wins(case: Any) -> Array | None:
     return case.edited(operations).distribution
 
 
-def _noise_first(case: Any) -> Array:
-    operations = list(case.operations)
-    for k in range(1, len(operations)):
-        early = operations[k].condition is None and isinstance(operations[k - 1], Measure)
-        if isinstance(operations[k], Channel) and early:
-            operations[k - 1 : k + 1] = operations[k], operations[k - 1]
-    return case.edited(operations).distribution
-
-
-def _flipped_for_misread(op: Measure, _: int) -> list[Operation]:
-    up, down = np.sqrt(op.error or (0, 0))
-    kraus = [
-        np.diag(np.sqrt(1 - np.array([up, down]) ** 2)),
-        [[0, 0], [up, 0]],
-        [[0, down], [0, 0]],
-    ]
-    return [
-        Channel("channel", op.qubits, np.array(kraus, complex), np.ones(3)),
-        op.replace(error=None),
-    ]
-
-
 def _reversed(x: Any) -> Any:
     if not isinstance(x, Expression):
         return x
@@ -177,15 +158,7 @@ def _is_conditioned(op: Operation) -> bool:
     return op.condition is not None
 
 
-def _is_noise(op: Operation) -> bool:
-    return isinstance(op, Channel)
-
-
-def _is_misread(op: Operation) -> bool:
-    return op.name == "measure" and getattr(op, "error", None) is not None
-
-
-_PAULI = _named("measure_pauli")
+_PAULI = named("measure_pauli")
 _FAULTS: tuple[tuple[str, str, Prediction], ...] = (
     ("laid out by wire", "digits must stand as measured, not by qubit", _by_wire),
     (
@@ -201,14 +174,14 @@ _FAULTS: tuple[tuple[str, str, Prediction], ...] = (
     (
         "wires reversed",
         "the letters of a Pauli string go to their qubits backwards",
-        _with(_PAULI, letters=lambda op: op.letters[::-1]),
+        with_fields(_PAULI, letters=lambda op: op.letters[::-1]),
     ),
     (
         "wires reversed",
         "a reset acts on qubit n - 1 - q where it must act on q",
         _mirrored("reset"),
     ),
-    *map(_backwards, (None, "cx", "cy", "ccx", "unitary")),
+    *map(backwards, (None, "cx", "cy", "ccx", "unitary")),
     _inverted(*_ROTATIONS),
     *map(_inverted, (*_ROTATIONS, "s", "sdg", "t", "tdg")),
     _inverted("s", "sdg"),
@@ -216,75 +189,54 @@ _FAULTS: tuple[tuple[str, str, Prediction], ...] = (
     (
         "sign or conjugation",
         "the sign of a Pauli string is dropped",
-        _with(_PAULI, sign=lambda _: 1),
+        with_fields(_PAULI, sign=lambda _: 1),
     ),
     (
         "sign or conjugation",
         "Y is measured as -Y",
-        _with(_PAULI, sign=lambda op: op.sign * (-1) ** op.letters.count("Y")),
+        with_fields(_PAULI, sign=lambda op: op.sign * (-1) ** op.letters.count("Y")),
     ),
     (
         "angles doubled",
         "a rotation must be exp(-i t P / 2), but the half is missing",
-        _with(_named(*WAVES), angles=lambda op: (2 * op.angle,)),
+        with_fields(named(*WAVES), angles=lambda op: (2 * op.angle,)),
     ),
     (
         "collapses to an eigenvector",
         "a Pauli string is measured qubit by qubit, which destroys coherence within its eigenspace",
-        _where(_PAULI, _qubit_by_qubit),
+        where(_PAULI, _qubit_by_qubit),
     ),
-    ("reset ignored", "a reset leaves its qubit as it was", _dropped(_named("reset"))),
+    ("reset ignored", "a reset leaves its qubit as it was", dropped(named("reset"))),
     (
         "coherent reset",
         "a reset adds the amplitudes of |1> to those of |0>, where it must mix the two",
         _coherent_reset,
     ),
     ("measured at the end", "each answer is taken from the final state", _measured_last),
-    ("noise ignored", "noise leaves the state as it was", _dropped(_is_noise)),
-    (
-        "noise on a skipped gate",
-        "noise acts even where its condition does not hold",
-        _with(_is_noise, condition=lambda _: None),
-    ),
-    (
-        "noise before the measurement",
-        "noise that follows a measurement acts before it",
-        _noise_first,
-    ),
-    (
-        "readout error ignored",
-        "no answer is ever misread",
-        _with(_is_misread, error=lambda _: None),
-    ),
-    (
-        "readout error applied to the qubit",
-        "a misreading must change the bit alone, but it flips the qubit too",
-        _where(_is_misread, _flipped_for_misread),
-    ),
     (
         "condition ignored",
         "a conditioned operation always acts",
-        _with(_is_conditioned, condition=lambda _: None),
+        with_fields(_is_conditioned, condition=lambda _: None),
     ),
     (
         "condition inverted",
         "a conditioned operation acts where its condition does not hold",
-        _with(_is_conditioned, condition=lambda op: op.condition == 0),
+        with_fields(_is_conditioned, condition=lambda op: op.condition == 0),
     ),
     (
         "condition ignored",
         "an if always runs its first block",
-        _where(_named("if_"), lambda op, _: op.then),
+        where(named("if_"), lambda op, _: op.then),
     ),
     (
         "condition inverted",
         "an if runs its first block where its test does not hold",
-        _with(_named("if_"), test=lambda op: op.test == 0),
+        with_fields(named("if_"), test=lambda op: op.test == 0),
     ),
     (
         "register reversed",
         "c[0] must be the least significant bit of a register's value, but it is the most",
-        _where(
+        where(
             lambda op: (
                 op.expressions() and op.name != "assign" and (op.blocks or _is_conditioned(op))
             ),
@@ -299,12 +251,12 @@ _FAULTS: tuple[tuple[str, str, Prediction], ...] = (
     (
         "else ignored",
         "the else block never runs",
-        _with(lambda op: isinstance(op, If), otherwise=lambda _: ()),
+        with_fields(lambda op: isinstance(op, If), otherwise=lambda _: ()),
     ),
     (
         "assignment ignored",
         "an assignment leaves its bits as they were",
-        _dropped(_named("assign")),
+        dropped(named("assign")),
     ),
     ("postselection ignored", "every outcome is kept", lambda case: case.unselected.distribution),
     (

@@ -11,7 +11,7 @@ from noe_ref.conformance.cases.base import SEQUENTIAL, BaseCase, Check, Essentia
 from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.cases.constructed import search
 from noe_ref.conformance.cases.text_case import TextCase
-from noe_ref.conformance.programs import basics, examples, texts
+from noe_ref.conformance.programs import basics, examples, noisy, texts
 
 Fixed = Callable[[], Mapping[str, BaseCase]]
 
@@ -139,14 +139,14 @@ def _checks(takes: str) -> tuple[Check, ...]:
         Check("subroutines", _texts(takes, True) if text else dict, None, needs=("subroutines",)),
         Check(
             "noise",
-            _fixed(takes, examples.noise),
+            _fixed(takes, noisy.noise, noisy.channels),
             search(*_EVERYTHING, "noise"),
             needs=(" ".join(NOISE),),
             essential=Essential("there is noise", lambda case: not case.features.isdisjoint(NOISE)),
         ),
         Check(
             "readout",
-            _fixed(takes, examples.readout),
+            _fixed(takes, noisy.readout),
             search(*_EVERYTHING, "readout_error"),
             needs=("readout_error",),
             share=0.4,

@@ -30,6 +30,7 @@ from noe_ref.conformance.programs import (
     matrices,
     modifiers,
     neighbours,
+    noisy,
     phrases,
     rewrites,
     runs,
@@ -63,7 +64,7 @@ _PHRASES[3] = [*_PHRASES[2], selections, modifiers, computations, scopes, counti
 #: Phrases that are many already, and so do not come again in a block.
 _TABLES = {2: [calls, formulas], 3: [calls, formulas, arithmetic]}
 _DRAWN = (jumbles.jumbled, weaving.woven)
-_LISTED = (sequences, textbook, classical, rewrites, dataflow, contexts, matrices)
+_LISTED = (sequences, textbook, classical, rewrites, dataflow, contexts, matrices, noisy)
 _PROGRAMS = (*(x for module in _LISTED for x in module.FAMILIES), *_DRAWN, wide.drafts)
 
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from noe_ref.circuits.circuit import Circuit
 from noe_ref.circuits.features import ALL_FEATURES, requirements
-from noe_ref.circuits.operations import Block, For, Gate, If, Measure, Operation, walk
+from noe_ref.circuits.operations import Block, Channel, For, Gate, If, Measure, Operation, walk
 from noe_ref.circuits.printing import registers
 from noe_ref.circuits.rewriting import renamed
 from noe_ref.conformance.cases import base
 from noe_ref.conformance.programs.pieces import moved
 from noe_ref.conformance.programs.solving import MOST_QUBITS
+from noe_ref.core.gates import pauli
 
 _PLAINEST = ("measure", "x", "h", "ry", "cx")
 _COSTS = {name: k for k, name in enumerate(dict.fromkeys((*_PLAINEST, *ALL_FEATURES)))}
@@ -92,6 +93,8 @@ def cost(op: Operation) -> int:
     if isinstance(op, Measure):
         options += (op.sign < 0) + (op.error is not None)
         options += sum("ZXY".index(letter) + 1 for letter in op.letters)
+    if isinstance(op, Channel) and not op.rates:
+        options += int(np.count_nonzero(op.operators))
     angles = sum(base.angle_cost(x) for x in op.angles if isinstance(x, float))
     return 10 * _COSTS[op.name] + 5 * options + angles + getattr(op, "times", 0)
 
@@ -117,6 +120,9 @@ def _plainer(op: Operation) -> Iterator[Sequence[Operation]]:
         for k, angle in enumerate(op.angles):
             for plain in base.plainer_angles(angle) if isinstance(angle, float) else ():
                 yield [op.replace(angles=(*op.angles[:k], plain, *op.angles[k + 1 :]))]
+    if op.name == "channel":
+        for letters in itertools.product("IXZ", repeat=len(op.qubits)):
+            yield [op.replace(operators=pauli("".join(letters))[None], weights=np.ones(1))]
     if isinstance(op, Measure):
         yield from ([unselected(op)], [op.replace(sign=1)], [op.replace(error=None)])
         for k, q in enumerate(op.qubits if op.name == "measure_pauli" else ()):

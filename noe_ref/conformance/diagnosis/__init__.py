@@ -68,7 +68,8 @@ def _not_refused(e: Evidence) -> Diagnosis | None:
 
 
 def _none_rejected(e: Evidence) -> Diagnosis | None:
-    if e.trial.result(e.case).sum() < (e.trial.shots or 0):
+    selecting = [e.case, *(case for case in e.witnesses if case.success < 1)]
+    if any(got.sum() < (e.trial.shots or 0) for _, got in e.results(selecting)):
         return None
     return "postselection rejects no shot", "every shot is kept, though rejects_shots is declared"
 

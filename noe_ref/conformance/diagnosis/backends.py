@@ -93,6 +93,10 @@ def _rounding(e: Evidence) -> Diagnosis | None:
         if all((abs(got - got.round(decimals)) < 1e-16).all() for _, got in answered):
             fits = worst <= 10.0**-decimals
             return ("rounding", f"results are rounded to {decimals} decimals") if fits else None
+    values = [x for _, got in answered for x in got.tolist()]
+    for digits in range(2, 13):
+        if worst <= 10.0**-digits and all(x == float(f"{x:.{digits}g}") for x in values):
+            return "rounding", f"results are rounded to {digits} significant digits"
     if worst > 1e-9 and all((error < 2e-7 * (8 + case.length)).all() for case, error in errors):
         return "single precision", (
             f"errors reach {worst:.1g}, like those of 32-bit floats; if that is meant, declare "

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from noe_ref.circuits.circuit import Circuit
+from noe_ref.circuits.features import NOISE
 from noe_ref.circuits.operations import Gate, If, Measure, Operation, walk
 from noe_ref.circuits.rewriting import inverse
 from noe_ref.conformance.calling import Failure
@@ -40,15 +41,21 @@ def _inverted(op: Operation) -> list[Sequence[Operation]]:
 
 
 def _fitting(trial: Trial, case: CircuitCase, edit: Replacements) -> Iterator[Operation]:
-    """The operations whose editing would give just what the backend gave."""
+    """The operations whose editing would give just what the backend gave, and mends the case.
+
+    Wrong noise can give nearly any distribution, so beside noise a fit of a gate says nothing.
+    """
 
     def only(target: Operation) -> Replacements:
         return lambda op: edit(op) if op is target else []
 
     written = list(walk(case.operations))
-    for target in written if len(written) <= _MOST_OPERATIONS else ():
+    is_noisy = not case.features.isdisjoint((*NOISE, "readout_error"))
+    suspects = [op for op in written if not (is_noisy and isinstance(op, Gate))]
+    for target in suspects if len(written) <= _MOST_OPERATIONS else ():
         for edited in solvable(map(case.edited, one_changed(case.operations, only(target)))):
-            if trial.mismatch(case, edited.distribution, trial.result(case)) is None:
+            fits = trial.mismatch(case, edited.distribution, trial.result(case)) is None
+            if fits and not trial.fails(edited):
                 yield target
 
 

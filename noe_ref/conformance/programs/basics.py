@@ -117,6 +117,7 @@ def postselection() -> dict[str, Circuit]:
         "earlier": _BELL.measure(0, postselect=1).measure(1),
         "later": _ONE.h(0).measure(0).ry(pi / 3, 0).measure(0, postselect=0),
         "generic-1": _entangled(_entangled(_generic(2, 1)).measure(0, postselect=1)).measure(1),
+        "twice": _ONE.h(0).measure(0, postselect=1).h(0).measure(0, postselect=0).measure(0),
     }
 
 

@@ -1,4 +1,4 @@
-"""Small fixed circuits with named bits, blocks, loops and noise. The vectors list them by name."""
+"""Small circuits with named bits, blocks, loops and matrices. The vectors list them by name."""
 
 from math import pi
 
@@ -109,38 +109,6 @@ def loops() -> dict[str, Circuit]:
         "on-a-register": _LOW.while_(_B == 1, lambda c: c.x(1).measure(1, "b[1]")).measure(
             1, "c[0]"
         ),
-    }
-
-
-def noise() -> dict[str, Circuit]:
-    """Each kind of noise, and its place among measurements and conditions."""
-    one, read = Circuit(1), Circuit(1).measure(0)
-    lower = np.array([[[1, 0], [0, 0.5]], [[0, 0.75**0.5], [0, 0]]])
-    return {
-        "bit-flip": one.bit_flip(0.25, 0).measure(0),
-        "phase-flip": one.h(0).phase_flip(0.25, 0).h(0).measure(0),
-        "pauli-noise": one.ry(1.0, 0).pauli_noise(0.1, 0.2, 0.4, 0).ry(-1.0, 0).measure(0),
-        "depolarize": one.depolarize(0.5, 0).measure(0),
-        "depolarize-two": Circuit(2).depolarize(0.8, 0, 1).measure(0).measure(1),
-        "amplitude-damp": one.x(0).amplitude_damp(0.25, 0).measure(0),
-        "phase-damp": one.h(0).phase_damp(0.75, 0).h(0).measure(0),
-        "channel": one.x(0).channel(lower, 0).measure(0),
-        "after-measuring": read.bit_flip(1.0, 0),
-        "between-measurements": read.bit_flip(0.25, 0).measure(0),
-        "on-a-skipped-gate": read.z(0, when=(0, 1)).bit_flip(0.25, 0, when=(0, 1)).measure(0),
-        "beside-a-condition": read.z(0, when=(0, 1)).bit_flip(0.25, 0).measure(0),
-    }
-
-
-def readout() -> dict[str, Circuit]:
-    """Measurements that are misread."""
-    one = Circuit(1)
-    return {
-        "zero-misread": one.measure(0, error=(0.25, 0.0)).measure(0),
-        "one-misread": one.x(0).measure(0, error=(0.0, 0.25)).measure(0),
-        "last": one.ry(pi / 3, 0).measure(0, error=(0.1, 0.7)),
-        "each-on-its-own": one.measure(0, error=(0.25, 0.0)).measure(0, error=(0.25, 0.0)),
-        "condition-reads-it": one.measure(0, error=(0.25, 0.0)).x(0, when=(0, 1)).measure(0),
     }
 
 

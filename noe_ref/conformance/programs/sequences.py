@@ -9,12 +9,11 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from noe_ref.circuits import noise
-from noe_ref.circuits.operations import Channel, Gate, Measure, Operation, Reset
+from noe_ref.circuits.operations import Gate, Measure, Operation, Reset
 from noe_ref.conformance.programs.drafts import Draft
 from noe_ref.conformance.programs.pieces import Pieces, batches, moved, when
 from noe_ref.conformance.programs.spelling import Layout
-from noe_ref.conformance.programs.vocabulary import is_clifford, lopsided
+from noe_ref.conformance.programs.vocabulary import is_clifford
 
 #: Chances of 0.85 and 0.35 of reading 1, which tell the two qubits apart.
 INPUT = (2.35, 1.27)
@@ -239,19 +238,6 @@ def pauli_strings(p: Pieces) -> Iterator[Draft]:
                 yield Draft(f"string-{string}-last", 2, body, shown=0)
 
 
-def noise_at_two_rates(p: Pieces) -> Iterator[Draft]:
-    """Each kind of noise twice in one place, with other numbers. A cache may know only its name."""
-    for k, op in enumerate(x for x in p.vocabulary.kinds if isinstance(x, Channel)):
-        n = len(op.qubits)
-        if op.rates:
-            other = noise.named(op.name, tuple(x / 8 for x in op.rates), op.qubits)
-        else:
-            other = op.replace(operators=lopsided(n) @ op.operators)
-        yield Draft(f"{op.name}-{k}-at-two-rates", n, [*p.entangle(n), other, *p.stir(0), op])
-    readings = [p.measure(0, x).replace(error=e) for x, e in (("a", (0.1, 0.4)), ("b", (0.3, 0.0)))]
-    yield Draft("misread-at-two-rates", 1, [*p.tilt(0, INPUT[1]), *readings], shown=0)
-
-
 def postselections(p: Pieces) -> Iterator[Draft]:
     """Postselection on each value, between each two kinds of operation."""
     before = {"nothing": [], "repeat": [p.measure(0, "b")], "partner": [p.measure(1, "b")]}
@@ -277,6 +263,5 @@ FAMILIES = (
     across_registers,
     parities,
     pauli_strings,
-    noise_at_two_rates,
     postselections,
 )
