@@ -69,7 +69,7 @@ FAULTS = [
     )(
         "controlled-rz",
         "A controlled Z rotation is run as a controlled phase.",
-        "1.13.1 1.14.0",
+        "1.16.0 1.17.0",
         ddsim,
         qasm2(2, "h q[0]; crz(2*pi) q[0],q[1]; h q[0];"),
         trigger=r"\bcrz\(",

@@ -45,14 +45,10 @@ def there_and_back(text):
     return state(text, change)
 
 
-def simple_compile(circuit):
-    from tensorcircuit.compiler.simple_compiler import simple_compile
+def merged(text):
+    from tensorcircuit.compiler.simple_compiler import merge
 
-    return simple_compile(circuit)[0]
-
-
-def compiled_state(text):
-    return state(text, simple_compile)
+    return state(text, merge)
 
 
 NEEDS = "tensorcircuit-ng=={} qiskit==1.2.4"
@@ -64,14 +60,14 @@ FAULTS = [
         "The inverse of a circuit takes S and T to be their own inverses.",
         "1.8.0 1.9.0",
         there_and_back,
-        qasm2(1, "h q[0]; s q[0]; h q[0]; t q[0]; h q[0];"),
+        qasm2(1, "h q[0]; t q[0]; h q[0];"),
         trigger=r"\b[st] ",
     ),
     in_state(
         "merged-ry",
         "Two rotations about Y are merged into one about X.",
         "1.8.0 1.9.0",
-        compiled_state,
+        merged,
         qasm2(1, "ry(0.5) q[0]; ry(0.7) q[0]; h q[0];"),
         trigger=r"\bry\(",
     ),
