@@ -94,7 +94,7 @@ class Backend:
     rejects_shots
         Postselection discards shots, so that as many are kept as its probability predicts.
     max_qubits, max_measurements
-        The largest case. By default 4 qubits; but a few cases have 6 for a backend of text, and 12
+        The largest case. By default 4 qubits; but a few cases have 9 for a backend of text, and 12
         for a compiler, and an exception at those is a refusal.
     expected_failures
         The reason for each check, by name, that is known to fail.
@@ -170,7 +170,7 @@ class Backend:
     @property
     def widest(self) -> int:
         """The most qubits that any case has."""
-        return self.max_qubits or (6 if self.takes in VERSIONS else _USUAL_QUBITS)
+        return self.max_qubits or (9 if self.takes in VERSIONS else _USUAL_QUBITS)
 
     @property
     def usual_qubits(self) -> int:

@@ -81,3 +81,18 @@ def test_a_right_program_that_is_too_wide_to_run_is_a_gap():
 
     result = checked(Compiler(after_idle_links, operations=GATES, max_qubits=70))
     assert (result.status, result.partial) == ("passed", True)
+
+
+def test_outcomes_that_overflow_a_byte():
+    def in_a_byte(text):
+        outcomes = Circuit.from_qasm(text).outcomes()
+        return {
+            bits[-8:].zfill(len(bits)) if len(bits) == 9 else bits: p
+            for bits, p in outcomes.items()
+        }
+
+    declared = GATES | {"registers"}
+    assert checked(Backend(in_a_byte, "qasm2", operations=declared)).status == "failed"
+    assert (
+        checked(Backend(in_a_byte, "qasm2", operations=declared, max_qubits=8)).status == "passed"
+    )

@@ -55,7 +55,7 @@ FAULTS = [
         "0.12.2 0.13.0",
         in_cirq,
         qasm3(2, "c[0] = measure q[0]; if (c[0]) { x q[0]; x q[1]; }"),
-        trigger=r"\bif\b",
+        trigger=r"\bif\b[^{;]*\{[^{}]*;[^{}]*;",
     ),
     fault_of("qbraid", NEEDS, NOTES)(
         "bits-from-cirq",

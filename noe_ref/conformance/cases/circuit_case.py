@@ -50,13 +50,15 @@ class CircuitCase(BaseCase):
     def __init__(self, circuit: Circuit) -> None:
         self.circuit, self.operations = circuit, circuit.operations
         self.sizes, self.n_qubits = (2,) * len(circuit.bits), circuit.n_qubits
-        self.features, self.n_measurements = features.requirements(circuit), circuit.n_measurements
+        self.features = features.requirements(circuit)
         self.length = _length(self.operations)
         self.slack = _LOOP_SLACK * ("while_" in self.features)
         self.unjudged = len(circuit.hidden_bits)
         self._texts: dict[int, str] = {}
         self.is_long_register = self.n_qubits > solving.MOST_QUBITS + 1  # a diagnosis may add one
         self.lookalikes = () if self.is_long_register else _LOOKALIKES
+        self._judged = simpler.closed_up(circuit) if self.is_long_register else circuit
+        self.n_measurements = self._judged.n_measurements
 
     def edited(self, operations: Iterable[Operation], more_qubits: int = 0) -> "CircuitCase":
         """A case with the same bits, and other operations."""
@@ -108,7 +110,7 @@ class CircuitCase(BaseCase):
     @cached_property
     def _kept(self) -> Array:
         """Each outcome's probability, before postselection scales them up."""
-        case = CircuitCase(simpler.closed_up(self.circuit)) if self.is_long_register else self
+        case = CircuitCase(self._judged) if self.is_long_register else self
         return case.weights(case.final(case.operations))
 
     @cached_property

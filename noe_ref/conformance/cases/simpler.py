@@ -55,8 +55,15 @@ def circuits(circuit: Circuit) -> Iterator[Circuit]:
 
 
 def closed_up(circuit: Circuit) -> Circuit:
-    """The circuit without the qubits that have nothing but gates of their own."""
-    telling = (op for op in circuit.operations if len(op.qubits) > 1 or not isinstance(op, Gate))
+    """The circuit without the qubits that have nothing but gates and hidden bits of their own."""
+    read = {name for op in walk(circuit.operations) for x in op.expressions() for name in x.bits}
+    unseen = set(circuit.hidden_bits) - read
+
+    def is_own(op: Operation) -> bool:
+        is_unseen = isinstance(op, Measure) and op.bit in unseen and op.postselect is None
+        return len(op.qubits) < 2 and (is_unseen or isinstance(op, Gate))
+
+    telling = itertools.filterfalse(is_own, circuit.operations)
     used = sorted({q for op in telling for q in op.qubits})
     place = np.searchsorted(used, range(circuit.n_qubits)).tolist()
     kept = tuple(op for op in circuit.operations if set(op.qubits).issubset(used))

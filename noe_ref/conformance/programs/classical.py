@@ -203,6 +203,26 @@ def orders_on_a_bit(p: Pieces) -> Iterator[Draft]:
         yield Draft("-".join(word), n, [*coins(p, ops), *start, *ops])
 
 
+def overtakings(p: Pieces) -> Iterator[Draft]:
+    """Such operations again, where one waits for a run of gates, and each write flips the bit."""
+    v = p.vocabulary
+    if v.max_qubits < 4:
+        return
+    kinds = ["read", "measure", *["negate"] * ("assign" in v)]
+    for word, late in itertools.product(itertools.product(kinds, repeat=3), range(2)):
+        if set(word) == {"read"} or word[late] == "negate":
+            continue
+        value, body = 1, [Gate("x", (3,)), p.measure(3, "a"), *[Gate("x", (late,))] * 6]
+        for q, kind in enumerate(word):
+            value ^= kind != "read"
+            if kind == "measure":
+                body += [*[Gate("x", (q,))] * value, p.measure(q, "a")]
+            else:
+                body.append(when(Gate("x", (q,))) if kind == "read" else Assign(("a",), _NOT_A))
+        read = p.read(q for q, kind in enumerate(word) if kind == "read")
+        yield Draft(f"{'-'.join(word)}-{late}-late", 4, [*body, *read], shown=0)
+
+
 def broadcast_resets(p: Pieces) -> Iterator[Draft]:
     """A reset of the whole register by one statement, with and without a condition."""
     n = min(2, p.vocabulary.max_qubits)
@@ -220,6 +240,7 @@ FAMILIES = (
     registers_that_steer_themselves,
     bitwise_on_parts,
     orders_on_a_bit,
+    overtakings,
     broadcast_resets,
     block_edges,
     blocks_at_the_ends,

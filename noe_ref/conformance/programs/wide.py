@@ -4,9 +4,9 @@ import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
 
-from noe_ref.circuits.operations import If, Operation, Reset
+from noe_ref.circuits.operations import Gate, If, Operation, Reset
 from noe_ref.conformance.programs import styles, weaving
-from noe_ref.conformance.programs.drafts import Draft
+from noe_ref.conformance.programs.drafts import WIDE, Draft
 from noe_ref.conformance.programs.pieces import Pieces, has_value
 from noe_ref.conformance.programs.solving import MOST_QUBITS
 
@@ -15,6 +15,9 @@ _PER_NETWORK, _WOVEN, _SPREAD = 4, 16, 8
 #: For each width, the numbers around which qubits are used: 9 and 10 sort wrongly as text, and
 #: others lie on both sides of the edge of a machine word.
 _EDGES = {12: (10,), 70: (32, 64)}
+#: For each width, the qubits at which an outcome may overflow its byte or its word.
+_READ_WHOLE = {9: range(1, 8), 12: (1, 2, 3, 4, 7, 8, 9, 10), 70: (5, 6, 31, 32, 37, 38, 63, 64)}
+_JUDGED = 5
 
 
 def drafts(p: Pieces) -> Iterator[Draft]:
@@ -23,7 +26,7 @@ def drafts(p: Pieces) -> Iterator[Draft]:
     families = (_networks, _many_controls, _woven) if v.widest > v.max_qubits else ()
     with p.keeping_to(dataclasses.replace(v, max_qubits=min(v.widest, MOST_QUBITS))):
         found = [draft for family in families for draft in family(p)]
-    return (draft._replace(check="width") for draft in (*found, *_spread(p)))
+    return (draft._replace(check="width") for draft in (*found, *_spread(p), *_all_read(p)))
 
 
 def _sizes(p: Pieces) -> range:
@@ -105,6 +108,23 @@ def _spread(p: Pieces) -> Iterator[Draft]:
             busy = [p.on(g, q) for g in p.vocabulary.named("hx"[k % 2]) for q in crowd]
             operations = [*busy, *draft.operations]
             yield draft._replace(operations=operations, places=_filled(near, width))
+
+
+def _all_read(p: Pieces) -> Iterator[Draft]:
+    """Every qubit of a long register is measured. A few of the answers are judged."""
+    v = p.vocabulary
+    for width, k in itertools.product(_READ_WHOLE, range(_SPREAD)):
+        if width > v.widest or v.max_measurements < _JUDGED or not {"x", "registers"} <= v.usable:
+            return
+        edges = dict.fromkeys((0, width - 1, *p.shuffled(_READ_WHOLE[width])))
+        judged = sorted(list(edges)[:_JUDGED])
+        flipped = [q for q in range(width) if p.chance(0.6) or (k < 2 and q in judged[k::2])]
+        pair = [Gate("h", (judged[1],)), Gate("cx", (judged[1], judged[-1]))] * (k % 2)
+        others = (f"{WIDE}[{j}]" for j in itertools.count())
+        bits = {q: f"c[{judged.index(q)}]" if q in judged else next(others) for q in range(width)}
+        order = range(width) if k % 4 < 3 else p.shuffled(range(width))
+        body = [*(Gate("x", (q,)) for q in flipped), *pair, *(p.measure(q, bits[q]) for q in order)]
+        yield Draft(f"all-{width}-read-{k}", width, body, shown=0)
 
 
 def _filled(first: Sequence[int], width: int) -> list[int]:
