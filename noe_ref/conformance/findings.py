@@ -52,6 +52,8 @@ class Investigator:
             return self.described(origin, *smallest, named or (None, hint(self.trial, *smallest)))
         except OutOfTime:
             return self.described(origin, *smallest, _UNNAMED)
+        except ValueError as error:  # an experiment is past a limit, and the failure still stands
+            return self.described(origin, *smallest, (None, f"it could not be examined: {error}"))
 
     def described(
         self,

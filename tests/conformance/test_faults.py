@@ -8,6 +8,7 @@ from noe_ref import Circuit
 from noe_ref.conformance import Backend, check_backend, findings
 from noe_ref.conformance.cases.base import Check
 from noe_ref.conformance.cases.circuit_case import CircuitCase
+from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.checker import Checker, Options
 from tests.conformance.diagnosed import BROKEN, RIGHT, UNLISTED
 
@@ -85,3 +86,27 @@ def test_an_exception_at_two_neighbours_in_a_long_circuit_is_not_called_drift():
     check = Check("long", lambda: {"only": CircuitCase(circuit.measure(0))}, None)
     finding = run.result(check).finding
     assert (finding.diagnosis, ".ry" in finding.code) == (None, False)
+
+
+def text_finding(body, wrong_for):
+    """The finding on a backend that flips every bit of that program alone."""
+    text = f'OPENQASM 3.0;\ninclude "stdgates.inc";\nqubit[2] q;\nbit[1] c;\n{body}\n'
+
+    def backend(given):
+        p = Circuit.from_qasm(given).distribution()
+        return p[::-1] if wrong_for in given else p
+
+    run = Checker(Backend(backend, "qasm3"), 0, Options(examples=0, constructed=False))
+    return run.result(Check("text", lambda: {"only": TextCase(text, ())}, None)).finding
+
+
+def test_a_variable_of_many_bits_neither_ends_the_run_nor_is_called_a_condition():
+    body = "int n = 1; while (c[0]) { n = 0; } x q[n]; c[0] = measure q[0];"
+    finding = text_finding(body, "while")
+    assert finding.diagnosis != "condition ignored"
+    assert "could not be examined" not in finding.explanation
+
+
+def test_the_words_that_pass_are_shown():
+    finding = text_finding("phase(0.5) q[0]; c[0] = measure q[0];", "phase")
+    assert finding.explanation.endswith("as in `p(0.5) q[0]; c[0] = measure q[0];`")

@@ -11,7 +11,7 @@ from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.cases.constructed import cases_of
 from noe_ref.conformance.checker import Checker, Options
 from noe_ref.conformance.probing import probed
-from noe_ref.conformance.programs import classical, contexts, dataflow, rewrites, sequences
+from noe_ref.conformance.programs import classical, contexts, dataflow, noisy, rewrites
 from noe_ref.conformance.programs.packing import packed
 from noe_ref.conformance.programs.pieces import Pieces
 from tests.conformance.blind.witnesses import GATE_SETS
@@ -159,7 +159,7 @@ def test_noise_that_is_remembered_by_its_name_is_caught(name):
         rule = windows(1, lambda op: op.name == name and [kept.setdefault(op.qubits, op)])
         return rule(circuit).outcomes()
 
-    assert catches(Backend(cached, "circuits", operations=EVERYTHING), sequences.noise_at_two_rates)
+    assert catches(Backend(cached, "circuits", operations=EVERYTHING), noisy.at_two_rates)
 
 
 @pytest.mark.parametrize("gates", GATE_SETS)

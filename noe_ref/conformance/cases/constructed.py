@@ -51,7 +51,7 @@ from noe_ref.conformance.programs.spelling import Phrase
 from noe_ref.conformance.programs.vocabulary import Vocabulary
 
 #: No vocabulary gives more cases than this. The budget of false alarms is shared among as many.
-MOST = 25_000
+MOST = 26_000
 _LEAST_SUCCESS = 0.02
 _TRIES = 50
 _LIKE, _PLAIN = 20, frozenset({"x", "h", "ry", "cx", "measure"})

@@ -24,6 +24,8 @@ _FORMS = {
     "barrier": "a barrier",
     "rare_syntax": "its rarer syntax",
 }
+_PREAMBLE = ("OPENQASM", "include", "qreg", "creg", "qubit", "bit[", "bit ")
+_LONGEST_SHOWN = 300  # characters
 _LOST = {"reset": "reset ignored", "swap": "swap dropped"}
 _MOST_OPERATIONS = 24  # in a longer case, one edit that fits says little
 
@@ -49,6 +51,8 @@ def _fitting(trial: Trial, case: CircuitCase, edit: Replacements) -> Iterator[Op
     def only(target: Operation) -> Replacements:
         return lambda op: edit(op) if op is target else []
 
+    if isinstance(case, TextCase) and case.circuit.hidden_bits:
+        return  # its operations come from how we read its variables, and are not in the text
     written = list(walk(case.operations))
     is_noisy = not case.features.isdisjoint((*NOISE, "readout_error"))
     suspects = [op for op in written if not (is_noisy and isinstance(op, Gate))]
@@ -96,11 +100,14 @@ def _form(e: Evidence) -> Diagnosis | None:
     if not (forms or isinstance(e.case, TextCase)):
         return None
     c = e.case.circuit
-    plain = Circuit(c.n_qubits, unspelled(c.operations), c.bits + c.hidden_bits)
-    if not e.trial.passes(CircuitCase(plain)):
+    plain = CircuitCase(Circuit(c.n_qubits, unspelled(c.operations), c.bits, c.hidden_bits))
+    if not e.trial.passes(plain):
         return None
-    how = f"without {forms[0]}" if forms else "one by one, in plain statements"
-    return "syntax", f"it is right when the same operations are written {how}"
+    how = f"without {forms[0]}" if forms else "in other words"
+    lines = plain.arguments(e.trial.backend.takes)[0].splitlines()
+    words = " ".join(x for x in lines if not x.startswith(_PREAMBLE))
+    shown = f", as in `{words}`" * (len(words) <= _LONGEST_SHOWN)
+    return "syntax", f"it is right when the same operations are written {how}{shown}"
 
 
 def _one_edit(e: Evidence) -> Diagnosis | None:

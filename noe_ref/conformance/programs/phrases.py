@@ -15,6 +15,7 @@ from noe_ref.circuits.operations import Gate, If, Operation, walk
 from noe_ref.circuits.qasm.library import DEFINITIONS
 from noe_ref.circuits.rewriting import controlled
 from noe_ref.conformance.backend import LATER_GATES
+from noe_ref.conformance.programs.lowering import lowered
 from noe_ref.conformance.programs.packing import Link
 from noe_ref.conformance.programs.pieces import Pieces, has_value, within_a_turn
 from noe_ref.conformance.programs.spelling import Phrase, phrase
@@ -122,10 +123,36 @@ _OTHER_NAMES = {
 }
 
 
+def _controlled_u(*angles: float) -> list[Operation]:
+    return lowered([gate("cu", *angles, 2, 0)], ("p", "rz", "ry", "cx"))
+
+
+#: Those of them that have angles, again with angles below zero and beyond a whole turn.
+_FAR_ANGLES: dict[int, dict[str, list[Operation]]] = {
+    2: {
+        "u1(-7.4) q[0];": [gate("p", -7.4, 0)],
+        "u2(-7.4, 8.4) q[1];": [gate("u", PI / 2, -7.4, 8.4, 1)],
+        "U(-7.4, 8.4, 4.1) q[2];": [gate("u", -7.4, 8.4, 4.1, 2)],
+        "cp(-7.4) q[2], q[1];": [gate("cp", -7.4, 2, 1)],
+        "cu3(-1.2, 0.7, -0.7) q[2], q[0];": _controlled_u(-1.2, 0.7, -0.7, 0),
+        "cu3(8.4, -4.1, 4.1) q[2], q[0];": _controlled_u(8.4, -4.1, 4.1, 0),
+        "cu(1.9, 0.5, 2.1, -1.3) q[2], q[0];": _controlled_u(1.9, 0.5, 2.1, -1.3),
+        "cu(-1.2, 4.1, 8.4, 2.1) q[2], q[0];": _controlled_u(-1.2, 4.1, 8.4, 2.1),
+    },
+    3: {
+        "u2(-7.4, 8.4) q[1];": [gate("u", PI / 2, -7.4, 8.4, 1)],
+        "U(-7.4, 8.4, 4.1) q[2];": [gate("u", -7.4, 8.4, 4.1, 2)],
+        "cphase(-1.2) q[2], q[1];": [gate("cp", -1.2, 2, 1)],
+    },
+}
+
+
 def other_names(p: Pieces) -> Iterator[Link]:
     """Each further name that the library has for a gate, and statements that do nothing."""
     for text, op in _OTHER_NAMES[p.vocabulary.version].items():
         yield from said(p, text, text, op)
+    for text, meaning in _FAR_ANGLES[p.vocabulary.version].items():
+        yield from said(p, text, text, *meaning)
 
 
 # Gates of the program's own
@@ -170,6 +197,9 @@ _DEFINED = {
     ),
     "gate g#(w) a { ry(w/(2*pi)) a; rx(w/(pi/4)) a; } ||| g#(7.0) q[0];": (
         *(gate("ry", 3.5 / PI, 0), gate("rx", 28 / PI, 0)),
+    ),
+    "gate g#(w) a { ry(w) a; } ||| g#(1.00001) q[0]; g#(1.00004) q[1];": (
+        *(gate("ry", 1.00001, 0), gate("ry", 1.00004, 1)),
     ),
     "gate g#(pi2) a { ry(pi2+pi/2) a; } ||| g#(0.5) q[0];": (gate("ry", 0.5 + PI / 2, 0),),
     "gate g#(w) a { ry(w) a; s a; } ||| g#(0.9) q;": tuple(
