@@ -52,7 +52,7 @@ FAULTS = (
     Fault(8, "qubit_one_shot", r"probabilities greater than 1", LONG.measure(0)),
     Fault(
         9,
-        "aer.(?!deferred|control_flow)",
+        "aer.(?!deferred|control_flow|noisy)",
         r"unordered_map::at",
         TWO.measure(1).x(0, when=(0, 1)).x(1).measure(1),
     ),
@@ -324,6 +324,12 @@ FAULTS = (
         "qiskit.elide",
         r"probability.*swap.*if ?\(",
         written("swap q[1], q[0]; if(c==0) x q[0];"),
+    ),
+    Fault(
+        75,
+        "cirq_passes.from_qasm",
+        r"probability.*cu3\(-",
+        written("h q[0]; cu3(-1,0,0) q[0], q[1]; h q[0];"),
     ),
 )
 #: The kit reports this, but it is what the tool documents.

@@ -1,10 +1,11 @@
 """Qiskit Aer: sampled through OpenQASM, and exact with a fresh qubit for each measurement."""
 
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
 from qiskit import QuantumCircuit, qasm2, transpile
-from qiskit_aer import AerSimulator
+from qiskit_aer import AerSimulator, noise
 
 from noe_ref.conformance import FEATURES, Backend, declare
 from validation.adapters.with_qiskit import OPERATIONS, load
@@ -61,3 +62,41 @@ def deferred(circuit):
             getattr(program, op.name)(*([] if op.angle is None else [op.angle]), *op.qubits)
     program.save_probabilities(range(n, n + m)[::-1])  # the first listed is least significant
     return AerSimulator(method="statevector").run(program).result().data()["probabilities"]
+
+
+ERRORS = {
+    "bit_flip": lambda op, p: noise.pauli_error([("X", p), ("I", 1 - p)]),
+    "phase_flip": lambda op, p: noise.pauli_error([("Z", p), ("I", 1 - p)]),
+    "pauli_noise": lambda op, *p: noise.pauli_error(
+        [*zip("XYZ", p, strict=True), ("I", max(1 - sum(p), 0))]
+    ),
+    "depolarize": lambda op, p: noise.depolarizing_error(p, len(op.qubits)),
+    "amplitude_damp": lambda op, gamma: noise.amplitude_damping_error(gamma),
+    "phase_damp": lambda op, gamma: noise.phase_damping_error(gamma),
+    "channel": lambda op: noise.kraus_error(list(op.kraus)),
+}
+NOISY = {*ERRORS, "x", "h", "s", "rx", "ry", "rz", "cx", "cz", "swap", "measure", "reset", "when"}
+
+
+def noisy_counts(circuit, shots, seed, **options):
+    """Each error stands in the circuit. Qiskit's first qubit is the least significant."""
+    program = QuantumCircuit(circuit.n_qubits, circuit.n_measurements)
+    for op in circuit.operations:
+        with program.if_test(op.when) if op.when else nullcontext():
+            if op.name in ERRORS:
+                program.append(ERRORS[op.name](op, *op.rates), op.qubits[::-1])
+            elif op.name == "measure":
+                program.measure(op.qubits[0], op.record)
+            else:
+                getattr(program, op.name)(*op.angles, *op.qubits)
+    simulator = AerSimulator(enable_truncation=False, seed_simulator=seed, **options)
+    found = simulator.run(program, shots=shots).result().get_counts()
+    return {bits[::-1]: n for bits, n in found.items()}
+
+
+def noisy(**options):
+    return Backend(partial(noisy_counts, **options), "circuits", shots=1000, operations=NOISY)
+
+
+noisy_statevector = noisy(method="statevector")
+noisy_density_matrix = noisy(method="density_matrix")

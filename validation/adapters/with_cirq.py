@@ -26,6 +26,18 @@ ROTATIONS = {
     "rzz": cirq.ZZ,
 }
 
+NOISE = {
+    "bit_flip": lambda op: cirq.bit_flip(*op.rates),
+    "phase_flip": lambda op: cirq.phase_flip(*op.rates),
+    "pauli_noise": lambda op: cirq.asymmetric_depolarize(*op.rates),
+    "depolarize": lambda op: cirq.depolarize(
+        op.rates[0] * (1 - 0.25 ** len(op.qubits)), len(op.qubits)
+    ),
+    "amplitude_damp": lambda op: cirq.amplitude_damp(*op.rates),
+    "phase_damp": lambda op: cirq.phase_damp(*op.rates),
+    "channel": lambda op: cirq.KrausChannel(list(op.kraus)),
+}
+
 
 def translate(circuit):
     """Each bit is a key. A condition reads the last measurement that has it."""
@@ -39,7 +51,11 @@ def steps(operations, measured):
             body = cirq.FrozenCircuit(steps(op.body, measured))
             step = cirq.CircuitOperation(body, repetitions=op.times, use_repetition_ids=False)
         elif op.name == "measure":
-            step = cirq.measure(*qubits, key=op.bit)
+            up, down = op.error or (0, 0)
+            confusion = {(0,): np.array([[1 - up, up], [down, 1 - down]])} if op.error else None
+            step = cirq.measure(*qubits, key=op.bit, confusion_map=confusion)
+        elif op.name in NOISE:
+            step = NOISE[op.name](op).on(*qubits)
         elif op.name == "measure_pauli":
             string = cirq.DensePauliString(op.letters, coefficient=op.sign)
             step = cirq.PauliMeasurementGate(string, key=op.bit).on(*qubits)
@@ -90,3 +106,10 @@ state_vector = backend(samples, cirq.Simulator, shots=60)
 density_matrix = backend(samples, cirq.DensityMatrixSimulator, shots=60)
 state_vector_deferred = backend(probabilities, cirq.Simulator, "reset")  # which would sample
 density_matrix_deferred = backend(probabilities, cirq.DensityMatrixSimulator)
+noisy = Backend(
+    partial(samples, simulator=cirq.Simulator),
+    "circuits",
+    shots=60,
+    precision="single",
+    operations={*state_vector.operations, *NOISE, "readout_error"} - {"measure_pauli"},
+)

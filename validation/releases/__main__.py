@@ -32,6 +32,7 @@ def runs(module, fault, seed, max_qubits):
     (faulty, cases), (fixed, _) = (
         run_of(kind(f, fault.takes, max_qubits=max_qubits), seed, timeout=HANG) for f in both
     )
+    fixed.trial.gives_mappings = True  # which a whole run would learn from the first answer
     try:
         yield faulty.trial, fixed.trial, (case for case, _ in cases)
     finally:

@@ -111,3 +111,10 @@ def fault_54():
 def fault_59():
     """Cirq's reader: lines that end as on Windows. Right: one gate."""
     return circuit_from_qasm(f"{QASM2} qreg q[1];\r\nx q[0];\r\n")
+
+
+def fault_75():
+    """Cirq's reader: H, cu3(1,0,0), cu3(-1,0,0), H and M on the control. Right: 0."""
+    text = "qreg q[2]; creg c[1]; h q[0]; cu3(1,0,0) q[0],q[1]; cu3(-1,0,0) q[0],q[1]; h q[0];"
+    circuit = circuit_from_qasm(QASM2 + text + "measure q[0] -> c[0];")
+    return cirq.Simulator().run(circuit).measurements["c_0"].item()
