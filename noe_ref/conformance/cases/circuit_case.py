@@ -25,6 +25,9 @@ from noe_ref.core.autodiff import Array, dagger
 _LEAST_SUCCESS = 1e-3  # of a postselection that shrinking may keep
 _LOOP_SLACK = 1e-9  # a simulator may stop following a loop when this much is still in it
 _WIDTH = 96
+_SHIFTABLE = features.with_implied(frozenset(features.FEATURES))
+#: Steps, each with the weight of its central difference. The second rule is of the fourth order.
+_SHIFT, _DIFFERENCES = ((np.pi / 2, 0.5),), ((1e-4, 8 / 12e-4), (2e-4, -1 / 12e-4))
 _LOOKALIKES = (*base.LOOKALIKES, *circuit_faults.LOOKALIKES, *noise_faults.LOOKALIKES)
 #: Gates that keep the basis of a measurement, and so cannot show that it disturbs.
 _CLASSICAL = {
@@ -129,15 +132,17 @@ class CircuitCase(BaseCase):
 
     @cached_property
     def jacobian(self) -> Array:
-        """By the parameter-shift rule, which holds for the rotations of FEATURES outside loops."""
+        """By the parameter-shift rule where that holds, and otherwise by differences."""
         angles = self.circuit.angles
+        rule = _SHIFT if self.features <= _SHIFTABLE else _DIFFERENCES
 
         def shifted(step: Array) -> Array:
             return self.weights(self.final(self.circuit.with_angles(angles + step).operations))
 
-        slopes = (
-            np.transpose([shifted(h) - shifted(-h) for h in np.pi / 2 * np.eye(len(angles))]) / 2
-        )
+        def slope(direction: Array) -> Array:
+            return sum(w * (shifted(h * direction) - shifted(-h * direction)) for h, w in rule)
+
+        slopes = np.transpose([slope(direction) for direction in np.eye(len(angles))])
         if "postselect" not in self.features:
             return slopes
         return (slopes - np.outer(self.distribution, slopes.sum(axis=0))) / self.success

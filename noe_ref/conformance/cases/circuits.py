@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from noe_ref.circuits.circuit import Circuit
-from noe_ref.circuits.features import FEATURES, NOISE, with_implied
+from noe_ref.circuits.features import NOISE
 from noe_ref.circuits.operations import Reset, walk
 from noe_ref.conformance.backend import VERSIONS, possible_features
 from noe_ref.conformance.cases.base import SEQUENTIAL, BaseCase, Check, Essential
@@ -16,7 +16,6 @@ from noe_ref.conformance.programs import basics, examples, noisy, texts
 Fixed = Callable[[], Mapping[str, BaseCase]]
 
 _NO_TEXT = {"measure_pauli", "rxx", "ryy", "rzz"}
-_DIFFERENTIABLE = with_implied(frozenset(FEATURES))
 _EVERYTHING = ("reset", "when", "measure_pauli")
 
 
@@ -68,7 +67,7 @@ def _using(feature: str, words: str) -> Essential:
 def _checks(takes: str) -> tuple[Check, ...]:
     text = takes in VERSIONS
     measurement = _fixed(takes, basics.measurement, *[basics.pauli] * text)
-    slopes = search(*_EVERYTHING, among=_DIFFERENTIABLE)
+    slopes = search("controlled", "noise", "if_", "for_", *_EVERYTHING)
     listed = (
         Check("measurement", measurement, search(), share=0.6, essential=SEQUENTIAL),
         Check(
@@ -173,7 +172,7 @@ def _checks(takes: str) -> tuple[Check, ...]:
         Check(
             "postselected-gradients",
             _fixed(takes, basics.postselected_gradients),
-            search("postselect", among=_DIFFERENTIABLE),
+            search("postselect"),
             "gradients",
             ("gradients", "postselect"),
             0.5,

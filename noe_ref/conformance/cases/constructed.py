@@ -16,6 +16,7 @@ from noe_ref.conformance.cases.text_case import TextCase
 from noe_ref.conformance.programs import (
     angles,
     arithmetic,
+    aspects,
     calls,
     classical,
     computations,
@@ -64,7 +65,7 @@ _PHRASES[3] = [*_PHRASES[2], selections, modifiers, computations, scopes, counti
 #: Phrases that are many already, and so do not come again in a block.
 _TABLES = {2: [calls, formulas], 3: [calls, formulas, arithmetic]}
 _DRAWN = (jumbles.jumbled, weaving.woven)
-_LISTED = (sequences, textbook, classical, rewrites, dataflow, contexts, matrices, noisy)
+_LISTED = (sequences, textbook, classical, rewrites, dataflow, contexts, matrices, noisy, aspects)
 _PROGRAMS = (*(x for module in _LISTED for x in module.FAMILIES), *_DRAWN, wide.drafts)
 
 

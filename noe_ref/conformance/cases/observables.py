@@ -76,8 +76,25 @@ def _hermitian() -> dict[str, BaseCase]:
         "one-outcome": ObservablesCase([2 * I, X]),
         "close-eigenvalues": ObservablesCase([np.diag([1, 1 + 1e-6])], None, [0.6, 0.8]),
         **{name: ObservablesCase(listed, None, start) for name, listed in scaled.items()},
+        "below-zero": ObservablesCase([np.diag([-2, 1, -1])], None, [0.6, 0, 0.8]),
+        "traceless": ObservablesCase([1.5**0.5 * np.diag([1, 0, -1])], None, [0.6, 0.8, 0]),
+        "small-and-sequential": ObservablesCase([1e-5 * X, 1e-5 * Z]),
+        "turned-multiple-of-i": generic_case(3, (0,), (2,)),
+        **{
+            f"double-at-a-tie-{k}": generic_case(8, (0,), (1, *[round(5 / 9, k) - 0.5 / 10**k] * 7))
+            for k in (6, 8, 10, 12)
+        },
         "generic-1": generic_case(3, (1, 0), (2, 0, -1)),
         "generic-2": generic_case(6, (0, 1, 0), (3, 1, 1, -2)),
+    }
+
+
+@cache
+def _mixed_hermitian() -> dict[str, BaseCase]:
+    return {
+        "small-and-sequential": ObservablesCase([1e-5 * X, 1e-5 * Z], None, np.diag([1, 0])),
+        "generic-1": generic_case(3, (1, 0), (2, 0, -1), mixed=True),
+        "generic-2": generic_case(6, (0, 1, 0), (3, 1, 1, -2), mixed=True),
     }
 
 
@@ -96,25 +113,19 @@ def _cases(
     return ObservablesCase(listed, draw(strategies.orders(n, max_length=longest)), state)
 
 
-_SEARCH = drawing(_cases)
+_SEARCH, _MIXED = drawing(_cases), drawing(partial(_cases, mixed=True))
+_HERMITIAN, _BOTH = (drawing(partial(_cases, mixed=x, binary=False)) for x in (False, True))
+_NOT_BINARY = Essential("an observable is not ±1", lambda case: not case.binary)
 
 CHECKS = (
     Check("measurement", _pure, _SEARCH, share=3, essential=SEQUENTIAL),
+    Check("mixed", _mixed, _MIXED, needs=("mixed",), essential=SEQUENTIAL),
     Check(
-        "mixed",
-        _mixed,
-        drawing(partial(_cases, mixed=True)),
-        needs=("mixed",),
-        essential=SEQUENTIAL,
+        "hermitian", _hermitian, _HERMITIAN, needs=("hermitian",), share=2, essential=_NOT_BINARY
     ),
-    Check(
-        "hermitian",
-        _hermitian,
-        drawing(partial(_cases, binary=False)),
-        needs=("hermitian",),
-        share=2,
-        essential=Essential("an observable is not ±1", lambda case: not case.binary),
-    ),
+    Check("mixed-hermitian", _mixed_hermitian, _BOTH, needs=("mixed", "hermitian"), share=0.5),
     Check("states", _pure, _SEARCH, "states", ("states",), essential=SEQUENTIAL),
+    Check("mixed-states", _mixed, _MIXED, "states", ("states", "mixed"), 0.5),
+    Check("hermitian-states", _hermitian, _HERMITIAN, "states", ("states", "hermitian"), 0.5),
     Check("seeds", lambda: {"two-coins": _paulis("X Z")}, _SEARCH, "seeds", ("shots",), 0.2),
 )

@@ -153,7 +153,8 @@ class ObservablesCase(BaseCase):
         return ObservablesCase(self.observables, self.order[k : k + 1], self.state)
 
     def all_possible(self) -> BaseCase:
-        return generic_case(len(self.state), range(len(self.order)), mixed=self.state.ndim == 2)
+        other = generic_case(len(self.state), range(len(self.order)))
+        return ObservablesCase(other.observables, other.order, self.state)
 
     def without_repeats(self) -> BaseCase | None:
         if len(set(self.order)) == len(self.order):
@@ -169,9 +170,11 @@ class ObservablesCase(BaseCase):
         """Whether every observable has the eigenvalues ±1."""
         return all(map(_is_binary, self.measurements))
 
-    def rescaled(self) -> BaseCase:
-        """The case with each observable's largest eigenvalue brought to between 1 and 2."""
+    def rescaled(self) -> BaseCase | None:
+        """The case with each observable's norm brought near 1, or None if each is near already."""
         norms = [np.linalg.norm(q, 2) or 1.0 for q in self.observables]
+        if all(0.1 < norms[k] < 10 for k in self.order):
+            return None
         scaled = [q * (1.5 / norm) for q, norm in zip(self.observables, norms, strict=True)]
         return ObservablesCase(scaled, self.order, self.state)
 

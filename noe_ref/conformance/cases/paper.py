@@ -160,6 +160,7 @@ def _measurement() -> dict[str, BaseCase]:
         "small-tilt": _tilted(2e-7, 0, (0,)),
         "tiny-tilt": _tilted(2e-10, 0, (0,)),
         "small-branch": _tilted(2e-6, math.pi / 2),
+        "many-turns": _tilted(7.0, -20.0),
         "generic-1": _generic(0, 1),
         "generic-2": _generic(1, 0, 1),
         "generic-3": _generic(1, 2, 0),
@@ -173,6 +174,7 @@ def _gradients() -> dict[str, BaseCase]:
         "tilted": _tilted(math.pi / 4, math.pi / 2),
         "at-zero": _tilted(0, 0),
         "at-pi": _tilted(math.pi, math.pi),
+        "near-zero": _tilted(1e-6, 0),
         "generic-1": _generic(1, 0),
         "generic-2": _generic(0, 2, 0),
     }

@@ -8,6 +8,7 @@ from noe_ref.conformance.cases.circuit_case import CircuitCase
 from noe_ref.conformance.cases.observables_case import ObservablesCase
 from noe_ref.conformance.diagnosis.evidence import Diagnosis, Evidence
 from noe_ref.conformance.precision import tolerance
+from noe_ref.conformance.programs import basics
 from noe_ref.core import outcomes
 from noe_ref.core.autodiff import Array
 
@@ -76,7 +77,7 @@ def _drift(e: Evidence) -> Diagnosis | None:
         return None
     if e.failure.kind == "values":
         error = abs(e.trial.result(e.case) - e.case.distribution).max()
-        if error > 1e-3:
+        if error > 1e-3 or e.right_on(list(map(CircuitCase, basics.depth().values()))):
             return None
     return "rounding drift", (
         f"it takes {e.case.length} operations to fail, and as many gates that do not round pass"
@@ -113,7 +114,7 @@ def _grouping(e: Evidence) -> Diagnosis | None:
     if got.ndim == 1 and len(got) != due and abs(got.sum() - 1) < 1e-6:
         if len(got) > due or not case.binary:
             return name, f"{len(got)} outcomes came, not {due}: each distinct eigenvalue has one"
-    elif not case.binary and e.trial.passes(case.rescaled()):
+    elif not case.binary and len(set(case.order)) == 1 and e.trial.passes(case.rescaled()):
         return name, "the same observables at a scale near 1 are measured rightly"
     return None
 
@@ -125,11 +126,17 @@ def _dropped_outcomes(e: Evidence) -> Diagnosis | None:
     kept = np.sort(np.argsort(-p, kind="stable")[: len(got)])
     if np.delete(p, kept).max() > 1e-12 or not abs(got - p[kept]).max(initial=0) < 1e-6:
         return None
+    if not any(e.trial.fails(w) for w in e.related() if _is_plainly_certain(w)):
+        return None  # it may have merged two eigenvalues
     return "impossible branch", "outcomes of probability zero must keep their places, as zeros"
 
 
+def _is_plainly_certain(case: BaseCase) -> bool:
+    return case.distribution.min() <= 1e-12 and getattr(case, "binary", True)
+
+
 def _impossible_branch(e: Evidence) -> Diagnosis | None:
-    if e.case.distribution.min() > 1e-12 or not e.trial.passes(e.case.all_possible()):
+    if not _is_plainly_certain(e.case) or not e.trial.passes(e.case.all_possible()):
         return None
     certain = (w for w in e.witnesses if w.distribution.min() <= 1e-12)
     if isinstance(e.case, CircuitCase) and not any(map(e.trial.fails, certain)):
@@ -172,7 +179,7 @@ def _eigenvector(e: Evidence) -> Diagnosis | None:
         return None
     if not e.right_on(repeats) or not all(map(e.trial.passes, [case.repeated(), *simple])):
         return None
-    if e.may_be_other_observables():
+    if e.may_be_other_observables() or e.right_on([w for w in e.generic if w.n_qubits > 1]):
         return None
     return "collapses to an eigenvector", (
         "answers repeat, but the state within a degenerate eigenspace is lost; it must be "

@@ -17,6 +17,7 @@ from noe_ref.conformance.programs.vocabulary import is_clifford
 
 #: Chances of 0.85 and 0.35 of reading 1, which tell the two qubits apart.
 INPUT = (2.35, 1.27)
+_SLIGHT = 4e-7  # an angle that a compiler may drop, and an exact simulator may not
 #: Gates that take |0> to each axis. Backwards, they take that axis to Z, up to its sign.
 _AXES = {"x": ("h",), "y": ("h", "s"), "z": ()}
 
@@ -238,6 +239,24 @@ def pauli_strings(p: Pieces) -> Iterator[Draft]:
                 yield Draft(f"string-{string}-last", 2, body, shown=0)
 
 
+def slight_turns(p: Pieces) -> Iterator[Draft]:
+    """Faint entanglement and faint rotations, which a threshold may take for none.
+
+    The turns of the readout make the error as large as the amplitude, and not as its square.
+    """
+    v = p.vocabulary
+    for k, g in enumerate(v.gates if v.generic and not v.sampled else ()):
+        n = len(g.qubits)
+        if n > 1:
+            faint = [*p.tilt(0, _SLIGHT), *p.stir(*range(1, n)), p.on(g)]
+            yield Draft(f"faint-into-{g.name}-{k}", n, faint)
+        if g.angles:
+            slight = g.replace(angles=(_SLIGHT,) * len(g.angles))
+            fence = [Gate("cx", (0, 1))] * ("cx" in v and v.max_qubits > 1)  # against fusion
+            n = max(n, 2 * len(fence))
+            yield Draft(f"faint-{g.name}-{k}", n, [*p.stir(*range(n)), *fence, slight, *fence])
+
+
 def postselections(p: Pieces) -> Iterator[Draft]:
     """Postselection on each value, between each two kinds of operation."""
     before = {"nothing": [], "repeat": [p.measure(0, "b")], "partner": [p.measure(1, "b")]}
@@ -263,5 +282,6 @@ FAMILIES = (
     across_registers,
     parities,
     pauli_strings,
+    slight_turns,
     postselections,
 )

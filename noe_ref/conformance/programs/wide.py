@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
 
-from noe_ref.circuits.operations import Gate, If, Operation, Reset
+from noe_ref.circuits.operations import Gate, If, Measure, Operation, Reset
 from noe_ref.conformance.programs import styles, weaving
 from noe_ref.conformance.programs.drafts import WIDE, Draft
 from noe_ref.conformance.programs.pieces import Pieces, has_value
@@ -26,7 +26,10 @@ def drafts(p: Pieces) -> Iterator[Draft]:
     families = (_networks, _many_controls, _woven) if v.widest > v.max_qubits else ()
     with p.keeping_to(dataclasses.replace(v, max_qubits=min(v.widest, MOST_QUBITS))):
         found = [draft for family in families for draft in family(p)]
-    return (draft._replace(check="width") for draft in (*found, *_spread(p), *_all_read(p)))
+    return (
+        draft._replace(check="width")
+        for draft in (*found, *_spread(p), *_all_read(p), *_strings(p))
+    )
 
 
 def _sizes(p: Pieces) -> range:
@@ -125,6 +128,17 @@ def _all_read(p: Pieces) -> Iterator[Draft]:
         order = range(width) if k % 4 < 3 else p.shuffled(range(width))
         body = [*(Gate("x", (q,)) for q in flipped), *pair, *(p.measure(q, bits[q]) for q in order)]
         yield Draft(f"all-{width}-read-{k}", width, body, shown=0)
+
+
+def _strings(p: Pieces) -> Iterator[Draft]:
+    """Pauli strings on a Bell pair that lies across an edge."""
+    for width, edges in _EDGES.items():
+        for edge, letters in itertools.product(edges, ("XX", "YY", "ZZ", "XZ")):
+            string = Measure((0, 1), "a", letters=letters, name="measure_pauli")
+            body = [Gate("h", (0,)), Gate("cx", (0, 1)), string, *p.read([0, 1])]
+            if width <= p.vocabulary.widest:
+                places = _filled((edge - 1, edge), width)
+                yield Draft(f"{letters}-across-{edge}", 2, body, 0, places)
 
 
 def _filled(first: Sequence[int], width: int) -> list[int]:

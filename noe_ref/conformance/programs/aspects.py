@@ -1,0 +1,78 @@
+"""Circuits for a backend's gradients and final states, with all that it declares."""
+
+import math
+from collections.abc import Iterator
+
+from noe_ref.circuits.expressions import bit
+from noe_ref.circuits.operations import Assign, For, Gate, If, Operation, Reset, While
+from noe_ref.conformance.programs.drafts import Draft
+from noe_ref.conformance.programs.pieces import Pieces, has_value, when
+
+#: Angles at which a gate is the identity, or nearly, and yet has a slope.
+_IDLE = {"zero": 0.0, "tiny": 1e-6, "a-turn": math.tau}
+_A = has_value("a", 1)
+#: Beyond the kinds of a vocabulary.
+_MORE = (
+    *(Gate("gphase", (0,), (1.0,), None, (value,)) for value in (0, 1)),
+    Gate("ry", (0, 1, 2), (1.0,), None, (1, 0)),
+    Reset((0,)),
+)
+
+
+def _each_kind(p: Pieces) -> Iterator[tuple[str, Operation]]:
+    """Each gate and kind of noise with a name."""
+    v = p.vocabulary
+    kinds = [*v.kinds, *(op for op in _MORE if len(op.qubits) <= v.max_qubits)]
+    for k, kind in enumerate(kinds if not v.version else ()):
+        yield f"{kind.name}-{k}", p.anywhere(kind, max(len(kind.qubits), min(2, v.max_qubits)))
+
+
+def _width(op: Operation) -> int:
+    return max(op.qubits, default=0) + 1
+
+
+def _in_blocks(p: Pieces) -> dict[str, list[Operation]]:
+    """Turns of qubit 0 in each kind of block, where the bit a is a coin of qubit 1."""
+    first, second, third = (tuple(p.stir(0)) for _ in range(3))
+    again = (Reset((1,)), *p.tilt(1, 0.8), p.measure(1, "a"))
+    found: dict[str, list[Operation]] = {
+        "conditions": [*map(when, first), *(when(op, value=0) for op in second)],
+        "never": [p.measure(0, "b"), *(when(op, "b") for op in first), *second],
+        "if": [If(_A, first), *second],
+        "else": [If(_A, first, second), *third],
+        "for": [For(6, first), *second],
+        "for-in-for": [For(2, (*first, For(3, second)))],
+        "measuring-for": [For(3, (*first, p.measure(0, "d")))],
+        "while": [While(_A, (*first, *again)), *second],
+        "assigned": [*first, Assign(("a",), ~bit("a")), *map(when, second)],
+        "misread": [*first, p.measure(0, "a").replace(error=(0.1, 0.3)), *map(when, second)],
+    }
+    if {"registers", "expressions", "ry"} <= p.vocabulary.features:
+        reading = Gate("ry", (0,), (0.9 * bit("r[0]"),))
+        found["read-angle"] = [*p.coin("r[0]", 1), *first, reading, *second]
+    return {} if p.vocabulary.version else {k: [*p.coin("a", 1), *x] for k, x in found.items()}
+
+
+def slopes(p: Pieces) -> Iterator[Draft]:
+    """Angles in, before and after each kind of operation, and in each kind of block."""
+    for name, op in _each_kind(p):
+        n, special = _width(op), _IDLE if op.angles else {}
+        forms = {k: op.replace(angles=(x,) * len(op.angles)) for k, x in special.items()}
+        for label, form in {"generic": op, **forms}.items():
+            yield Draft(f"slope-{name}-{label}", n, [*p.stir(*range(n)), form], check="gradients")
+    for name, body in _in_blocks(p).items():
+        yield Draft(f"slope-{name}", 2, body, shown=1, check="gradients")
+    yield Draft("slope-of-a-rare-answer", 1, [*p.tilt(0, 1e-6), *p.read([0])], 0, check="gradients")
+
+
+def final_states(p: Pieces) -> Iterator[Draft]:
+    """Each kind of operation and of block after the last measurement, where no bit shows it."""
+    for name, op in _each_kind(p):
+        n = _width(op)
+        body = [*p.coin("a"), *p.entangle(n), op]
+        yield Draft(f"state-after-{name}", n, body, shown=0, check="states")
+    for name, body in _in_blocks(p).items():
+        yield Draft(f"state-after-{name}", 2, body, shown=0, check="states")
+
+
+FAMILIES = (slopes, final_states)

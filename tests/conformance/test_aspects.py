@@ -1,0 +1,90 @@
+"""Gradients and final states are checked on all that a backend declares."""
+
+import numpy as np
+import pytest
+from autograd import jacobian
+
+from noe_ref import Circuit
+from noe_ref.circuits.operations import For
+from noe_ref.conformance import Backend
+from noe_ref.conformance.cases.circuit_case import CircuitCase
+from noe_ref.conformance.checker import Checker, Options
+from tests.conformance import subjects
+from tests.conformance.backends import final_states, luders
+from tests.support import assert_close
+
+
+def result(backend, name, examples=0):
+    checker = Checker(backend, 0, Options(examples=examples))
+    return checker.result(next(check for check in checker.checks if check.name == name))
+
+
+def by_autograd(circuit):
+    return jacobian(lambda t: circuit.with_angles(t).distribution())(circuit.angles)
+
+
+def by_two_shifts(circuit):
+    steps = np.pi / 2 * np.eye(len(circuit.angles))
+    up, down = (circuit.with_angles(circuit.angles + x).distribution() for x in (steps, -steps))
+    return (up - down).T / 2
+
+
+def with_gradients(gradients, operations):
+    return Backend(Circuit.distribution, "circuits", gradients=gradients, operations=operations)
+
+
+@pytest.mark.parametrize("operations", [subjects.EVERYTHING, {"u", "cx", "measure"}])
+def test_right_gradients_pass(operations):
+    found = result(with_gradients(by_autograd, operations), "gradients", examples=10)
+    assert (found.status, found.partial) == ("passed", False)
+
+
+@pytest.mark.parametrize(
+    ("more", "status"), [("p", "passed"), ("crx", "failed"), ("for_", "failed")]
+)
+def test_two_shifts_are_wrong_under_a_control_and_in_a_loop(more, status):
+    backend = with_gradients(by_two_shifts, {"rx", "ry", "cx", "measure", more})
+    assert result(backend, "gradients").status == status
+
+
+def test_differences_give_the_slope_of_a_loop():
+    """Twenty turns by t give 1 with chance sin²(10 t)."""
+    case = CircuitCase(Circuit(1, [For(20, Circuit(1).ry(0.3, 0).operations)]).measure(0))
+    assert_close(case.jacobian[1], [10 * np.sin(6.0)], 1e-9)
+
+
+@pytest.mark.parametrize("lost", [None, "swap", "bit_flip"])
+def test_an_operation_after_the_last_measurement_shows_in_the_states(lost):
+    def states(circuit):
+        *early, last = circuit.operations
+        kept = subjects.rebuilt(circuit, early if last.name == lost else [*early, last])
+        found, zero = kept.density_matrices(), np.zeros((2**circuit.n_qubits,) * 2)
+        keys = (f"{k:0{len(circuit.bits)}b}" for k in range(2 ** len(circuit.bits)))
+        return [found.get(key, zero) for key in keys]
+
+    backend = Backend(
+        Circuit.distribution, "circuits", states=states, operations=subjects.EVERYTHING
+    )
+    assert result(backend, "states").status == ("failed" if lost else "passed")
+
+
+def test_states_are_asked_of_a_mixed_start():
+    def conjugated(observables, order, state):
+        found = final_states(observables, order, state)
+        return found.conj() if state.ndim == 2 else found
+
+    backend = Backend(luders, mixed=True, states=conjugated)
+    assert [result(backend, x).status for x in ("states", "mixed-states")] == ["passed", "failed"]
+
+
+def test_a_threshold_on_faint_entanglement_is_caught():
+    def rule(turn, link):
+        is_faint = turn.name == "ry" and abs(turn.angle) < 1e-5
+        return is_faint and link.qubits != turn.qubits and [link]
+
+    backend = Backend(
+        subjects.simulating(subjects.windows(2, rule)),
+        "circuits",
+        operations={"rx", "ry", "cx", "measure"},
+    )
+    assert result(backend, "measurement").status == "failed"
