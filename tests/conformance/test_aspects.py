@@ -58,9 +58,7 @@ def test_an_operation_after_the_last_measurement_shows_in_the_states(lost):
     def states(circuit):
         *early, last = circuit.operations
         kept = subjects.rebuilt(circuit, early if last.name == lost else [*early, last])
-        found, zero = kept.density_matrices(), np.zeros((2**circuit.n_qubits,) * 2)
-        keys = (f"{k:0{len(circuit.bits)}b}" for k in range(2 ** len(circuit.bits)))
-        return [found.get(key, zero) for key in keys]
+        return kept.density_matrices()
 
     backend = Backend(
         Circuit.distribution, "circuits", states=states, operations=subjects.EVERYTHING

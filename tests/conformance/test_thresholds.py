@@ -216,7 +216,8 @@ def test_shots_come_as_counts_or_as_rows():
 
 def test_the_budget_of_false_alarms_is_shared_among_all_the_cases():
     checker = Checker(Backend(lambda *case: 0), 0, Options(examples=10))
-    fixed, random = 21 + 6 + 9 + 21 + 2 * 1, 30 + 10 + 20 + 10 + 2 * 2  # seeds are tested twice
+    fixed = 2 * (21 + 6 + 17) + 3 + 2 * 1  # most come again for states, and seeds are tested twice
+    random = 30 + 10 + 20 + 5 + (10 + 5 + 5) + 2 * 2
     assert_close(checker.trial.level * (fixed + random) / statistics.FALSE_ALARMS, 1)
     whole, quick = (
         Checker(Backend(Circuit.outcomes, "circuits"), 0, Options(constructed=x)).trial.level
@@ -224,7 +225,7 @@ def test_the_budget_of_false_alarms_is_shared_among_all_the_cases():
     )
     none = Checker(Backend(Circuit.outcomes, "circuits"), 0, Options(0, constructed=False))
     assert round(statistics.FALSE_ALARMS * (1 / quick - 1 / none.trial.level)) == 455
-    assert round(statistics.FALSE_ALARMS * (1 / whole - 1 / quick)) == 25_000
+    assert round(statistics.FALSE_ALARMS * (1 / whole - 1 / quick)) == 26_000
 
 
 def flips(seed, n):

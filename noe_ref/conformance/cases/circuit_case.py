@@ -140,7 +140,8 @@ class CircuitCase(BaseCase):
             return self.weights(self.final(self.circuit.with_angles(angles + step).operations))
 
         def slope(direction: Array) -> Array:
-            return sum(w * (shifted(h * direction) - shifted(-h * direction)) for h, w in rule)
+            terms = [w * (shifted(h * direction) - shifted(-h * direction)) for h, w in rule]
+            return np.sum(terms, axis=0)
 
         slopes = np.transpose([slope(direction) for direction in np.eye(len(angles))])
         if "postselect" not in self.features:

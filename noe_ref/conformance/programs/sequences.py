@@ -252,7 +252,7 @@ def slight_turns(p: Pieces) -> Iterator[Draft]:
             yield Draft(f"faint-into-{g.name}-{k}", n, faint)
         if g.angles:
             slight = g.replace(angles=(_SLIGHT,) * len(g.angles))
-            fence = [Gate("cx", (0, 1))] * ("cx" in v and v.max_qubits > 1)  # against fusion
+            fence = [Gate("cx", (1, 0))] * ("cx" in v and v.max_qubits > 1)  # against fusion
             n = max(n, 2 * len(fence))
             yield Draft(f"faint-{g.name}-{k}", n, [*p.stir(*range(n)), *fence, slight, *fence])
 
