@@ -12,7 +12,7 @@ from autograd import jacobian
 
 from noe_ref.conformance import statistics
 from noe_ref.conformance.answers import as_numbers, as_shots, from_mapping
-from noe_ref.conformance.backend import PROGRAMS, Backend, Compiler
+from noe_ref.conformance.backend import PROGRAMS, SIZE, Backend, Compiler
 from noe_ref.conformance.calling import Caller, Failure
 from noe_ref.conformance.cases.base import BaseCase
 from noe_ref.conformance.precision import loose_tolerance, tolerance
@@ -51,6 +51,10 @@ class Trial:
         self.shots = backend.shots
         #: Whether it has answered with {bits: number}.
         self.gives_mappings = False
+        #: Whether it has given states as kets, which cannot hold a mixture.
+        self._gives_kets = False
+        #: The fewest qubits at which it stalled, though it has not declared so many.
+        self._too_wide = math.inf
         #: Whether it takes the angles of gates modulo 2π.
         self.wraps = False
         #: Whether it is a backend of circuits whose operations can have no condition.
@@ -64,6 +68,8 @@ class Trial:
         backend = self.backend
         if case.n_qubits > backend.widest or case.n_measurements > backend.max_measurements:
             raise Undeclared("larger than max_qubits or max_measurements")
+        if case.n_qubits >= self._too_wide:
+            raise Undeclared("too slow on so many qubits")
         if missing := case.features - self.features:
             raise Undeclared(f"{min(missing)} is not among the operations")
         if self.only_blocks and case.has_conditions:
@@ -82,6 +88,9 @@ class Trial:
             except Failure as failure:
                 if failure.kind == "raised" and (rare := self._rarities(case)):
                     raise NotImplementedError(f"refused {min(rare)}") from None
+                if failure.kind == "hang" and self._may_be_too_wide(case):
+                    self._too_wide = case.n_qubits
+                    raise NotImplementedError("too slow on so many qubits") from None
                 failure.aspect = judged
                 return failure
         return None
@@ -172,6 +181,11 @@ class Trial:
         rare += ["so many qubits"] * undeclared
         return rare + ["arithmetic"] * (self.backend.takes == "circuits" and case.has_arithmetic)
 
+    def _may_be_too_wide(self, case: BaseCase) -> bool:
+        """Whether a plain simulator may take minutes over the case, and has not declared it."""
+        is_simulated = not isinstance(self.backend, Compiler) and self.backend.max_qubits is None
+        return is_simulated and case.n_qubits > SIZE.most
+
     def _may_keep_none(self, case: BaseCase) -> bool:
         return self.shots is not None and (1 - case.success) ** self.shots >= self.level / 4
 
@@ -237,9 +251,19 @@ class Trial:
     def _judge_states(self, case: BaseCase) -> None:
         def density_matrices(answer: Any, shape: tuple[int, ...]) -> Array:
             got = as_numbers(answer, "states", shape[:2], shape, dtype=complex)
+            self._gives_kets |= got.ndim == 2
             return got if got.ndim == 3 else got[:, :, None] * got[:, None, :].conj()
 
-        self._judge_array(case, "states", case.states(), density_matrices)
+        expected = case.states()
+        try:
+            self._judge_array(case, "states", expected, density_matrices)
+        except Failure as failure:
+            if not self._gives_kets or np.linalg.matrix_rank(expected, tol=1e-9).max() < 2:
+                raise
+            if failure.kind == "raised":
+                raise NotImplementedError("a ket cannot hold a mixed state") from None
+            failure.message += ". A state here is mixed, so it needs a density matrix"
+            raise
 
     def _judge_gradients(self, case: BaseCase) -> None:
         if not case.differentiable()[0].size:

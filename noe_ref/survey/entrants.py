@@ -1,6 +1,7 @@
 """Which models take part in a comparison, and which rivals are missing from it."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain, count
 from typing import TypeAlias
 
 import numpy as np
@@ -86,5 +87,9 @@ def challengers(tasks: CountedTasks, fitted: Mapping[str, Model]) -> dict[str, M
     most = max((m.states for m in models if isinstance(m, HiddenMarkovModel)), default=np.inf)
     larger = (f"hidden-markov:{size}" for size in HiddenMarkovModel.sizes_tried if size > most)
     names = ("carry-over:2", "carry-over:3", *larger)
-    usual = {name + "#2" * (name in fitted): _usual(name, tasks) for name in names}
-    return {name: x for name, x in usual.items() if isinstance(x, Model) and x not in models}
+    more: dict[str, Model] = {}
+    for name in names:
+        if isinstance(model := _usual(name, tasks), Model) and model not in models:
+            labels = chain([name], (f"{name}#{k}" for k in count(2)))
+            more[next(label for label in labels if label not in fitted)] = model
+    return more

@@ -86,3 +86,12 @@ def test_a_threshold_on_faint_entanglement_is_caught():
         operations={"rx", "ry", "cx", "measure"},
     )
     assert result(backend, "measurement").status == "failed"
+
+
+def test_a_backend_of_kets_may_refuse_a_mixed_state():
+    operations = {"h", "x", "rx", "ry", "cx", "measure", "bit_flip"}
+    backend = Backend(
+        Circuit.distribution, "circuits", states=Circuit.branches, operations=operations
+    )
+    found = result(backend, "states")
+    assert (found.status, found.partial) == ("passed", True)

@@ -114,9 +114,10 @@ def result(backend, name, constructed=False):
 
 @pytest.mark.parametrize("sampled", [False, True])
 @pytest.mark.parametrize("name", FAULTS)
-def test_a_fault_is_caught_by_the_fixed_cases(name, sampled):
+def test_a_fault_is_caught_and_named(name, sampled):
     check, diagnosis, outcomes = FAULTS[name]
-    found = result(subjects.backend(outcomes, "circuits", sampled, operations=OPERATIONS), check)
+    backend = subjects.backend(outcomes, "circuits", sampled, operations=OPERATIONS)
+    found = result(backend, check, constructed=sampled and name == "small rates")
     assert (found.status, found.finding.diagnosis) == ("failed", diagnosis)
 
 
@@ -151,7 +152,6 @@ def test_a_backend_that_rejects_some_shots_is_not_said_to_reject_none():
     ("name", "right"),
     [
         ("depolarize-three", [9 / 16, *[1 / 16] * 7]),
-        ("small-rates-add-up", [(1 + 0.996**120) / 2, (1 - 0.996**120) / 2]),
         ("channel-qubits-reversed", [1 / 4, 3 / 4, 0, 0]),
         ("channel-not-conjugated", [7 / 8, 1 / 8]),
         ("channel-in-another-basis", [(2 + 3**0.5) / 4, (2 - 3**0.5) / 4]),

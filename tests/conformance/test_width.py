@@ -1,20 +1,21 @@
 """Programs on more than four qubits, and backends that take only some shapes of program."""
 
 import re
+import time
 
 import pytest
 
 from noe_ref import Circuit
 from noe_ref.circuits.operations import Gate, walk
-from noe_ref.conformance import Backend, Compiler
+from noe_ref.conformance import Backend, Compiler, findings
 from noe_ref.conformance.checker import Checker, Options
 from tests.conformance.subjects import reading, simulating, windows
 
 GATES = {"x", "h", "ry", "rx", "rz", "cx", "measure"}
 
 
-def checked(subject, name="width"):
-    checker = Checker(subject, 0, Options())
+def checked(subject, name="width", **options):
+    checker = Checker(subject, 0, Options(**options))
     return checker.result(next(check for check in checker.checks if check.name == name))
 
 
@@ -96,3 +97,15 @@ def test_outcomes_that_overflow_a_byte():
     assert (
         checked(Backend(in_a_byte, "qasm2", operations=declared, max_qubits=8)).status == "passed"
     )
+
+
+@pytest.mark.parametrize(("most", "status"), [(None, "passed"), (9, "failed")])
+def test_a_hang_on_nine_qubits_is_a_fault_only_if_they_were_declared(most, status, monkeypatch):
+    monkeypatch.setattr(findings, "_MOST_HANGS", 1)  # shrinking would wait for each
+
+    def slow(text):
+        time.sleep(60 * ("q[9];" in text))
+        return Circuit.from_qasm(text).outcomes()
+
+    backend = Backend(slow, "qasm2", operations=GATES | {"registers"}, max_qubits=most)
+    assert checked(backend, timeout=2).status == status

@@ -22,7 +22,6 @@ def noise() -> dict[str, Circuit]:
     """Each kind of noise, and its place among measurements and conditions."""
     read = _ONE.measure(0)
     lower = np.array([[[1, 0], [0, 0.5]], [[0, 0.75**0.5], [0, 0]]])
-    slight = Circuit(1, _ONE.bit_flip(_SMALL, 0).operations * _OFTEN)
     return {
         "bit-flip": _ONE.bit_flip(0.25, 0).measure(0),
         "phase-flip": _ONE.h(0).phase_flip(0.25, 0).h(0).measure(0),
@@ -43,7 +42,7 @@ def noise() -> dict[str, Circuit]:
         "damping-keeps-coherence": _ONE.h(0).amplitude_damp(0.75, 0).ry(-pi / 6, 0).measure(0),
         "each-on-its-own": _TWO.bit_flip(0.5, 0).bit_flip(0.5, 1).measure(0).measure(1),
         "two-rates": _ONE.bit_flip(0.0625, 0).bit_flip(0.75, 0).measure(0),
-        "small-rates-add-up": slight.measure(0),
+        "small-rate": _ONE.bit_flip(_SMALL, 0).measure(0),
     }
 
 
@@ -105,10 +104,12 @@ def at_two_rates(p: Pieces) -> Iterator[Draft]:
 
 def at_extreme_rates(p: Pieces) -> Iterator[Draft]:
     """Noise that never acts, that always does, and that is slight but frequent."""
+    often = _OFTEN if p.vocabulary.sampled else 1  # an exact backend may branch at each
     for k, op in enumerate(x for x in _kinds(p) if x.rates):
         n = len(op.qubits)
-        for rate, times in ((0.0, 1), (1e-6, 1), (_SMALL, _OFTEN), (1.0, 1)):
-            body = [*p.entangle(n), *[_at(op, rate)] * times]
+        start = [x for q in range(n) for x in p.tilt(q, 2.3)]  # far from every axis
+        for rate, times in ((0.0, 1), (1e-6, 1), (_SMALL, often), (1.0, 1)):
+            body = [*start, *[_at(op, rate)] * times]
             yield Draft(f"{op.name}-{k}-at-{rate}", n, body)
 
 
