@@ -111,10 +111,12 @@ def _grouping(e: Evidence) -> Diagnosis | None:
     if not isinstance(case, ObservablesCase) or got is None:
         return None
     name, due = "eigenvalue grouping", len(case.distribution)
+    # With several observables and no repeated eigenvalue, the scale may spoil something else.
+    may_group = len(set(case.order)) == 1 or min(case.sizes) < len(case.state)
     if got.ndim == 1 and len(got) != due and abs(got.sum() - 1) < 1e-6:
         if len(got) > due or not case.binary:
             return name, f"{len(got)} outcomes came, not {due}: each distinct eigenvalue has one"
-    elif not case.binary and len(set(case.order)) == 1 and e.trial.passes(case.rescaled()):
+    elif not case.binary and may_group and e.trial.passes(case.rescaled()):
         return name, "the same observables at a scale near 1 are measured rightly"
     return None
 
