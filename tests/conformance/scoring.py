@@ -23,6 +23,12 @@ def subject(rewrite, takes, way, operations=None):
     )
 
 
+def result_of(subject, name, **options):
+    """The result of one check, under seed 0."""
+    checker = Checker(subject, 0, Options(**options))
+    return checker.result(next(check for check in checker.checks if check.name == name))
+
+
 def run_of(backend, seed, **options):
     """A default run's checker, and its cases with the aspect that each is judged on."""
     checker = Checker(backend, seed, Options(**options))

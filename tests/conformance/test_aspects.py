@@ -8,15 +8,14 @@ from noe_ref import Circuit
 from noe_ref.circuits.operations import For
 from noe_ref.conformance import Backend
 from noe_ref.conformance.cases.circuit_case import CircuitCase
-from noe_ref.conformance.checker import Checker, Options
 from tests.conformance import subjects
 from tests.conformance.backends import final_states, luders
+from tests.conformance.scoring import result_of
 from tests.support import assert_close
 
 
 def result(backend, name, examples=0):
-    checker = Checker(backend, 0, Options(examples=examples))
-    return checker.result(next(check for check in checker.checks if check.name == name))
+    return result_of(backend, name, examples=examples)
 
 
 def by_autograd(circuit):

@@ -20,8 +20,9 @@ from noe_ref.conformance import (
     probing,
     pytest_checks,
 )
-from noe_ref.conformance.checker import Checker, Interrupted, Options
+from noe_ref.conformance.checker import Interrupted
 from tests.conformance.backends import reverse
+from tests.conformance.scoring import result_of
 from tests.conformance.subjects import backend as backend_of
 from tests.conformance.subjects import bare, rejecting, simulating, whole, windows
 
@@ -168,8 +169,7 @@ def test_unreadable_output_is_no_refusal():
 
 
 def syntax_of(compiler):
-    checker = Checker(compiler, 0, Options(examples=0))
-    return checker.result(next(check for check in checker.checks if check.name == "syntax"))
+    return result_of(compiler, "syntax", examples=0)
 
 
 LOSES_RESETS = True

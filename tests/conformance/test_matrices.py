@@ -8,11 +8,11 @@ from noe_ref.circuits.operations import walk
 from noe_ref.conformance import Backend, Compiler
 from noe_ref.conformance.checker import Checker, Options
 from tests.conformance import subjects
+from tests.conformance.scoring import result_of
 
 
 def checked(compiler, name="unitary"):
-    checker = Checker(compiler, 0, Options(examples=3))
-    return checker.result(next(check for check in checker.checks if check.name == name))
+    return result_of(compiler, name, examples=3)
 
 
 def refusing(width):

@@ -6,9 +6,9 @@ import pytest
 from noe_ref import Circuit
 from noe_ref.circuits.features import FEATURES, NOISE
 from noe_ref.conformance import Backend
-from noe_ref.conformance.checker import Checker, Options
 from noe_ref.conformance.programs import noisy
 from tests.conformance import subjects
+from tests.conformance.scoring import result_of
 from tests.support import assert_close
 
 
@@ -108,8 +108,7 @@ OPERATIONS = {*FEATURES, *NOISE, "readout_error"}
 
 
 def result(backend, name, constructed=False):
-    checker = Checker(backend, 0, Options(examples=0, constructed=constructed))
-    return checker.result(next(check for check in checker.checks if check.name == name))
+    return result_of(backend, name, examples=0, constructed=constructed)
 
 
 @pytest.mark.parametrize("sampled", [False, True])

@@ -9,14 +9,14 @@ from noe_ref import Circuit
 from noe_ref.circuits.operations import Gate, walk
 from noe_ref.conformance import Backend, Compiler, findings
 from noe_ref.conformance.checker import Checker, Options
+from tests.conformance.scoring import result_of
 from tests.conformance.subjects import reading, simulating, windows
 
 GATES = {"x", "h", "ry", "rx", "rz", "cx", "measure"}
 
 
 def checked(subject, name="width", **options):
-    checker = Checker(subject, 0, Options(**options))
-    return checker.result(next(check for check in checker.checks if check.name == name))
+    return result_of(subject, name, **options)
 
 
 def one_digit(text):

@@ -33,6 +33,8 @@ def _width(op: Operation) -> int:
 
 def _in_blocks(p: Pieces) -> dict[str, list[Operation]]:
     """Turns of qubit 0 in each kind of block, where the bit a is a coin of qubit 1."""
+    if p.vocabulary.version:  # a backend of text has no gradients or states
+        return {}
     first, second, third = (tuple(p.stir(0)) for _ in range(3))
     again = (Reset((1,)), *p.tilt(1, 0.8), p.measure(1, "a"))
     found: dict[str, list[Operation]] = {
@@ -50,7 +52,7 @@ def _in_blocks(p: Pieces) -> dict[str, list[Operation]]:
     if {"registers", "expressions", "ry"} <= p.vocabulary.features:
         reading = Gate("ry", (0,), (0.9 * bit("r[0]"),))
         found["read-angle"] = [*p.coin("r[0]", 1), *first, reading, *second]
-    return {} if p.vocabulary.version else {k: [*p.coin("a", 1), *x] for k, x in found.items()}
+    return {k: [*p.coin("a", 1), *x] for k, x in found.items()}
 
 
 def slopes(p: Pieces) -> Iterator[Draft]:

@@ -22,7 +22,6 @@ _REAL = {"id", "x", "z", "h", "ry", "cx", "cz", "ch", "cry", "swap", "ccx", "csw
 _TOOLS = frozenset({"x", "h", "rx", "ry", "rz", "cx"})
 _LINKS = ("cx", "cy", "ch", "crx", "cry", "cu")
 _RATES = {"pauli_noise": (0.1, 0.2, 0.45), "depolarize": (0.8,), "phase_damp": (0.9,)}
-_MILD = "depolarize", (0.2,), (0,)
 _CONTROLLED = (("z", (1, 1)), ("x", (0,)), ("ry", (1,)), ("s", (1,)), ("h", (0, 1)))
 #: The gates that optimisers have the most rules for.
 _COMMON = frozenset({"x", "y", "z", "h", "s", "t", "rx", "ry", "rz", "cx", "cz", "swap"})
@@ -47,7 +46,8 @@ def _kinds() -> Iterator[Operation]:
     yield from (noise.named(name, _RATES.get(name, (0.7,)), (0,)) for name in NOISE[:-1])
     yield noise.named("depolarize", (0.8,), (0, 1))
     decay = noise.named("amplitude_damp", (0.7,), (0,)).kraus
-    pair = np.array([np.kron(a, b) for a in decay for b in noise.named(*_MILD).kraus])
+    mild = noise.named("depolarize", (0.2,), (0,)).kraus
+    pair = np.array([np.kron(a, b) for a in decay for b in mild])
     for n, kraus in ((1, decay), (2, pair)):  # no K†K is diagonal
         turned = lopsided(n) @ kraus @ lopsided(n).T
         yield Channel("channel", tuple(range(n)), turned, np.ones(len(kraus)))
